@@ -1,0 +1,49 @@
+project(
+  'tepui',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: [
+    'cpp_std=c++20',
+    'cpp_rtti=false',
+    'buildtype=release',
+    'optimization=2',
+    'b_ndebug=if-release',
+    'warning_level=2',
+    'unity=on',
+    'unity_size=24',
+  ],
+)
+
+cpp = meson.get_compiler('cpp')
+python = find_program('python3')
+fs = import('fs')
+gallium_drivers = get_option('gallium-drivers')
+
+add_project_arguments(
+  '-DTEPUI_VERSION="@0@"'.format(meson.project_version()),
+  '-fvisibility=hidden',
+  '-fvisibility-inlines-hidden',
+  '-ffunction-sections',
+  '-fdata-sections',
+  '-fno-math-errno',
+  '-ffp-contract=off',
+  '-Wno-missing-field-initializers',
+  language: 'cpp',
+)
+
+# For every library that is loaded into someone else's process: it brings its own C++ runtime, hides it,
+# and stays mapped so that no thread can return into unloaded code.
+guest_link_args = ['-Wl,--exclude-libs,ALL', '-Wl,--gc-sections', '-Wl,-z,nodelete']
+if get_option('b_sanitize') == 'none'
+  guest_link_args += ['-static-libstdc++', '-static-libgcc']
+endif
+
+subdir('src')
+if get_option('tests')
+  subdir('tests')
+  if fs.exists('bench/meson.build')
+    subdir('bench')
+  endif
+endif
