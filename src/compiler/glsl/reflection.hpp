@@ -1,0 +1,112 @@
+// What a linked program shows of itself. The shape is that of the program interface queries: one list of
+// resources for each interface. Every older query (glGetActiveUniform and the like) is a view of these lists.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/nir/stage.hpp"
+
+namespace tepui::glsl {
+
+enum class ValueKind : uint8_t { float32, int32, uint32, boolean, sampler, image, atomic_counter };
+enum class TextureShape : uint8_t { d1, d2, d3, cube, rect, buffer, multisample, external };
+
+// A type that is neither an array nor a structure.
+struct ValueType {
+    ValueKind kind = ValueKind::float32;
+    uint8_t rows = 1;
+    uint8_t columns = 1;
+    // Samplers and images only.
+    ValueKind texel = ValueKind::float32;
+    TextureShape shape = TextureShape::d1;
+    bool arrayed = false;
+    bool shadow = false;
+
+    bool is_opaque() const { return kind >= ValueKind::sampler; }
+    bool operator==(const ValueType&) const = default;
+};
+
+enum class Interface : uint8_t {
+    uniform,
+    uniform_block,
+    atomic_counter_buffer,
+    input,
+    output,
+    feedback_varying,
+    buffer_variable,
+    storage_block,
+};
+inline constexpr size_t interface_count = 8;
+
+// A run of one of the reflection's pools.
+struct Range {
+    uint32_t first = 0;
+    uint32_t count = 0;
+};
+
+// A variable or block. Properties hold the values that GL reports: -1 where one does not apply.
+struct Resource {
+    Range name; // an array's ends in "[0]"
+    ValueType type;
+    bool is_array = false;
+    bool row_major = false;
+    uint8_t stages = 0;       // bit N: stage N refers to it
+    uint16_t blend_index = 0; // fragment outputs: the dual-source index
+    uint32_t array_size = 1;  // 0 for a buffer variable of unsized length
+    int32_t location = -1;
+
+    // Members of blocks, atomic counters and captured varyings.
+    int32_t block = -1; // index of the block, atomic counter buffer or feedback buffer
+    int32_t offset = -1;
+    int32_t array_stride = -1;
+    int32_t matrix_stride = -1;
+    uint32_t top_level_array_size = 1;
+    uint32_t top_level_array_stride = 0;
+
+    // Blocks and atomic counter buffers. Samplers and images have a binding too: their first unit.
+    uint32_t binding = 0;
+    uint32_t data_size = 0;
+    Range members;
+
+    // Where the shaders find it. A plain uniform: its byte offset in the constants, with a stride of 16 for
+    // columns and elements. A sampler, image or buffer: its first slot.
+    uint32_t storage = 0;
+};
+
+// GL state that shaders read as uniforms. The GL layer keeps each at its offset in the constants.
+enum class StateKind : uint32_t {
+    depth_range,      // vec4(near, far, far - near, 0)
+    window_transform, // vec4(s, h, p, 0): gl_FragCoord.y is y * s + h and gl_PointCoord.y is y * s + p
+    compatibility,    // the built-in uniform of that name
+};
+
+struct StateUniform {
+    StateKind kind = StateKind::depth_range;
+    uint32_t offset = 0;
+    Range name;
+};
+
+struct Reflection {
+    std::array<std::vector<Resource>, interface_count> interfaces;
+    std::string names;
+    std::vector<uint32_t> members; // indices into the uniforms or the buffer variables
+
+    std::vector<uint32_t> constants; // the default block's first contents; true is 1
+    std::vector<StateUniform> state;
+
+    std::vector<Resource>& list(Interface interface) { return interfaces[static_cast<size_t>(interface)]; }
+    const std::vector<Resource>& list(Interface interface) const {
+        return interfaces[static_cast<size_t>(interface)];
+    }
+    std::string_view text(Range range) const { return {names.data() + range.first, range.count}; }
+    std::span<const uint32_t> members_of(const Resource& block) const {
+        return {members.data() + block.members.first, block.members.count};
+    }
+};
+
+} // namespace tepui::glsl
