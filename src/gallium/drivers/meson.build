@@ -1,0 +1,1 @@
+dep_drivers = dep_aux

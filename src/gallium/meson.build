@@ -1,0 +1,4 @@
+dep_pipe = declare_dependency(dependencies: [dep_util, dep_format])
+
+subdir('auxiliary')
+subdir('drivers')
