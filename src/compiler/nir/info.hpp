@@ -1,0 +1,232 @@
+// What a driver needs to know of a shader without reading its code: slots, resources and stage settings.
+// Plain data. Fields marked "gathered" are set by gather_info(), the rest by the front end and the linker.
+#pragma once
+
+#include "compiler/nir/stage.hpp"
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace tepui::nir {
+
+enum class BaseType : uint8_t {
+    float32,
+    int32,
+    uint32,
+    boolean, // scalars, vectors and (float32 only) matrices
+    void_type,
+    sampler,
+    image,
+    atomic_counter,
+    array,
+    structure,
+    block,
+};
+
+enum class Dim : uint8_t { d1, d2, d3, cube, rect, buffer, multisample, external };
+
+// The kind of a sampler or an image.
+struct SamplerKind {
+    Dim dim = Dim::d1;
+    bool arrayed : 1 = false;
+    bool shadow : 1 = false;
+    BaseType result : 6 = BaseType::float32; // float32, int32 or uint32
+
+    // Coordinates within one layer: the width of a gradient, and (but for cubes) of an offset.
+    constexpr unsigned axes() const {
+        return dim == Dim::d1 || dim == Dim::buffer ? 1 : dim == Dim::d3 || dim == Dim::cube ? 3 : 2;
+    }
+    constexpr unsigned texture_coords() const { return axes() + arrayed; }
+    constexpr unsigned image_coords() const { return dim == Dim::cube ? 3 : texture_coords(); }
+    constexpr unsigned size_components() const { return (dim == Dim::cube ? 2 : axes()) + arrayed; }
+    bool operator==(const SamplerKind&) const = default;
+};
+
+enum class ImageFormat : uint8_t {
+    none,
+    rgba32f,
+    rgba16f,
+    r32f,
+    rgba8,
+    rgba8_snorm,
+    rgba32i,
+    rgba16i,
+    rgba8i,
+    r32i,
+    rgba32ui,
+    rgba16ui,
+    rgba8ui,
+    r32ui,
+};
+
+// Memory qualifiers, as a mask.
+enum Access : uint8_t {
+    access_coherent = 1,
+    access_volatile = 2,
+    access_restrict = 4,
+    access_readonly = 8,
+    access_writeonly = 16,
+};
+
+// `none` is smooth, except that the legacy colours then follow the shade model.
+enum class Interpolation : uint8_t { none, smooth, flat, noperspective };
+enum class Sampling : uint8_t { center, centroid, sample };
+
+// A slot is four 32-bit components. Its meaning depends on the stage and the direction.
+inline constexpr unsigned max_io_slots = 64;
+
+// Vertex inputs.
+enum AttribSlot : uint8_t {
+    attrib_generic0 = 0, // to 15
+    attrib_position = 16,
+    attrib_normal,
+    attrib_color0,
+    attrib_color1,
+    attrib_fog,
+    attrib_edge_flag,
+    attrib_tex0 = 24, // to 31
+};
+
+// Between stages. Clip distances are packed four to a slot.
+enum VaryingSlot : uint8_t {
+    varying_position,
+    varying_point_size,
+    varying_clip_distance0,
+    varying_clip_distance1,
+    varying_layer,
+    varying_viewport,
+    varying_primitive_id,
+    varying_clip_vertex,
+    varying_color0 = 16, // this and all later slots mean nothing to the rasteriser
+    varying_color1,
+    varying_back_color0,
+    varying_back_color1,
+    varying_fog,
+    varying_tex0 = 24,     // to 31
+    varying_generic0 = 32, // to 63
+};
+
+// Fragment outputs.
+enum ResultSlot : uint8_t {
+    result_color0 = 0,      // to 7
+    result_dual_source = 8, // the second source of colour 0
+    result_depth,
+    result_sample_mask,
+};
+
+enum class SystemValue : uint8_t {
+    vertex_id,    // includes the first or base vertex
+    instance_id,  // excludes the base instance
+    primitive_id, // the geometry stage's gl_PrimitiveIDIn; the fragment stage reads varying_primitive_id
+    invocation_id,
+    frag_coord,
+    front_facing,
+    point_coord,
+    sample_id,
+    sample_position,
+    sample_mask_in,
+    helper_invocation,
+    local_invocation_id,
+    local_invocation_index,
+    workgroup_id,
+    num_workgroups,
+    global_invocation_id,
+};
+inline constexpr unsigned system_value_count = 16;
+
+enum class Primitive : uint8_t {
+    none,
+    points,
+    lines,
+    lines_adjacency,
+    triangles,
+    triangles_adjacency,
+    line_strip,
+    triangle_strip,
+};
+
+struct IoSlot {
+    uint8_t components = 0;            // gathered: mask of those read or written
+    BaseType type = BaseType::float32; // float32, int32 or uint32; a flat slot of mixed types is uint32
+    Interpolation interpolation = Interpolation::none;
+    Sampling sampling = Sampling::center;
+    bool invariant = false;
+    bool relaxed = false;
+};
+
+// A run of components of one slot that transform feedback captures.
+struct XfbOutput {
+    uint8_t slot = 0;
+    uint8_t component = 0;
+    uint8_t count = 0;
+    uint8_t buffer = 0;
+    uint32_t offset = 0; // bytes
+};
+
+struct ImageSlot {
+    SamplerKind kind;                       // gathered
+    ImageFormat format = ImageFormat::none; // gathered
+    uint8_t access = 0;                     // gathered
+};
+
+// Program-wide resource slots.
+inline constexpr unsigned max_texture_slots = 64;
+inline constexpr unsigned max_image_slots = 32;
+inline constexpr unsigned max_buffer_slots = 64;
+inline constexpr unsigned max_xfb_buffers = 4;
+
+struct ShaderInfo {
+    Stage stage = Stage::vertex;
+
+    // Gathered masks of what the code uses.
+    uint64_t inputs_read = 0;
+    uint64_t outputs_written = 0;
+    uint64_t textures_used = 0;
+    uint64_t uniform_buffers_used = 0;
+    uint64_t storage_buffers_used = 0;
+    uint64_t storage_buffers_written = 0;
+    uint32_t images_used = 0;
+    uint32_t images_written = 0;
+    uint32_t system_values_read = 0;
+    uint32_t uniform_bytes = 0;    // gathered: the end of what the code reads in the constants blob
+    bool discards = false;         // gathered
+    bool uses_derivatives = false; // gathered; implicit levels of detail count
+
+    std::array<IoSlot, max_io_slots> inputs{};
+    std::array<IoSlot, max_io_slots> outputs{};
+    std::array<SamplerKind, max_texture_slots> textures{}; // gathered
+    std::array<ImageSlot, max_image_slots> images{};
+
+    uint8_t clip_distances = 0; // the length of gl_ClipDistance
+    std::array<uint32_t, max_xfb_buffers> xfb_strides{};
+    std::vector<XfbOutput> xfb;
+
+    struct Geometry {
+        Primitive input = Primitive::none;
+        Primitive output = Primitive::none;
+        uint16_t max_vertices = 0;
+        uint16_t invocations = 1;
+    } geometry;
+
+    struct Fragment {
+        bool broadcast_color = false; // gl_FragColor: result_color0 goes to every draw buffer
+        bool early_tests = false;
+        bool origin_upper_left = false;    // for the linker: drivers always work in memory coordinates
+        bool pixel_center_integer = false; // likewise
+    } fragment;
+
+    struct Compute {
+        std::array<uint32_t, 3> local_size{};
+        uint32_t shared_bytes = 0;
+    } compute;
+
+    bool reads(SystemValue value) const { return system_values_read >> static_cast<unsigned>(value) & 1; }
+};
+
+constexpr unsigned vertex_count(Primitive input) {
+    constexpr std::array<uint8_t, 8> counts = {0, 1, 2, 4, 3, 6, 2, 3};
+    return counts[static_cast<unsigned>(input)];
+}
+
+} // namespace tepui::nir
