@@ -1,0 +1,143 @@
+// A GL context: the state of every topic, and the pipe state that is derived from it.
+//
+// To implement an entry point, define it as `api::Name(Context& ctx, ...)`, under GL's own name without
+// `gl` or a vendor suffix. api/generate.py writes its declaration and its thunk.
+#pragma once
+
+#include <string_view>
+
+#include "gl/buffer/buffer.hpp"
+#include "gl/draw/derived.hpp"
+#include "gl/framebuffer/state.hpp"
+#include "gl/frontend.hpp"
+#include "gl/pixel/state.hpp"
+#include "gl/program/state.hpp"
+#include "gl/share_group.hpp"
+#include "gl/state/fixed_state.hpp"
+#include "gl/texture/state.hpp"
+
+namespace tepui::gl {
+
+class DebugLog;
+class Query;
+class TransformFeedback;
+class VertexArray;
+
+struct VertexState {
+    VertexArray* array = nullptr; // the bound one; deleting it unbinds it
+    Ref<VertexArray> default_array;
+    std::array<GLenum16, pipe::max_vertex_attributes> current_types = {}; // the values are in the pipe state
+    pipe::VertexInput rewritten; // stands in for an array that the screen can't read as it is
+    NameTable<VertexArray> arrays;
+};
+
+struct FeedbackState {
+    TransformFeedback* object = nullptr; // the bound one; deleting it unbinds it
+    Ref<TransformFeedback> default_object;
+    NameTable<TransformFeedback> objects;
+};
+
+struct QueryState {
+    Ref<Query> occlusion, primitives_written, time_elapsed; // the active ones
+    NameTable<Query> queries;
+};
+
+class Context {
+public:
+    Context(const Ref<Device>& owner, const ContextConfig& requested);
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+    ~Context();
+
+    // Records a GL error, and reports it through KHR_debug after the name of the function being called.
+    [[gnu::cold]] void error(GLenum code, std::string_view why);
+    Failure fail(GLenum code, std::string_view why) {
+        error(code, why);
+        return {};
+    }
+    [[gnu::cold]] void out_of_memory() noexcept;
+
+    bool has(Feature feature) const { return device.has(feature); }
+    // Whether one of the context's versions and extensions defines the token.
+    bool knows(GLenum token) const { return token < device.tokens.size() && device.tokens[token]; }
+    bool is_enabled(Capability capability) const { return fixed.enabled.has(capability); }
+
+    // Sets a piece of state, and dirties its groups unless the value is the same.
+    template <class T>
+    void set(T& state, const std::type_identity_t<T>& value, DirtyMask groups) {
+        if (state == value)
+            return;
+        state = value;
+        dirty |= groups;
+    }
+
+    // Brings pipe_state.framebuffer and `target` up to date. False, with the error raised, if incomplete.
+    bool update_framebuffer();
+    // Dirties what any context of the share group has changed.
+    void observe_share_group() {
+        if (seen_epoch_ != share.epoch()) [[unlikely]]
+            catch_up();
+    }
+    // Whether pipe_state and `fast` are ready for a draw.
+    bool is_clean() const { return !dirty && seen_epoch_ == share.epoch(); }
+    // Looks whether the screen has been lost. From then on, calls raise GL_CONTEXT_LOST.
+    bool check_lost();
+
+private:
+    void catch_up();
+
+    // First, so that they outlive every object.
+    const Ref<ShareGroup> share_owner_;
+    const std::unique_ptr<pipe::Context> pipe_owner_;
+    uint64_t seen_epoch_ = 0;
+
+public:
+    ShareGroup& share;
+    pipe::Context& pipe;
+    DirtyMask dirty = all_dirty;
+    pipe::DirtyMask pipe_dirty = pipe::DirtyMask::all(); // what the pipe has yet to be told
+    Entry entry = {};                                    // the function being called
+    Work program_work = Work::draw;                      // what pipe_state.program was derived for
+    FastDraw fast;
+    std::array<bool, entry_count> callable;
+
+    const Device& device;
+    pipe::Screen& screen;
+    const pipe::Caps& caps;
+    const glsl::Limits& limits;
+    const ContextConfig config;
+
+    DrawTarget target;
+    ActiveShaders shaders;
+    pipe::State pipe_state;
+
+    GLenum pending_error = GL_NO_ERROR;
+    bool lost = false;
+    bool reset_reported = false;
+    bool has_had_drawable = false;
+    Ref<Drawable> draw_drawable, read_drawable; // null while surfaceless
+    std::unique_ptr<DebugLog> debug;
+
+    FixedState fixed;
+    BufferState buffers;
+    VertexState vertex;
+    FeedbackState feedback;
+    QueryState query;
+    ProgramState program;
+    TextureState texture;
+    FramebufferState framebuffer;
+    PixelState pixel;
+
+private:
+    std::array<uint64_t, shared_kind_count> seen_epochs_ = {};
+};
+
+// Whether transform feedback is active and not paused.
+bool is_capturing(const Context& ctx);
+// Whether a transform feedback object of this context, bound or not, is active with the program.
+bool is_captured_from(const Context& ctx, const Object& program);
+
+// Copies text the way that glGet*Log and their like do: cut to fit, terminated, its length reported.
+void return_string(std::string_view text, GLsizei capacity, GLsizei* length, GLchar* out);
+
+} // namespace tepui::gl

@@ -1,0 +1,86 @@
+// All that a window-system binding, such as EGL, sees of GL. Functions may throw std::bad_alloc.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "gl/device.hpp"
+
+namespace tepui::gl {
+
+// The version is always the device's es_version, and buffer access is always robust.
+struct ContextConfig {
+    Context* share_with = nullptr; // of the same device; used during creation only
+    bool debug = false;
+    bool robust_access = false;
+    bool lose_on_reset = false;
+};
+
+struct Extent {
+    uint32_t width = 0;
+    uint32_t height = 0;
+};
+
+struct DrawableConfig {
+    pipe::Format color = pipe::Format::none; // as GL draws to it: sRGB for an sRGB surface
+    pipe::Format depth_stencil = pipe::Format::none;
+    // What the program is told, which may be less than the formats store.
+    bool has_alpha = false;
+    uint8_t depth_bits = 0;
+    uint8_t stencil_bits = 0;
+    uint8_t samples = 1;
+    bool flipped = false; // the first row in memory is the top one, as in a window
+};
+
+// A surface: the default framebuffer. The window system supplies its colour buffer, and GL makes the rest.
+class Drawable : public RefCounted {
+public:
+    // All null, and of no size, if the window system has no colour buffer to give.
+    struct Buffers {
+        Ref<pipe::Texture> color; // multisampled if the config is
+        Ref<pipe::Texture> depth_stencil;
+        Extent extent;
+    };
+
+    explicit Drawable(const DrawableConfig& config) : config(config) {}
+
+    // The buffers of this frame, fetched on first use.
+    const Buffers& buffers(pipe::Screen& screen);
+    // The window system's colour buffer, with all that `ctx` has drawn in it. May be null.
+    Ref<pipe::Texture> resolve(Context& ctx);
+    // Call before presenting. Resolves, drops the depth and stencil, and makes the next use fetch again.
+    void end_frame(Context& ctx);
+
+    // The size now, without fetching; for the first viewport.
+    virtual Extent extent() = 0;
+
+    const DrawableConfig config;
+
+protected:
+    // The single-sampled colour buffer of the next frame, or null. The other buffers take its size.
+    virtual Ref<pipe::Texture> acquire_color() = 0;
+
+private:
+    Buffers buffers_;
+    Ref<pipe::Texture> acquired_;
+    bool fetched_ = false;
+};
+
+struct ContextDeleter {
+    void operator()(Context* ctx) const;
+};
+using ContextPtr = std::unique_ptr<Context, ContextDeleter>;
+
+ContextPtr create_context(const Ref<Device>& device, const ContextConfig& config);
+
+// Flushes this thread's context and lets go of its drawables, then makes `ctx` current, if it isn't null.
+void make_current(Context* ctx, Drawable* draw, Drawable* read);
+
+// For flushes, fences and presenting.
+pipe::Context& pipe_context(Context& ctx);
+
+using Proc = void (*)();
+// Null for a function that Tepui doesn't have.
+Proc get_proc_address(std::string_view name);
+
+} // namespace tepui::gl

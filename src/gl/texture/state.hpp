@@ -1,0 +1,7 @@
+#pragma once
+
+namespace tepui::gl {
+
+struct TextureState {};
+
+} // namespace tepui::gl
