@@ -1,0 +1,198 @@
+// Picks the fastest loop that converts a row between two formats, and runs it over a rectangle.
+#include "format/convert.hpp"
+
+#include "format/decode.hpp"
+#include "format/pack.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace tepui::format {
+namespace {
+
+template <typename T>
+T load(const std::byte* source) {
+    T value;
+    std::memcpy(&value, source, sizeof value);
+    return value;
+}
+
+template <typename T>
+void store(std::byte* destination, T value) {
+    std::memcpy(destination, &value, sizeof value);
+}
+
+bool is_array(Format format) {
+    const Description& description = describe(format);
+    return format == array_format(description.channel_count(), description.color[0].bits, description.numeric);
+}
+
+bool is_small_unorm(const Description& description) {
+    return description.is_color() && description.numeric == Numeric::unorm && description.block_bytes <= 4 &&
+           description.color[0].bits <= 10;
+}
+
+bool is_byte_quad(Format format) {
+    return format == Format::r8g8b8a8_unorm || format == Format::b8g8r8a8_unorm;
+}
+
+// Converts rows of uncompressed texels, or copies rows of blocks.
+class RowConverter {
+public:
+    RowConverter(Format to, Format from, Alpha alpha)
+        : to_(to_linear(to)), from_(to_linear(from)),
+          opaque_(alpha == Alpha::opaque && describe(from).has_alpha() && describe(to).has_alpha()),
+          loop_(choose_loop()) {}
+
+    void operator()(std::byte* out, const std::byte* in, size_t width) const { (this->*loop_)(out, in, width); }
+
+    bool is_plain_copy() const { return loop_ == &RowConverter::copy; }
+
+private:
+    using Loop = void (RowConverter::*)(std::byte*, const std::byte*, size_t) const;
+
+    Loop choose_loop() const {
+        const Description& to = describe(to_);
+        const Description& from = describe(from_);
+        if (to_ == from_ && !opaque_ && !(to.has_depth() && to.is_float())) // float depth must be clamped
+            return &RowConverter::copy;
+        if (is_byte_quad(to_) && is_byte_quad(from_))
+            return to_ == from_ ? &RowConverter::byte_quads<false> : &RowConverter::byte_quads<true>;
+        if (is_array(to_) && is_array(from_) && to.numeric == from.numeric && to.color[0] == from.color[0]) {
+            if (from.block_bytes == 3 && to.block_bytes == 4)
+                return &RowConverter::three_bytes_to_four;
+            if (to.color[0].bits == 8)
+                return &RowConverter::resize_array<uint8_t>;
+            return to.color[0].bits == 16 ? &RowConverter::resize_array<uint16_t>
+                                          : &RowConverter::resize_array<uint32_t>;
+        }
+        if (is_small_unorm(to) && is_small_unorm(from))
+            return &RowConverter::rescale_unorm;
+        return &RowConverter::by_texel;
+    }
+
+    // The destination's encoding of (0, 0, 0, 1), which supplies the channels that the source lacks.
+    template <typename T>
+    T defaults() const {
+        T texel{};
+        pack(to_, {0, 0, 0, 1}, &texel);
+        return texel;
+    }
+
+    void copy(std::byte* out, const std::byte* in, size_t width) const {
+        std::memcpy(out, in, describe(to_).row_bytes(width));
+    }
+
+    template <bool SwapRedAndBlue>
+    void byte_quads(std::byte* out, const std::byte* in, size_t width) const {
+        const uint32_t alpha = opaque_ ? 0xff000000 : 0;
+        for (size_t x = 0; x < width; ++x) {
+            auto texel = load<uint32_t>(in + 4 * x);
+            if (SwapRedAndBlue)
+                texel = (texel & 0xff00ff00) | (texel >> 16 & 0xff) | (texel & 0xff) << 16;
+            store(out + 4 * x, texel | alpha);
+        }
+    }
+
+    void three_bytes_to_four(std::byte* out, const std::byte* in, size_t width) const {
+        const auto alpha = defaults<uint32_t>();
+        // Word loads overlap the next texel, so the last one is read by bytes.
+        for (; width > 1; --width, in += 3, out += 4)
+            store(out, (load<uint32_t>(in) & 0xffffff) | alpha);
+        store(out, alpha);
+        std::memcpy(out, in, 3);
+    }
+
+    template <typename T>
+    void resize_array(std::byte* out, const std::byte* in, size_t width) const {
+        const size_t in_bytes = describe(from_).block_bytes;
+        const size_t out_bytes = describe(to_).block_bytes;
+        const size_t kept = std::min(in_bytes / sizeof(T), size_t{opaque_ ? 3U : 4U});
+        const auto fill = defaults<std::array<T, 4>>();
+        for (; width > 0; --width, in += in_bytes, out += out_bytes) {
+            for (size_t i = 0; i < out_bytes / sizeof(T); ++i)
+                store(out + i * sizeof(T), i < kept ? load<T>(in + i * sizeof(T)) : fill[i]);
+        }
+    }
+
+    void rescale_unorm(std::byte* out, const std::byte* in, size_t width) const {
+        const Description& to = describe(to_);
+        const Description& from = describe(from_);
+        std::array<uint32_t, 4> masks{};
+        std::array<float, 4> scales{};
+        for (size_t i = 0; i < (opaque_ ? 3 : 4); ++i) {
+            masks[i] = (1U << from.color[i].bits) - 1;
+            if (masks[i] != 0)
+                scales[i] = static_cast<float>((1U << to.color[i].bits) - 1) / static_cast<float>(masks[i]);
+        }
+        const uint32_t alpha = masks[3] != 0 ? 0 : defaults<uint32_t>();
+        for (; width > 0; --width, in += from.block_bytes, out += to.block_bytes) {
+            uint32_t source = 0;
+            for (unsigned i = 0; i < from.block_bytes; ++i)
+                source |= static_cast<uint32_t>(in[i]) << 8 * i;
+            uint32_t result = alpha;
+            for (size_t i = 0; i < 4; ++i) {
+                const auto value = static_cast<float>(source >> from.color[i].shift & masks[i]);
+                result |= static_cast<uint32_t>(value * scales[i] + 0.5F) << to.color[i].shift;
+            }
+            for (unsigned i = 0; i < to.block_bytes; ++i)
+                out[i] = static_cast<std::byte>(result >> 8 * i);
+        }
+    }
+
+    void by_texel(std::byte* out, const std::byte* in, size_t width) const {
+        for (; width > 0; --width, in += describe(from_).block_bytes, out += describe(to_).block_bytes) {
+            Texel texel = unpack(from_, in);
+            if (opaque_)
+                texel[3] = 1;
+            pack(to_, texel, out);
+        }
+    }
+
+    Format to_;
+    Format from_;
+    bool opaque_;
+    Loop loop_;
+};
+
+void decode_rows(const Rows<std::byte>& destination, const Rows<const std::byte>& source, uint32_t width,
+                 uint32_t height, Alpha alpha) {
+    const Format decoded = decoded_format(source.format);
+    const RowConverter convert_row(destination.format, decoded, alpha);
+    const size_t texel_bytes = describe(destination.format).block_bytes;
+    const size_t tile_stride = describe(decoded).row_bytes(4);
+    for (uint32_t y = 0; y < height; y += 4) {
+        const std::byte* block = source.data + y / 4 * source.stride;
+        for (uint32_t x = 0; x < width; x += 4, block += describe(source.format).block_bytes) {
+            const Tile tile = decode_block(source.format, block);
+            for (uint32_t row = 0; row < std::min(height - y, 4U); ++row) {
+                convert_row(destination.data + (y + row) * destination.stride + x * texel_bytes,
+                            reinterpret_cast<const std::byte*>(tile.data()) + row * tile_stride,
+                            std::min(width - x, 4U));
+            }
+        }
+    }
+}
+
+} // namespace
+
+void convert(const Rows<std::byte>& destination, const Rows<const std::byte>& source, uint32_t width,
+             uint32_t height, Alpha alpha) {
+    if (width == 0 || height == 0)
+        return;
+    const Description& from = describe(source.format);
+    if (from.is_compressed() && !describe(destination.format).is_compressed())
+        return decode_rows(destination, source, width, height, alpha);
+
+    const RowConverter convert_row(destination.format, source.format, alpha);
+    const auto rows = static_cast<ptrdiff_t>(from.block_rows(height));
+    const auto row_bytes = static_cast<ptrdiff_t>(from.row_bytes(width));
+    if (convert_row.is_plain_copy() && source.stride == row_bytes && destination.stride == row_bytes) {
+        std::memcpy(destination.data, source.data, rows * row_bytes);
+        return;
+    }
+    for (ptrdiff_t y = 0; y < rows; ++y)
+        convert_row(destination.data + y * destination.stride, source.data + y * source.stride, width);
+}
+
+} // namespace tepui::format

@@ -1,0 +1,20 @@
+// Decoders for the compressed formats, a block at a time.
+#pragma once
+
+#include "format/format.hpp"
+
+namespace tepui::format {
+
+// A block's 4 by 4 texels in its decoded format, row by row without padding.
+using Tile = std::array<uint8_t, 64>;
+
+// The smallest uncompressed format that holds a compressed one's texels, with the same sRGB encoding.
+Format decoded_format(Format compressed);
+
+Tile decode_block(Format compressed, const std::byte* block);
+
+// The two families behind decode_block.
+Tile decode_etc_block(Format compressed, const std::byte* block);
+Tile decode_bc_block(Format compressed, const std::byte* block);
+
+} // namespace tepui::format

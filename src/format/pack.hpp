@@ -1,0 +1,17 @@
+// One texel of any uncompressed format, to and from numbers. sRGB texels are not decoded or encoded.
+#pragma once
+
+#include "format/format.hpp"
+
+namespace tepui::format {
+
+// Red, green, blue and alpha, or depth and stencil. A double holds every channel's value exactly.
+using Texel = std::array<double, 4>;
+
+// Absent channels read as 0, and an absent alpha as 1.
+Texel unpack(Format format, const void* source);
+
+// Values are rounded to nearest and clamped to what the channel holds; depth is clamped to [0, 1].
+void pack(Format format, const Texel& texel, void* destination);
+
+} // namespace tepui::format
