@@ -24,7 +24,8 @@ void store(std::byte* destination, T value) {
 
 bool is_array(Format format) {
     const Description& description = describe(format);
-    return format == array_format(description.channel_count(), description.color[0].bits, description.numeric);
+    return format ==
+           array_format(description.channel_count(), description.color[0].bits, description.numeric);
 }
 
 bool is_small_unorm(const Description& description) {
@@ -44,7 +45,9 @@ public:
           opaque_(alpha == Alpha::opaque && describe(from).has_alpha() && describe(to).has_alpha()),
           loop_(choose_loop()) {}
 
-    void operator()(std::byte* out, const std::byte* in, size_t width) const { (this->*loop_)(out, in, width); }
+    void operator()(std::byte* out, const std::byte* in, size_t width) const {
+        (this->*loop_)(out, in, width);
+    }
 
     bool is_plain_copy() const { return loop_ == &RowConverter::copy; }
 

@@ -7,7 +7,8 @@ Format decoded_format(Format compressed) {
     const Description& description = describe(compressed);
     if (description.channel_count() >= 3)
         return description.srgb ? Format::r8g8b8a8_srgb : Format::r8g8b8a8_unorm;
-    return array_format(description.channel_count(), description.color[0].bits > 8 ? 16 : 8, description.numeric);
+    return array_format(description.channel_count(), description.color[0].bits > 8 ? 16 : 8,
+                        description.numeric);
 }
 
 Tile decode_block(Format compressed, const std::byte* block) {

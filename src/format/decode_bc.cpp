@@ -28,7 +28,8 @@ Tile decode_bc_color(uint64_t word, const Description& description) {
         const Channel channel = describe(Format::r5g6b5_unorm_pack16).color[c];
         const int largest = (1 << channel.bits) - 1;
         for (size_t i = 0; i < 2; ++i)
-            palette[i][c] = interpolate(0, 255, static_cast<int>(endpoints[i] >> channel.shift) & largest, largest);
+            palette[i][c] =
+                interpolate(0, 255, static_cast<int>(endpoints[i] >> channel.shift) & largest, largest);
         palette[2][c] = interpolate(palette[0][c], palette[1][c], 1, four_colors ? 3 : 2);
         palette[3][c] = four_colors ? interpolate(palette[0][c], palette[1][c], 2, 3) : 0;
     }
@@ -64,7 +65,8 @@ Tile decode_bc_block(Format compressed, const std::byte* block) {
     if (const size_t channels = description.channel_count(); channels <= 2) {
         Tile tile{};
         for (size_t c = 0; c < channels; ++c)
-            decode_bc_channel(little_endian_word(block + 8 * c), description.numeric == Numeric::snorm, &tile[c], channels);
+            decode_bc_channel(little_endian_word(block + 8 * c), description.numeric == Numeric::snorm,
+                              &tile[c], channels);
         return tile;
     }
     Tile tile = decode_bc_color(little_endian_word(block + description.block_bytes - 8), description);

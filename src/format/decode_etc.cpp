@@ -37,7 +37,9 @@ Rgb widen_to_bytes(const Rgb& color, int bits) {
 }
 
 Rgba8 brighten(const Rgb& color, int amount) {
-    const auto channel = [&](size_t i) { return static_cast<uint8_t>(std::clamp(color[i] + amount, 0, 255)); };
+    const auto channel = [&](size_t i) {
+        return static_cast<uint8_t>(std::clamp(color[i] + amount, 0, 255));
+    };
     return {channel(0), channel(1), channel(2), 255};
 }
 
@@ -82,11 +84,12 @@ Tile decode_t_mode(const EtcWord& word, bool opaque) {
 }
 
 Tile decode_h_mode(const EtcWord& word, bool opaque) {
-    const Rgb first = widen_to_bytes({word(62, 59), word(58, 56) << 1 | word(52), word(51) << 3 | word(49, 47)}, 4);
+    const Rgb first =
+        widen_to_bytes({word(62, 59), word(58, 56) << 1 | word(52), word(51) << 3 | word(49, 47)}, 4);
     const Rgb second = widen_to_bytes({word(46, 43), word(42, 39), word(38, 35)}, 4);
     const int distance = paint_distances[word(34) << 2 | word(32) << 1 | (first >= second ? 1 : 0)];
-    const EtcPalette palette{brighten(first, distance), brighten(first, -distance), brighten(second, distance),
-                             brighten(second, -distance)};
+    const EtcPalette palette{brighten(first, distance), brighten(first, -distance),
+                             brighten(second, distance), brighten(second, -distance)};
     return paint(word, {palette, palette}, opaque);
 }
 
@@ -102,7 +105,8 @@ Tile decode_planar(const EtcWord& word) {
     for (int i = 0; i < 16; ++i) {
         Rgb texel;
         for (size_t c = 0; c < 3; ++c)
-            texel[c] = (i / 4 * (right[c] - origin[c]) + i % 4 * (bottom[c] - origin[c]) + 4 * origin[c] + 2) >> 2;
+            texel[c] =
+                (i / 4 * (right[c] - origin[c]) + i % 4 * (bottom[c] - origin[c]) + 4 * origin[c] + 2) >> 2;
         std::memcpy(&tile[4 * tile_position(i)], brighten(texel, 0).data(), 4);
     }
     return tile;
@@ -179,7 +183,8 @@ Tile decode_etc_block(Format compressed, const std::byte* block) {
     Tile tile = decode_etc_color(EtcWord(block + 8), false);
     const EtcWord alpha(block);
     for (int i = 0; i < 16; ++i)
-        tile[4 * tile_position(i) + 3] = std::clamp(alpha(63, 56) + eac_modifier(alpha, i) * alpha(55, 52), 0, 255);
+        tile[4 * tile_position(i) + 3] =
+            std::clamp(alpha(63, 56) + eac_modifier(alpha, i) * alpha(55, 52), 0, 255);
     return tile;
 }
 

@@ -1,6 +1,7 @@
 // Packing and unpacking driven by the description table: slow, and the reference for the fast conversions.
 #include "format/pack.hpp"
 
+#include "util/bits.hpp"
 #include "util/half.hpp"
 
 #include <algorithm>
@@ -13,10 +14,6 @@ namespace {
 
 // No channel straddles a 32-bit word.
 using Words = std::array<uint32_t, 4>;
-
-constexpr uint32_t low_bits(unsigned count) {
-    return static_cast<uint32_t>((uint64_t{1} << count) - 1);
-}
 
 uint32_t extract(const Words& words, Channel channel) {
     return (words[channel.shift / 32] >> channel.shift % 32) & low_bits(channel.bits);
@@ -100,8 +97,8 @@ uint32_t pack_shared_exponent(Texel texel) {
     int exponent = brightest > 0 ? std::max(std::ilogb(brightest) + 16, 0) : 0;
     if (mantissa(brightest, exponent) > 511)
         ++exponent;
-    return mantissa(texel[0], exponent) | mantissa(texel[1], exponent) << 9 | mantissa(texel[2], exponent) << 18 |
-           static_cast<uint32_t>(exponent) << 27;
+    return mantissa(texel[0], exponent) | mantissa(texel[1], exponent) << 9 |
+           mantissa(texel[2], exponent) << 18 | static_cast<uint32_t>(exponent) << 27;
 }
 
 } // namespace
