@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -51,7 +52,7 @@ public:
     // The preprocessor describes here how its locations relate to lines. Both come in rising order.
     // `removed` counts all the bytes of line continuations that it has cut out before `at`.
     void note_splice(Location at, uint32_t removed) { splices_.push_back({at, removed}); }
-    void note_line_directive(Location next_line, uint32_t line, uint32_t source_string);
+    void note_line_directive(Location next_line, uint32_t line, std::optional<uint32_t> source_string);
 
     struct LogicalLine {
         uint32_t source_string;
@@ -66,7 +67,7 @@ private:
     };
     struct LineDirective {
         Location next_line;
-        uint32_t line_shift;
+        uint32_t line;
         uint32_t source_string;
     };
 
@@ -78,8 +79,7 @@ private:
     std::vector<Diagnostic> messages_;
     std::vector<Splice> splices_;
     std::vector<LineDirective> line_directives_;
-    Location counted_to_ = 0; // Lines are counted from the last query, so that a pass of queries is linear.
-    uint32_t counted_line_ = 1;
+    std::vector<Location> line_starts_; // Found when the first line number is asked for.
     bool failed_ = false;
 };
 

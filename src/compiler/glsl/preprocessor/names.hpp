@@ -14,10 +14,15 @@ class NameTable {
 public:
     // Starts with the keywords and the preprocessor's own words.
     NameTable();
+    // Spellings may point into the table, so a copy of it would dangle.
+    NameTable(NameTable&&) = default;
+    NameTable& operator=(NameTable&&) = default;
 
     // The text must outlive the table.
     Name intern(std::string_view text);
-    Name intern_copy(std::string text);
+    Name intern_copy(std::string text) { return intern(keep(std::move(text))); }
+    // Makes a text last as long as the table.
+    const std::string& keep(std::string text) { return copies_.emplace_front(std::move(text)); }
 
     std::string_view spelling(Name name) const { return spellings_[uint32_t(name)]; }
     // One more than the highest Name so far.

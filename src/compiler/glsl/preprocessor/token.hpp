@@ -116,7 +116,7 @@ enum class TokenKind : uint8_t {
     stray,
     newline,
     parameter,
-    placemarker,
+    macro_end,
 };
 
 struct Token {
