@@ -21,7 +21,7 @@ public:
     explicit Builder(Shader& shader, Id expected_size = 64);
     Builder(const Builder&) = delete;
     Builder& operator=(const Builder&) = delete;
-    ~Builder();
+    ~Builder() = default;
 
     // Compacts the body and gives it to `function`, which may be the one being replayed. The builder then
     // starts a new, empty body: earlier values and locals are gone.
@@ -93,7 +93,7 @@ public:
     Local local(Shape shape);
     Value get(Local local);
     void set(Local local, Value value);
-    void release(Local local); // optional: it will not be read again, so it needs no more phis
+    void release(Local local); // optional: no later code or iteration reads it, so it needs no more phis
 
     // Control flow. Code may follow a jump or sit in a branch never taken: it is dropped.
     void begin_if(Value condition);
@@ -154,10 +154,17 @@ public:
     void barrier(Instr::Barrier barrier);
 
 private:
-    friend class Ssa;
-    struct State;
+    class Flow; // control flow and locals
+    struct FlowDeleter {
+        void operator()(Flow* flow) const;
+    };
 
-    Value append(const Instr& instr);
+    Flow& flow();
+
+    void start(Id expected_size);
+    Id append(const Instr& instr);
+    void grow_numbers();
+    Value load_constant(const Instr& load);
     Value number(const Instr& instr);
     Value finish_alu(Instr& instr);
     Value deref(Op op, const Type* type, Mode mode, unsigned index, Value parent = {}, Value offset = {});
@@ -165,7 +172,11 @@ private:
     Shader& shader_;
     Function function_;
     bool reachable_ = true;
-    std::unique_ptr<State> state_;
+    std::vector<Id> numbers_; // open-addressed table of the instructions that can be reused
+    uint32_t numbered_ = 0;
+    std::vector<uint8_t> hidden_;             // by id: its region has ended
+    std::vector<Id> scoped_;                  // visible instructions that belong to a region, oldest first
+    std::unique_ptr<Flow, FlowDeleter> flow_; // made when first needed
 };
 
 } // namespace tepui::nir

@@ -29,9 +29,9 @@ enum class Dim : uint8_t { d1, d2, d3, cube, rect, buffer, multisample, external
 // The kind of a sampler or an image.
 struct SamplerKind {
     Dim dim = Dim::d1;
-    bool arrayed : 1 = false;
-    bool shadow : 1 = false;
-    BaseType result : 6 = BaseType::float32; // float32, int32 or uint32
+    bool arrayed = false;
+    bool shadow = false;
+    BaseType result = BaseType::float32; // float32, int32 or uint32
 
     // Coordinates within one layer: the width of a gradient, and (but for cubes) of an offset.
     constexpr unsigned axes() const {
@@ -189,7 +189,7 @@ struct ShaderInfo {
     uint32_t images_used = 0;
     uint32_t images_written = 0;
     uint32_t system_values_read = 0;
-    uint32_t uniform_bytes = 0;    // gathered: the end of what the code reads in the constants blob
+    uint32_t uniform_bytes = 0;    // of the constants blob; gathering raises it to cover reads
     bool discards = false;         // gathered
     bool uses_derivatives = false; // gathered; implicit levels of detail count
 

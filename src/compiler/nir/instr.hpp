@@ -142,9 +142,9 @@ struct Instr {
         uint8_t component;
     };
     struct Tex {
-        uint8_t slot;
+        uint8_t slot : 6;
+        uint8_t gather_component : 2;
         SamplerKind kind;
-        uint8_t gather_component;
         std::array<int8_t, 3> offset;
     };
     struct Image {
@@ -167,6 +167,7 @@ struct Instr {
         std::array<Value, 5> src{}; // unused ones are none
         Constant constant;
         uint32_t callee;
+        Id home; // of a phi that the builder made out of place: the loop_begin to put it after
     };
     // Unused bytes stay zero, since instructions are compared and hashed whole: set members one by one.
     union {
@@ -189,5 +190,27 @@ struct Instr {
     bool relaxed() const { return flags & flag_relaxed; }
 };
 static_assert(sizeof(Instr) == 32);
+
+// The result of an ALU operation, given the shape of its last source.
+constexpr Shape alu_shape(Op op, Shape source) {
+    if (has_trait(op, op_horizontal))
+        source.components = has_trait(op, op_wide4) ? 4 : has_trait(op, op_wide2) ? 2 : 1;
+    if (info(op).result == 'b')
+        return {source.components, 1};
+    return {source.components, has_trait(op, op_to16) ? 16U : has_trait(op, op_to32) ? 32U : source.bits};
+}
+
+// The result of a texture or image operation, at 32 bits.
+inline Shape sampled_shape(const Instr& instr) {
+    switch (instr.op) {
+    case Op::tex_size: return instr.tex.kind.size_components();
+    case Op::image_size: return instr.image.kind.size_components();
+    case Op::image_store: return {};
+    case Op::image_atomic: return 1;
+    case Op::image_load:
+    case Op::tex_gather: return 4;
+    default: return instr.src[tex_compare] ? 1 : 4;
+    }
+}
 
 } // namespace tepui::nir

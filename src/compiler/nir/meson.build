@@ -1,0 +1,20 @@
+nir_sources = files(
+  'builder.cpp',
+  'builder_flow.cpp',
+  'compact.cpp',
+  'evaluate.cpp',
+  'gather_info.cpp',
+  'replay.cpp',
+  'rules.cpp',
+  'shader.cpp',
+  'type.cpp',
+)
+
+foreach folder : ['analysis', 'passes']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
+
+lib_nir = static_library('nir', nir_sources, dependencies: dep_util)
+dep_nir = declare_dependency(link_with: lib_nir, dependencies: dep_util)
