@@ -35,7 +35,7 @@ add_project_arguments(
 
 # For every library that is loaded into someone else's process: it brings its own C++ runtime, hides it,
 # and stays mapped so that no thread can return into unloaded code.
-guest_link_args = ['-Wl,--exclude-libs,ALL', '-Wl,--gc-sections', '-Wl,-z,nodelete']
+guest_link_args = ['-Wl,--build-id', '-Wl,--exclude-libs,ALL', '-Wl,--gc-sections', '-Wl,-z,nodelete']
 if get_option('b_sanitize') == 'none'
   guest_link_args += ['-static-libstdc++', '-static-libgcc']
 endif

@@ -2,15 +2,12 @@
 // Hold a reference to the screen for as long as anything that it made lives.
 #pragma once
 
+#include "compiler/nir/stage.hpp"
 #include "gallium/pipe/context.hpp"
 
 #include <memory>
 #include <string>
 #include <vector>
-
-namespace tepui::nir {
-class Shader;
-}
 
 namespace tepui::pipe {
 
@@ -108,7 +105,7 @@ public:
     // Differs between any two devices or settings whose serialised programs differ.
     const std::string& program_cache_key() const { return program_cache_key_; }
     // A lost screen stays lost; open the device again for a working one.
-    bool is_lost() const { return lost_.load(std::memory_order_relaxed); }
+    bool is_lost() const { return lost_->load(std::memory_order_relaxed); }
 
     virtual FormatSupport format_support(Format format) const = 0;
 
@@ -129,10 +126,9 @@ protected:
     Caps caps_;
     std::string name_;
     std::string program_cache_key_;
-    std::atomic<bool> lost_ = false;
+    const std::atomic<bool>* lost_ = nullptr;
 };
 
-// A GPU, or a driver's report that it found none.
 class Device : public RefCounted {
 public:
     // Null if the device fails to open, or was declined.
@@ -143,6 +139,17 @@ public:
     std::string details;  // the API and driver underneath, with versions
     std::string declined; // why it can't be used; empty if it can
     bool is_cpu = false;
+};
+
+// A driver's report that it found no device, and why.
+class MissingDevice final : public Device {
+public:
+    MissingDevice(std::string_view driver_name, std::string_view reason) {
+        driver = driver_name;
+        name = "no device";
+        declined = reason;
+    }
+    Ref<Screen> open() override { return nullptr; }
 };
 
 // Every device of every built driver that TEPUI_DRIVER allows, best first and declined ones last.
