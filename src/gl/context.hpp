@@ -27,6 +27,10 @@ struct VertexState {
     VertexArray* array = nullptr; // the bound one; deleting it unbinds it
     Ref<VertexArray> default_array;
     std::array<GLenum16, pipe::max_vertex_attributes> current_types = {}; // the values are in the pipe state
+    // The layout that the pipe was last given. Arrays that have the same one share its serial number.
+    pipe::VertexLayout sent_layout;
+    uint64_t sent_serial = 0;
+    uint64_t last_serial = 0;
     pipe::VertexInput rewritten; // stands in for an array that the screen can't read as it is
     NameTable<VertexArray> arrays;
 };
@@ -34,6 +38,7 @@ struct VertexState {
 struct FeedbackState {
     TransformFeedback* object = nullptr; // the bound one; deleting it unbinds it
     Ref<TransformFeedback> default_object;
+    std::vector<const TransformFeedback*> active;
     NameTable<TransformFeedback> objects;
 };
 
@@ -131,6 +136,10 @@ public:
 private:
     std::array<uint64_t, shared_kind_count> seen_epochs_ = {};
 };
+
+inline bool check_index(Context& ctx, GLuint index, size_t limit) {
+    return index < limit || ctx.fail(GL_INVALID_VALUE, "the index is out of range");
+}
 
 // Whether transform feedback is active and not paused.
 bool is_capturing(const Context& ctx);

@@ -16,6 +16,8 @@ inline constexpr unsigned max_image_units = 32;
 inline constexpr unsigned max_uniform_buffer_bindings = 72;
 inline constexpr unsigned max_storage_buffer_bindings = 32;
 inline constexpr unsigned max_atomic_counter_bindings = 8;
+inline constexpr unsigned max_vertex_stride = 2048;
+inline constexpr unsigned max_relative_offset = 2047;
 
 class Device : public RefCounted {
 public:

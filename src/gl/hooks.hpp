@@ -31,9 +31,12 @@ FeedbackLayout feedback_layout(Context& ctx);
 
 // Each get_ function answers the glGet* queries of its topic, and returns false for others.
 // The caller has checked that the context knows `pname`.
+bool get_blend_state(Context& ctx, GLenum pname, StateWriter& out);
 bool get_buffer_state(Context& ctx, GLenum pname, StateWriter& out);
 bool get_debug_state(Context& ctx, GLenum pname, StateWriter& out);
-bool get_fixed_state(Context& ctx, GLenum pname, StateWriter& out);
+bool get_capability_state(Context& ctx, GLenum pname, StateWriter& out);
+bool get_depth_stencil_state(Context& ctx, GLenum pname, StateWriter& out);
+bool get_raster_state(Context& ctx, GLenum pname, StateWriter& out);
 bool get_framebuffer_state(Context& ctx, GLenum pname, StateWriter& out);
 bool get_limit(Context& ctx, GLenum pname, StateWriter& out);
 bool get_pixel_state(Context& ctx, GLenum pname, StateWriter& out);
@@ -44,6 +47,7 @@ bool get_texture_state(Context& ctx, GLenum pname, StateWriter& out);
 bool get_indexed_blend_state(Context& ctx, GLenum pname, GLuint index, StateWriter& out);
 bool get_indexed_buffer_state(Context& ctx, GLenum pname, GLuint index, StateWriter& out);
 bool get_indexed_image_state(Context& ctx, GLenum pname, GLuint index, StateWriter& out);
+bool get_indexed_limit(Context& ctx, GLenum pname, GLuint index, StateWriter& out);
 bool get_indexed_vertex_state(Context& ctx, GLenum pname, GLuint index, StateWriter& out);
 
 // For labels. `identifier` is GL_SHADER, GL_PROGRAM or GL_PROGRAM_PIPELINE. Null if there is no such object.

@@ -38,6 +38,7 @@ public:
     }
 
     const Ref<Device> device;
+    std::atomic<uint32_t> mapped_buffers = 0;
     std::mutex mutex; // for changes that span objects; the name tables lock themselves
 
 private:

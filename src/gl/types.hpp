@@ -13,6 +13,7 @@
 namespace tepui::gl {
 
 class Context;
+class Object;
 
 // A token that has been checked; all of those fit.
 using GLenum16 = uint16_t;

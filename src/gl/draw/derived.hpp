@@ -27,6 +27,7 @@ enum class Dirty : uint8_t {
     depth_stencil,
     blend,
     multisample,
+    fast_draw,
     count,
 };
 using DirtyMask = Flags<Dirty>;
@@ -40,7 +41,7 @@ struct DrawTarget {
     bool has_depth = false;
     bool has_stencil = false;
     bool multisampled = false;
-    uint8_t padded_alpha = 0; // bit n: colour target n stores an alpha that GL's format lacks; it stays one
+    uint8_t padded_alpha = 0; // bit n: colour target n stores an alpha that GL's format lacks
     bool operator==(const DrawTarget&) const = default;
 };
 
@@ -60,6 +61,7 @@ struct BlockSlot {
 // The program or pipeline in use. The spans are indexed by pipe slot, and point into the program.
 struct ActiveShaders {
     uint32_t attributes = 0; // the locations that the vertex shader reads
+    bool reads_vertex_id = true;
     std::span<const UnitSlot> samplers;
     std::span<const UnitSlot> images;
     std::span<const BlockSlot> uniform_blocks;
@@ -68,14 +70,14 @@ struct ActiveShaders {
 
 // What transform feedback captures from the vertex stage in use.
 struct FeedbackLayout {
-    class Object* program = nullptr;
+    Object* program = nullptr;
     std::array<uint32_t, pipe::max_stream_output_buffers> strides = {}; // bytes; zero for an unused buffer
 };
 
 // What a draw may do without the slow path. Valid while no group is dirty.
 struct FastDraw {
-    uint32_t modes = 0;       // bit n: mode n
-    uint32_t index_types = 0; // bit n: type GL_UNSIGNED_BYTE + n
+    uint8_t array_modes = 0;                   // bit n: mode n
+    std::array<uint8_t, 3> element_modes = {}; // likewise, for indices of one, two and four bytes
     bool restart = false;
     pipe::Buffer* indices = nullptr;
     size_t index_bytes = 0;

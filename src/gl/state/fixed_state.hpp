@@ -57,7 +57,6 @@ struct FixedState {
     StencilFace stencil_back;
 
     std::array<pipe::TargetBlend, pipe::max_color_targets> blend = {}; // with the colour write masks
-    std::array<float, 4> blend_color = {};
 
     std::array<float, 4> clear_color = {}; // not clamped
     float clear_depth = 1;
@@ -66,6 +65,9 @@ struct FixedState {
     GLenum16 mipmap_hint = GL_DONT_CARE;
     GLenum16 derivative_hint = GL_DONT_CARE;
 };
+
+// Switches blending for one draw buffer, or for all.
+void set_blending(Context& ctx, std::optional<GLuint> buffer, bool enabled);
 
 // The part of a framebuffer that the scissor test lets through, in memory coordinates. May be empty.
 pipe::Rect scissor_area(const FixedState& state, const pipe::Framebuffer& framebuffer, bool flipped);

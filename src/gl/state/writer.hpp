@@ -7,8 +7,6 @@
 
 namespace tepui::gl {
 
-class Object;
-
 // Each way of writing returns true, so that a query can be `case GL_X: return out(x, y);`.
 class StateWriter {
 public:

@@ -1,0 +1,107 @@
+// A restart divides indices into runs. Each run is copied, after being trimmed or closed as need be.
+#include "gallium/auxiliary/index_rewrite.hpp"
+
+#include <cstring>
+#include <limits>
+#include <new>
+
+namespace tepui::aux {
+
+namespace {
+
+template <class Index>
+struct StoredIndices {
+    uint32_t operator[](uint32_t i) const {
+        Index index = 0;
+        std::memcpy(&index, data + size_t{i} * sizeof index, sizeof index);
+        return index;
+    }
+    bool is_restart(uint32_t i) const { return restart && (*this)[i] == std::numeric_limits<Index>::max(); }
+
+    const std::byte* data;
+    bool restart;
+};
+
+struct CountedIndices {
+    uint32_t operator[](uint32_t i) const { return i; }
+    static bool is_restart(uint32_t) { return false; }
+};
+
+template <class Visitor>
+auto visit_indices(const Indices& indices, Visitor visitor) {
+    if (!indices.data)
+        return visitor(CountedIndices{});
+    if (indices.size == 1)
+        return visitor(StoredIndices<uint8_t>{indices.data, indices.restart});
+    if (indices.size == 2)
+        return visitor(StoredIndices<uint16_t>{indices.data, indices.restart});
+    return visitor(StoredIndices<uint32_t>{indices.data, indices.restart});
+}
+
+struct RunRules {
+    uint32_t list_vertices; // of one primitive of a list, whose runs are trimmed and joined; zero for strips
+    bool close;
+};
+
+// Returns the number of indices written.
+template <class Index, class Source>
+uint32_t copy_runs(Index* out, const Source& source, uint32_t count, RunRules rules) {
+    uint32_t written = 0;
+    for (uint32_t start = 0, end = 0; start < count; start = ++end) {
+        while (end < count && !source.is_restart(end))
+            ++end;
+        const uint32_t length = end - start - (rules.list_vertices ? (end - start) % rules.list_vertices : 0);
+        for (uint32_t i = 0; i < length; ++i)
+            out[written++] = static_cast<Index>(source[start + i]);
+        if (rules.close && length >= 2)
+            out[written++] = static_cast<Index>(source[start]);
+        if (!rules.list_vertices && end < count)
+            out[written++] = std::numeric_limits<Index>::max();
+    }
+    return written;
+}
+
+uint32_t vertices_in_list_primitive(pipe::Topology topology) {
+    using enum pipe::Topology;
+    return topology == points ? 1 : topology == lines ? 2 : topology == triangles ? 3 : 0;
+}
+
+} // namespace
+
+IndexRange index_range(const Indices& indices) {
+    return visit_indices(indices, [&](const auto& source) {
+        IndexRange range;
+        for (uint32_t i = 0; i < indices.count; ++i) {
+            if (!source.is_restart(i))
+                range = {std::min(range.first, source[i]), std::max(range.last, source[i])};
+        }
+        return range;
+    });
+}
+
+void stream_indices(pipe::Context& context, const pipe::Caps& caps, const Indices& indices, bool close_loops,
+                    pipe::Draw& draw) {
+    const RunRules rules = {vertices_in_list_primitive(draw.topology), close_loops};
+    const uint8_t size = indices.data ? std::max<uint8_t>(indices.size, 2) : 4;
+    // The shortest run that gets closed has two indices and a restart.
+    const uint64_t bytes = (uint64_t{indices.count} + (close_loops ? indices.count / 3 + 1 : 0)) * size;
+    if (bytes > caps.max_buffer_size)
+        throw std::bad_alloc();
+    const pipe::StreamSlice slice = context.stream(bytes, size);
+
+    draw.indices = slice.buffer;
+    draw.index_size = size;
+    draw.first = static_cast<uint32_t>(slice.offset / size);
+    draw.primitive_restart = indices.restart && !rules.list_vertices;
+    if (size == indices.size && !close_loops && draw.primitive_restart == indices.restart) {
+        std::memcpy(slice.data, indices.data, bytes);
+        draw.count = indices.count;
+        return;
+    }
+    draw.count = visit_indices(indices, [&](const auto& source) {
+        return size == 2 ? copy_runs(reinterpret_cast<uint16_t*>(slice.data), source, indices.count, rules)
+                         : copy_runs(reinterpret_cast<uint32_t*>(slice.data), source, indices.count, rules);
+    });
+}
+
+} // namespace tepui::aux

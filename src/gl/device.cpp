@@ -1,0 +1,89 @@
+// GL's limits and strings, from the screen's capabilities.
+#include "gl/device.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace tepui::gl {
+
+namespace {
+
+constexpr unsigned stages_in_es = 3;
+
+glsl::StageLimits stage_limits(const pipe::Caps& caps, bool can_store) {
+    constexpr uint32_t state_uniform_bytes = 64;
+    glsl::StageLimits stage;
+    // Two stages share a program's constants.
+    stage.uniform_components = std::min((caps.max_constants_bytes - state_uniform_bytes) / 32 * 4, 16384U);
+    stage.uniform_blocks = std::min(caps.max_uniform_buffers, 16U);
+    stage.samplers = std::min(caps.max_textures, max_texture_units / stages_in_es);
+    stage.input_components = stage.output_components = std::min(caps.max_varying_vectors, 31U) * 4 + 4;
+
+    // Atomic counters live in storage buffers, so the two kinds share the screen's number.
+    const uint32_t buffers = can_store ? caps.max_storage_buffers : 0;
+    stage.atomic_counter_buffers =
+        std::min(buffers >= 8 ? buffers / 2 : buffers / 4, max_atomic_counter_bindings);
+    stage.storage_blocks = std::min(buffers - stage.atomic_counter_buffers, 16U);
+    stage.atomic_counters = stage.atomic_counter_buffers ? 4096 : 0;
+    stage.images = can_store ? std::min(caps.max_images, max_image_units / 2) : 0;
+    return stage;
+}
+
+void set_combined_limits(glsl::Limits& limits) {
+    const glsl::StageLimits& vertex = limits.of(nir::Stage::vertex);
+    const glsl::StageLimits& fragment = limits.of(nir::Stage::fragment);
+    limits.texture_units = limits.combined_samplers = fragment.samplers * stages_in_es;
+    limits.image_units = max_image_units;
+    limits.uniform_buffer_bindings = max_uniform_buffer_bindings;
+    limits.storage_buffer_bindings = max_storage_buffer_bindings;
+    limits.atomic_counter_bindings = max_atomic_counter_bindings;
+    limits.combined_uniform_blocks = vertex.uniform_blocks + fragment.uniform_blocks;
+    limits.combined_storage_blocks = vertex.storage_blocks + fragment.storage_blocks;
+    limits.combined_images = vertex.images + fragment.images;
+    limits.combined_atomic_counters = vertex.atomic_counters + fragment.atomic_counters;
+    limits.combined_atomic_counter_buffers = vertex.atomic_counter_buffers + fragment.atomic_counter_buffers;
+    limits.combined_output_resources =
+        limits.combined_storage_blocks + limits.combined_images + limits.draw_buffers;
+}
+
+glsl::Limits screen_limits(const pipe::Screen& screen) {
+    const pipe::Caps& caps = screen.caps();
+    glsl::Limits limits;
+    limits.stages.fill(stage_limits(caps, caps.compute));
+    limits.of(nir::Stage::vertex) = stage_limits(caps, caps.compute && caps.vertex_stores);
+
+    limits.vertex_attribs = pipe::max_vertex_attributes;
+    limits.varying_vectors = std::min(caps.max_varying_vectors, 31U);
+    limits.draw_buffers = std::min(caps.max_color_targets, pipe::max_color_targets);
+    limits.dual_source_draw_buffers = caps.dual_source_blend ? 1 : 0;
+    limits.samples = std::bit_floor(screen.format_support(pipe::Format::r8g8b8a8_unorm).sample_counts);
+    limits.min_texel_offset = caps.min_texel_offset;
+    limits.max_texel_offset = caps.max_texel_offset;
+    limits.min_gather_offset = caps.min_gather_offset;
+    limits.max_gather_offset = caps.max_gather_offset;
+    limits.uniform_block_size = std::min(caps.max_uniform_buffer_size, 1U << 16);
+    limits.storage_block_size = std::min(caps.max_storage_buffer_size, 1U << 30);
+    limits.feedback_buffers = pipe::max_stream_output_buffers;
+    for (unsigned i = 0; i < 3; ++i)
+        limits.work_group_count[i] = std::min<uint32_t>(caps.max_workgroup_count[i], INT32_MAX);
+    limits.work_group_size = caps.max_workgroup_size;
+    limits.work_group_invocations = caps.max_workgroup_invocations;
+    limits.shared_memory_size = caps.max_shared_memory;
+    set_combined_limits(limits);
+    return limits;
+}
+
+} // namespace
+
+Device::Device(Ref<pipe::Screen> opened) : screen(std::move(opened)), renderer("Tepui " + screen->name()) {
+    glsl.limits = screen_limits(*screen);
+    enable_features();
+    for (const char* extension : extensions)
+        extension_string.append(extension).append(" ");
+
+    glsl.api = glsl::Api::es;
+    glsl.max_es_version = es_version == 20 ? 100 : es_version * 10;
+    glsl.max_desktop_version = 0;
+}
+
+} // namespace tepui::gl

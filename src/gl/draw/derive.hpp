@@ -1,0 +1,23 @@
+// Deriving the pipe's state from the dirty groups. hooks.hpp has the other topics' part.
+#pragma once
+
+#include "gl/draw/derived.hpp"
+
+namespace tepui::gl {
+
+// Derives every dirty group that the work needs. False if the work must not happen.
+bool derive_dirty_state(Context& ctx, Work work);
+
+bool derive_blend(Context& ctx);
+void derive_depth_stencil(Context& ctx);
+bool derive_fast_draw(Context& ctx);
+void derive_feedback(Context& ctx);
+void derive_multisample(Context& ctx);
+void derive_rasterizer(Context& ctx);
+void derive_scissor(Context& ctx);
+void derive_storage_buffers(Context& ctx);
+void derive_uniform_buffers(Context& ctx);
+void derive_vertex_array(Context& ctx);
+void derive_viewport(Context& ctx);
+
+} // namespace tepui::gl

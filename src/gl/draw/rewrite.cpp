@@ -1,0 +1,175 @@
+// Copies client arrays, and whatever else the screen can't fetch, into stream memory for one draw.
+#include "gl/draw/rewrite.hpp"
+
+#include <new>
+
+#include "gallium/auxiliary/index_rewrite.hpp"
+#include "gl/context.hpp"
+#include "gl/vertex/vertex_array.hpp"
+#include "util/bits.hpp"
+
+namespace tepui::gl {
+
+namespace {
+
+// Elements of a vertex array.
+struct ElementRange {
+    uint64_t first = 0;
+    uint64_t count = 0;
+};
+
+// The part of the range that the attribute has. Reading past a buffer's end is left out.
+aux::VertexSource attribute_source(Context& ctx, const VertexAttribute& attribute,
+                                   const VertexBinding& binding, ElementRange range) {
+    aux::VertexSource source = {attribute.format, nullptr, binding.stride, 0};
+    const uint64_t start = attribute.relative_offset + range.first * binding.stride;
+    if (binding.client_memory) {
+        source.data = binding.client_memory + start;
+        source.count = range.count;
+        return source;
+    }
+    const Buffer* buffer = binding.buffer.get();
+    const size_t bytes = attribute.format.bytes();
+    if (!buffer || !buffer->contains(binding.offset, start + bytes))
+        return source;
+    const size_t offset = binding.offset + start;
+    source.count = binding.stride
+                       ? std::min<uint64_t>(range.count, (buffer->size - offset - bytes) / binding.stride + 1)
+                       : 1;
+    source.data = ctx.pipe.read_buffer(*buffer->storage, offset, (source.count - 1) * binding.stride + bytes);
+    return source;
+}
+
+// Gives the attribute a copy of its elements, in which element `origin` is number zero.
+void stream_attribute(Context& ctx, unsigned index, ElementRange range, uint64_t origin) {
+    const VertexAttribute& attribute = ctx.vertex.array->attributes[index];
+    const VertexBinding& binding = ctx.vertex.array->bindings[attribute.binding];
+    const bool widen = attribute.fetched_as == pipe::Format::none;
+    const uint32_t bytes = widen ? attribute.format.channels * 4 : attribute.format.bytes();
+    const uint32_t stride = binding.stride ? bytes : 0;
+
+    pipe::VertexInput& input = ctx.vertex.rewritten;
+    input.layout.attributes[index] = {widen ? attribute.format.widened() : attribute.fetched_as,
+                                      static_cast<uint8_t>(index), 0};
+    input.layout.steps[index] = {stride, binding.divisor};
+    input.buffers[index] = {};
+
+    const aux::VertexSource source = attribute_source(ctx, attribute, binding, range);
+    if (source.count == 0)
+        return;
+    const uint64_t gap = (range.first - origin) * stride;
+    const uint64_t size = gap + uint64_t{source.count} * bytes;
+    if (size > ctx.caps.max_buffer_size)
+        throw std::bad_alloc();
+    const pipe::StreamSlice slice = ctx.pipe.stream(size, 4);
+    (widen ? aux::widen_vertices : aux::pack_vertices)(slice.data + gap, source);
+    input.buffers[index] = {slice.buffer, slice.offset};
+}
+
+// Gives the attribute its own binding to its buffer, in which element `origin` is number zero.
+void keep_attribute(Context& ctx, unsigned index, uint64_t origin) {
+    const pipe::VertexInput& original = ctx.vertex.array->input;
+    const pipe::VertexAttribute& attribute = original.layout.attributes[index];
+    const pipe::VertexStep& step = original.layout.steps[attribute.buffer];
+    const pipe::VertexBuffer& buffer = original.buffers[attribute.buffer];
+    const uint64_t offset = buffer.offset + origin * step.stride;
+
+    pipe::VertexInput& input = ctx.vertex.rewritten;
+    input.layout.attributes[index] = {attribute.format, static_cast<uint8_t>(index), attribute.offset};
+    input.layout.steps[index] = step;
+    input.buffers[index] = buffer.buffer && offset < buffer.buffer->size
+                               ? pipe::VertexBuffer{buffer.buffer, static_cast<size_t>(offset)}
+                               : pipe::VertexBuffer{};
+}
+
+void stream_vertices(Context& ctx, ElementRange vertices, pipe::Draw& draw) {
+    const VertexArray& array = *ctx.vertex.array;
+    // Unless the shader would notice, renumber the vertices from the first one that is used.
+    const bool can_renumber = !ctx.shaders.reads_vertex_id &&
+                              int64_t{draw.base_vertex} - static_cast<int64_t>(vertices.first) >= INT32_MIN;
+    const uint64_t origin = can_renumber ? vertices.first : 0;
+    if (draw.index_size)
+        draw.base_vertex = static_cast<int32_t>(draw.base_vertex - static_cast<int64_t>(origin));
+    else
+        draw.first -= static_cast<uint32_t>(origin);
+
+    // The next draw goes back to the array's own input.
+    ctx.dirty |= Dirty::vertex_array;
+    ctx.vertex.sent_serial = 0;
+    ctx.pipe_dirty |= {pipe::Dirty::vertex_layout, pipe::Dirty::vertex_buffers};
+    ctx.pipe_state.vertex_input = &ctx.vertex.rewritten;
+
+    ctx.vertex.rewritten.layout = {.enabled = array.enabled & ctx.shaders.attributes};
+    for (const unsigned i : SetBits(ctx.vertex.rewritten.layout.enabled)) {
+        const uint32_t divisor = array.bindings[array.attributes[i].binding].divisor;
+        if (!(array.unfetchable >> i & 1))
+            keep_attribute(ctx, i, divisor ? 0 : origin);
+        else if (divisor)
+            stream_attribute(ctx, i, {0, (draw.instances - 1) / divisor + 1}, 0);
+        else
+            stream_attribute(ctx, i, vertices, origin);
+    }
+}
+
+// Fills in the draw's indices. If `must_read`, returns their values too.
+aux::Indices provide_indices(Context& ctx, const DrawRequest& request, bool must_read, pipe::Draw& draw) {
+    aux::Indices indices = {static_cast<const std::byte*>(request.indices), request.count, request.index_size,
+                            ctx.is_enabled(Capability::primitive_restart)};
+    const bool is_loop = request.mode == GL_LINE_LOOP;
+    if (const Buffer* buffer = ctx.vertex.array->indices.get()) {
+        // Indices past the end of the buffer are left out.
+        const size_t offset = std::min(reinterpret_cast<uintptr_t>(request.indices), buffer->size);
+        indices.count = std::min<size_t>(indices.count, (buffer->size - offset) / indices.size);
+        const bool is_usable = !is_loop && offset % indices.size == 0 &&
+                               (indices.size > 1 || ctx.caps.byte_indices) &&
+                               (!indices.restart || ctx.caps.list_restart || !aux::is_list(draw.topology));
+        if (indices.count > 0 && (must_read || !is_usable))
+            indices.data =
+                ctx.pipe.read_buffer(*buffer->storage, offset, size_t{indices.count} * indices.size);
+        if (is_usable) {
+            draw.indices = buffer->storage.get();
+            draw.index_size = indices.size;
+            draw.primitive_restart = indices.restart;
+            draw.first = static_cast<uint32_t>(offset / indices.size);
+            draw.count = indices.count;
+            return indices;
+        }
+    }
+    if (indices.data && indices.count > 0)
+        aux::stream_indices(ctx.pipe, ctx.caps, indices, is_loop, draw);
+    return indices;
+}
+
+ElementRange indexed_vertices(const aux::Indices& indices, int32_t base_vertex) {
+    const aux::IndexRange range = aux::index_range(indices);
+    const int64_t first = std::max<int64_t>(int64_t{range.first} + base_vertex, 0);
+    const int64_t last = int64_t{range.last} + base_vertex;
+    return {static_cast<uint64_t>(first), static_cast<uint64_t>(std::max<int64_t>(last - first + 1, 0))};
+}
+
+} // namespace
+
+void rewrite_and_draw(Context& ctx, const DrawRequest& request) {
+    const bool streams_vertices = (ctx.vertex.array->unfetchable & ctx.shaders.attributes) != 0;
+    pipe::Draw draw = {.topology = topology_of(request.mode), .instances = request.instances};
+    ElementRange vertices = {static_cast<uint32_t>(request.first_vertex), request.count};
+    if (request.index_size) {
+        draw.base_vertex = request.first_vertex;
+        const aux::Indices indices = provide_indices(ctx, request, streams_vertices, draw);
+        if (streams_vertices && draw.count > 0)
+            vertices = indexed_vertices(indices, draw.base_vertex);
+    } else if (request.mode == GL_LINE_LOOP) {
+        draw.base_vertex = request.first_vertex;
+        aux::stream_indices(ctx.pipe, ctx.caps, {.count = request.count}, true, draw);
+    } else {
+        draw.first = request.first_vertex;
+        draw.count = request.count;
+    }
+    if (draw.count == 0 || vertices.count == 0)
+        return;
+    if (streams_vertices)
+        stream_vertices(ctx, vertices, draw);
+    ctx.pipe.draw(ctx.pipe_state, std::exchange(ctx.pipe_dirty, {}), draw);
+}
+
+} // namespace tepui::gl
