@@ -9,6 +9,11 @@
 #include <string>
 #include <vector>
 
+namespace tepui {
+class BlobReader;
+class BlobWriter;
+} // namespace tepui
+
 namespace tepui::pipe {
 
 struct Caps {
@@ -65,7 +70,7 @@ struct FormatSupport {
 class Program : public RefCounted {
 public:
     // Appends what Screen::load_program needs in order to skip the compile.
-    virtual void serialize(std::vector<std::byte>& bytes) const = 0;
+    virtual void serialize(BlobWriter& blob) const = 0;
 };
 
 struct ProgramSource {
@@ -117,7 +122,7 @@ public:
     // Compiles on this thread, and may leave the rest to the worker pool.
     virtual Ref<Program> create_program(const ProgramSource& source) = 0;
     // The bytes passed a checksum and come from this build and program_cache_key().
-    virtual Ref<Program> load_program(std::span<const std::byte> bytes) = 0;
+    virtual Ref<Program> load_program(BlobReader& blob) = 0;
 
     // Null if the window can't be drawn to in this format. b8g8r8a8, unorm and sRGB, is the common one.
     virtual Ref<Swapchain> create_swapchain(const NativeWindow& window, Format format, bool opaque) = 0;

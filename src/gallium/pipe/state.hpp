@@ -113,6 +113,17 @@ struct Rect {
     bool operator==(const Rect&) const = default;
 };
 
+// Empty if they don't overlap. The far edges may lie beyond the range of the type.
+constexpr Rect intersection(const Rect& a, const Rect& b) {
+    const int32_t x = std::max(a.x, b.x);
+    const int32_t y = std::max(a.y, b.y);
+    const int64_t width = std::min(int64_t{a.x} + a.width, int64_t{b.x} + b.width) - x;
+    const int64_t height = std::min(int64_t{a.y} + a.height, int64_t{b.y} + b.height) - y;
+    if (width <= 0 || height <= 0)
+        return {};
+    return {x, y, static_cast<int32_t>(width), static_cast<int32_t>(height)};
+}
+
 enum class Cull : uint8_t { none, front, back, both };
 
 // The last vertex provokes. gl_FragCoord.y and gl_PointCoord.y grow with the row.
