@@ -8,8 +8,9 @@ namespace tepui::nir {
 struct VariableUse {
     bool read = false;
     bool written = false;
-    bool indirect = false; // an array or a matrix in it is indexed at run time
-    bool escapes = false;  // through a call, a cast or pointer arithmetic: anything may happen to it
+    bool indirect = false; // an array or a matrix in it is indexed at run time, or out of bounds
+    bool copied = false;
+    bool escapes = false; // through a call, a cast or pointer arithmetic: anything may happen to it
     // For a scalar or vector: the one constant that every write gives it.
     std::optional<Constant> constant;
 
@@ -19,7 +20,12 @@ struct VariableUse {
 // By variable id, for the entry function.
 std::vector<VariableUse> find_variable_uses(const Shader& shader);
 
-// Whether the code reads a system value that depends on the window's orientation, or a y derivative.
+constexpr bool is_oriented(SystemValue value) {
+    return value == SystemValue::frag_coord || value == SystemValue::point_coord ||
+           value == SystemValue::sample_position;
+}
+
+// Whether the code reads such a system value or a y derivative, which a flipped window changes.
 bool depends_on_orientation(const Shader& shader);
 
 } // namespace tepui::nir

@@ -26,8 +26,8 @@ struct PassOptions {
     PassObserver* observer = nullptr;
 
     // The rest is for lower().
-    // Where the constants hold vec4(s, h, p, 0), or -1. With it, frag_coord.y becomes y * s + h,
-    // point_coord.y becomes y * s + p, and ddy is scaled by s.
+    // Where the constants hold a vec4 t, or -1. With it, frag_coord.y becomes y * t.x + t.y, the y of
+    // point_coord and sample_position becomes y * t.z + t.w, and ddy is scaled by t.x.
     int32_t window_transform = -1;
     // Private arrays of at most this many vectors leave memory even if they are indexed at run time.
     uint32_t max_select_slots = 0;

@@ -1,0 +1,220 @@
+#include "compiler/nir/analysis/trip_count.hpp"
+
+#include "compiler/nir/evaluate.hpp"
+#include "util/bits.hpp"
+
+#include <algorithm>
+
+namespace tepui::nir {
+namespace {
+
+// These keep the cost of one loop constant.
+constexpr size_t max_slice = 48;
+constexpr size_t max_counted_exits = 8;
+constexpr uint32_t max_undecided_trips = 1024;
+
+// A value of which some components are known.
+struct Partial {
+    Constant bits{};
+    unsigned known = 0;
+
+    bool has(unsigned i) const { return known >> i & 1; }
+    bool is(unsigned i, uint32_t value) const { return has(i) && bits[i] == value; }
+    void take(unsigned i, const Partial& other, unsigned lane) {
+        bits[i] = other.bits[lane];
+        known = (known & ~(1U << i)) | unsigned{other.has(lane)} << i;
+    }
+};
+
+} // namespace
+
+// Follows one exit's condition from iteration to iteration.
+class TripCounter::Run {
+public:
+    Run(TripCounter& counter, const Loop& loop, Value condition)
+        : counter_(counter), function_(counter.function_), loop_(loop) {
+        include(condition);
+        for (size_t next = 0; next < slice_.size(); ++next) { // NOLINT(modernize-loop-convert): it grows
+            const Id id = slice_[next];
+            for (Value source : function_.sources(function_[id]))
+                include(source);
+            include(selector(id));
+        }
+        std::sort(slice_.begin(), slice_.end());
+        values_.resize(slice_.size());
+    }
+
+    // Returns false if nothing is known of the loop's own state, and so no later iteration will differ.
+    bool start_iteration(bool first) {
+        std::array<Partial, max_slice> carried;
+        size_t phis = 0;
+        for (; phis < slice_.size() && counter_.marker_of_[slice_[phis]] == loop_.begin; ++phis)
+            carried[phis] = read(function_.sources(function_[slice_[phis]])[first ? 0 : 1]);
+        std::copy_n(carried.begin(), phis, values_.begin());
+        for (size_t i = phis; i < slice_.size(); ++i)
+            values_[i] = compute(slice_[i]);
+        return std::any_of(carried.begin(), carried.begin() + phis, [](const Partial& p) { return p.known; });
+    }
+
+    Partial read(Value value) const {
+        Partial whole;
+        if (function_.is_constant(value))
+            whole = {function_.def(value).constant, 0xf};
+        else if (auto at = std::lower_bound(slice_.begin(), slice_.end(), value.id());
+                 at != slice_.end() && *at == value.id())
+            whole = values_[at - slice_.begin()];
+        Partial view;
+        for (unsigned i = 0; i < value.components(); ++i)
+            view.take(i, whole, value.lane(i));
+        return view;
+    }
+
+private:
+    // What is left out of the slice is unknown.
+    void include(Value value) {
+        const Id id = value.id();
+        if (id > loop_.begin && slice_.size() < max_slice && is_computable(id) &&
+            std::find(slice_.begin(), slice_.end(), id) == slice_.end())
+            slice_.push_back(id);
+    }
+
+    bool is_computable(Id id) const {
+        const Op op = function_[id].op;
+        if (op != Op::phi)
+            return op == Op::vec || (is_alu(op) && !has_trait(op, op_derivative));
+        const Id marker = counter_.marker_of_[id];
+        return marker == loop_.begin || marker == function_[loop_.begin].flow.link ||
+               function_[marker].op == Op::if_end;
+    }
+
+    // The condition that picks a phi's source, if there is one.
+    Value selector(Id id) const {
+        const Instr& marker = function_[counter_.marker_of_[id]];
+        return marker.op == Op::if_end ? function_[marker.flow.link].src[0] : Value();
+    }
+
+    Partial compute(Id id) {
+        const Instr& instr = function_[id];
+        if (instr.op == Op::phi)
+            return merge(id);
+        Partial result;
+        if (instr.op == Op::vec) {
+            for (unsigned i = 0; i < instr.shape.components; ++i)
+                result.take(i, read(instr.src[i]), 0);
+            return result;
+        }
+
+        const unsigned count = info(instr.op).source_count;
+        std::array<Partial, 4> sources;
+        std::array<Constant, 4> bits;
+        result.known = low_bits(instr.shape.components);
+        for (unsigned i = 0; i < count; ++i) {
+            sources[i] = read(instr.src[i]);
+            bits[i] = sources[i].bits;
+            if (!has_trait(instr.op, op_horizontal))
+                result.known &= sources[i].known;
+            else if (sources[i].known != low_bits(instr.src[i].components()))
+                result.known = 0;
+        }
+        if (result.known)
+            result.bits = evaluate(instr, function_.shape(instr.src[count - 1]).bits, {bits.data(), count});
+        for (unsigned i : SetBits(low_bits(instr.shape.components) & ~result.known))
+            result.take(i, settle(instr, sources, i), i);
+        return result;
+    }
+
+    // Component `i` of a result that may follow from only some of the sources.
+    Partial settle(const Instr& instr, const std::array<Partial, 4>& sources, unsigned i) {
+        const auto either_is = [&](uint32_t value) {
+            return sources[0].is(i, value) || sources[1].is(i, value);
+        };
+        std::optional<bool> answer;
+        if (instr.op == Op::bcsel && sources[0].has(i))
+            return sources[sources[0].bits[i] ? 1 : 2];
+        if (instr.op == Op::iand && either_is(0))
+            answer = false;
+        else if (instr.op == Op::ior && instr.shape.bits == 1 && either_is(1))
+            answer = true;
+        else if (instr.op >= Op::ilt && instr.op <= Op::ine && function_.shape(instr.src[0]).bits == 32)
+            answer =
+                decide(instr.op, bounds(instr.src[0], sources[0], i), bounds(instr.src[1], sources[1], i));
+        Partial result;
+        result.bits[i] = answer.value_or(false);
+        result.known = unsigned{answer.has_value()} << i;
+        return result;
+    }
+
+    IntRange bounds(Value value, const Partial& now, unsigned i) {
+        if (now.has(i))
+            return {static_cast<int32_t>(now.bits[i]), static_cast<int32_t>(now.bits[i])};
+        if (!is_alu(function_.def(value).op) && function_.def(value).op != Op::phi)
+            return {};
+        if (!counter_.ranges_)
+            counter_.ranges_.emplace(function_);
+        return counter_.ranges_->as_int(value);
+    }
+
+    Partial merge(Id phi) const {
+        const std::span<const Value> sources = function_.sources(function_[phi]);
+        if (const Value condition = selector(phi); condition && read(condition).known)
+            return read(sources[read(condition).bits[0] ? 0 : 1]);
+        if (sources.size() > max_slice)
+            return {};
+        std::optional<Partial> agreed;
+        for (Value source : sources) {
+            if (function_.def(source).op == Op::undef)
+                continue;
+            const Partial next = read(source);
+            if (!agreed)
+                agreed = next;
+            for (unsigned i : SetBits(agreed->known))
+                agreed->known &= ~(unsigned{!next.is(i, agreed->bits[i])} << i);
+        }
+        return agreed.value_or(Partial());
+    }
+
+    TripCounter& counter_;
+    const Function& function_;
+    const Loop& loop_;
+    std::vector<Id> slice_;
+    std::vector<Partial> values_;
+};
+
+TripCounter::TripCounter(const Function& function) : function_(function), marker_of_(function.size()) {
+    for (Id id = 1; id < function.size(); ++id) {
+        if (function[id].op == Op::phi)
+            marker_of_[id] = function[id - 1].op == Op::phi ? marker_of_[id - 1] : id - 1;
+    }
+}
+
+TripCount TripCounter::count(const Loop& loop, uint32_t limit) {
+    if (!loop.exits.empty() && !loop.exits.back().condition)
+        return {.at_most = 1};
+
+    TripCount result;
+    for (size_t i = 0; i < loop.exits.size(); ++i) {
+        // A counter's test is nearly always the first exit or the last.
+        if (i >= max_counted_exits && i + 1 != loop.exits.size())
+            continue;
+        const LoopExit& exit = loop.exits[i];
+        Run run(*this, loop, exit.condition);
+        bool decided = true;
+        for (uint32_t trip = 1; trip <= limit && (decided || trip <= max_undecided_trips); ++trip) {
+            const bool changes = run.start_iteration(trip == 1);
+            const Partial condition = run.read(exit.condition);
+            if (condition.is(0, exit.leaves_if)) {
+                result.at_most = trip;
+                limit = trip - 1;
+                break;
+            }
+            if (!changes && trip > 1)
+                break;
+            decided &= condition.has(0);
+            result.exceeds_limit |= decided && trip == limit;
+        }
+    }
+    result.exceeds_limit &= !result.at_most;
+    return result;
+}
+
+} // namespace tepui::nir

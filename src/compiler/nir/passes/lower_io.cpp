@@ -1,0 +1,155 @@
+// Inputs and outputs become slots and components. Each vector of a variable takes one slot, from the
+// variable's own component on; clip distances alone are packed four to a slot.
+#include "compiler/nir/analysis/offsets.hpp"
+#include "compiler/nir/passes/lower_access.hpp"
+
+namespace tepui::nir {
+namespace {
+
+bool is_per_vertex(const Shader& shader, const Variable& variable) {
+    return shader.stage() == Stage::geometry && variable.mode == Mode::input && variable.type->is_array();
+}
+
+// The members of a built-in block each have a slot of their own.
+bool is_builtin_block(const Variable& variable) {
+    return variable.builtin && variable.type->without_arrays()->base == BaseType::block;
+}
+
+bool is_clip_distance(const Shader& shader, Mode mode, int slot) {
+    const Stage other_side = mode == Mode::input ? Stage::vertex : Stage::fragment;
+    return slot == varying_clip_distance0 && shader.stage() != other_side;
+}
+
+class SlotDescriber {
+public:
+    SlotDescriber(Shader& shader, Mode mode)
+        : shader_(shader), mode_(mode),
+          slots_(mode == Mode::input ? shader.info.inputs : shader.info.outputs) {}
+
+    void run() {
+        for (const Variable& variable : shader_.variables) {
+            if (!variable.type || variable.mode != mode_)
+                continue;
+            const Type* type = is_per_vertex(shader_, variable) ? variable.type->element : variable.type;
+            if (!is_builtin_block(variable)) {
+                describe_from(variable.slot, type, variable.qualifiers);
+                continue;
+            }
+            for (const Field& field : type->fields)
+                describe_from(field.qualifiers.location, field.type, field.qualifiers);
+        }
+    }
+
+private:
+    void describe_from(int first, const Type* type, const Qualifiers& qualifiers) {
+        next_ = first;
+        if (first >= 0 && !is_clip_distance(shader_, mode_, first))
+            describe(type, qualifiers);
+    }
+
+    void describe(const Type* type, const Qualifiers& qualifiers) {
+        if (type->is_leaf())
+            return describe_slot(type->base, qualifiers);
+        for (uint32_t i = 0; i < type->length && next_ < max_io_slots; ++i)
+            describe(type->element, qualifiers);
+        for (const Field& field : type->fields) {
+            Qualifiers member = field.qualifiers;
+            if (member.interpolation == Interpolation::none)
+                member.interpolation = qualifiers.interpolation;
+            if (member.sampling == Sampling::center)
+                member.sampling = qualifiers.sampling;
+            member.invariant |= qualifiers.invariant;
+            describe(field.type, member);
+        }
+    }
+
+    void describe_slot(BaseType base, const Qualifiers& qualifiers) {
+        if (next_ >= max_io_slots)
+            return;
+        IoSlot& slot = slots_[next_];
+        const bool shared = std::exchange(described_[next_++], true);
+        slot.type = shared && slot.type != base ? BaseType::uint32 : base;
+        slot.interpolation = qualifiers.interpolation;
+        slot.sampling = qualifiers.sampling;
+        slot.invariant = qualifiers.invariant || (shared && slot.invariant);
+        slot.relaxed = qualifiers.relaxed() && (!shared || slot.relaxed);
+    }
+
+    const Shader& shader_;
+    Mode mode_;
+    std::array<IoSlot, max_io_slots>& slots_;
+    std::array<bool, max_io_slots> described_{};
+    unsigned next_ = 0;
+};
+
+struct IoPlace {
+    int slot = -1; // none, if negative
+    unsigned component = 0;
+    Value vertex{};
+    Value start{}; // the link of the chain that is at the variable's or member's first slot
+};
+
+IoPlace locate_io(const Builder& b, Value deref) {
+    const Derefs derefs(b);
+    const Variable& variable = *derefs.variable(deref);
+    IoPlace place{.slot = variable.slot};
+    unsigned depth = 0;
+    if (is_per_vertex(b.shader(), variable))
+        place.vertex = b.def(derefs.ancestor(deref, ++depth)).src[1];
+    if (is_builtin_block(variable)) {
+        const Instr& member = b.def(derefs.ancestor(deref, ++depth));
+        place.slot = derefs.type(member.src[0])->fields[member.deref.index].qualifiers.location;
+    }
+    place.start = derefs.ancestor(deref, depth);
+    if (place.slot < 0)
+        return place;
+
+    const Unit unit =
+        is_clip_distance(b.shader(), variable.mode, place.slot) ? Unit::scalars : Unit::components;
+    const uint32_t offset = constant_offset(derefs, deref, {.unit = unit, .from = place.start}).value_or(0);
+    place.slot += static_cast<int>(offset / 4);
+    place.component = variable.component + offset % 4;
+    return place;
+}
+
+Value load_vector(Builder& b, Value deref) {
+    const Derefs derefs(b);
+    const IoPlace place = locate_io(b, deref);
+    const Shape shape = shape_of(derefs.type(deref));
+    if (place.slot >= 0)
+        return b.load_input(shape, place.slot, place.component, place.vertex);
+
+    const std::span<const uint32_t> words = derefs.variable(deref)->initializer;
+    const uint32_t first =
+        constant_offset(derefs, deref, {.unit = Unit::scalars, .from = place.start}).value_or(0);
+    Constant bits{};
+    if (first + shape.components <= words.size())
+        std::copy_n(&words[first], shape.components, bits.begin());
+    return b.constant(shape, bits);
+}
+
+} // namespace
+
+void describe_io_slots(Shader& shader) {
+    SlotDescriber(shader, Mode::input).run();
+    SlotDescriber(shader, Mode::output).run();
+}
+
+Value lower_io(Builder& b, const Instr& access) {
+    const Derefs derefs(b);
+    const Value deref = access.src[0];
+    if (access.op == Op::load_deref) {
+        const Value whole = load_vector(b, derefs.whole_vector(deref));
+        const Value index = derefs.component_index(deref);
+        return index ? b.extract(whole, index) : whole;
+    }
+    const IoPlace place = locate_io(b, deref);
+    if (place.slot >= 0) {
+        for_each_run(access.memory.write_mask, [&](unsigned first, unsigned count) {
+            b.store_output(b.channels(access.src[1], first, count), place.slot, place.component + first);
+        });
+    }
+    return {};
+}
+
+} // namespace tepui::nir

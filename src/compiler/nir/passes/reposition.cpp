@@ -1,0 +1,47 @@
+#include "compiler/nir/passes/reposition.hpp"
+
+#include <algorithm>
+
+namespace tepui::nir {
+
+Value Repositioner::insert_after(const Instr& instr, Id place) {
+    const Id id = function_.size();
+    function_.body.push_back(instr);
+    move_after(id, place);
+    return instr.shape.components ? function_.value(id) : Value();
+}
+
+bool Repositioner::finish() {
+    if (moves_.empty())
+        return false;
+    std::sort(moves_.begin(), moves_.end());
+    std::vector<bool> moved(function_.size());
+    for (const auto& [place, id] : moves_)
+        moved[id] = true;
+
+    std::vector<Instr> body;
+    body.reserve(function_.size());
+    std::vector<Id> renamed(function_.size());
+    const auto append = [&](Id id) {
+        renamed[id] = static_cast<Id>(body.size());
+        body.push_back(function_[id]);
+    };
+    auto next = moves_.begin();
+    for (Id id = 0; id < function_.size(); ++id) {
+        if (!moved[id])
+            append(id);
+        for (; next != moves_.end() && next->first == id; ++next)
+            append(next->second);
+    }
+
+    for (Instr& instr : body) {
+        for (Value& source : function_.sources(instr))
+            source = source.with_id(renamed[source.id()]);
+        if (info(instr.op).payload == Payload::flow)
+            instr.flow.link = renamed[instr.flow.link];
+    }
+    function_.body = std::move(body);
+    return true;
+}
+
+} // namespace tepui::nir
