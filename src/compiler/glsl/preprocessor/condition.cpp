@@ -53,8 +53,8 @@ int64_t ConditionReader::read_binary(int min_precedence) {
 int64_t ConditionReader::read_unary() {
     const Token& token = *next_;
     if (depth_ == max_preprocessor_nesting) {
-        diagnostics_.error(token.location,
-                           fmt::format("expression exceeds the nesting limit of {}", max_preprocessor_nesting));
+        diagnostics_.error(token.location, fmt::format("expression exceeds the nesting limit of {}",
+                                                       max_preprocessor_nesting));
         return 0;
     }
     if (token.kind != TokenKind::newline)
@@ -76,19 +76,22 @@ int64_t ConditionReader::read_operand(const Token& token) {
         if (next_->kind == TokenKind::right_paren)
             next_++;
         else
-            diagnostics_.error(next_->location, fmt::format("expected ')', not {}", describe(*next_, names_)));
+            diagnostics_.error(next_->location,
+                               fmt::format("expected ')', not {}", describe(*next_, names_)));
         return value;
     }
     case TokenKind::identifier:
         if (language_.es && evaluated_)
-            diagnostics_.error(token.location, fmt::format("macro {} is not defined", describe(token, names_)));
+            diagnostics_.error(token.location,
+                               fmt::format("macro {} is not defined", describe(token, names_)));
         return 0;
     case TokenKind::number:
         if (const std::optional<uint64_t> value = integer_value(names_.spelling(token.name())))
             return int64_t(*value);
         [[fallthrough]];
     default:
-        diagnostics_.error(token.location, fmt::format("expected an integer, not {}", describe(token, names_)));
+        diagnostics_.error(token.location,
+                           fmt::format("expected an integer, not {}", describe(token, names_)));
         return 0;
     }
 }

@@ -62,8 +62,8 @@ void Diagnostics::add(Severity severity, Location at, std::string message) {
     failed_ = severity == Severity::error;
     const Location offset = original_offset(at);
     const LogicalLine logical = logical_line(at);
-    messages_.push_back(
-        {severity, offset, logical.source_string, logical.line, column_of(text_, offset), std::move(message)});
+    messages_.push_back({severity, offset, logical.source_string, logical.line, column_of(text_, offset),
+                         std::move(message)});
 }
 
 Location Diagnostics::original_offset(Location at) const {
@@ -79,14 +79,16 @@ uint32_t Diagnostics::physical_line(Location at) {
                     line_starts_.begin());
 }
 
-void Diagnostics::note_line_directive(Location next_line, uint32_t line, std::optional<uint32_t> source_string) {
+void Diagnostics::note_line_directive(Location next_line, uint32_t line,
+                                      std::optional<uint32_t> source_string) {
     const uint32_t current = line_directives_.empty() ? 0 : line_directives_.back().source_string;
     line_directives_.push_back({next_line, line, source_string.value_or(current)});
 }
 
 Diagnostics::LogicalLine Diagnostics::logical_line(Location at) {
-    const auto after = std::partition_point(line_directives_.begin(), line_directives_.end(),
-                                            [at](const LineDirective& entry) { return entry.next_line <= at; });
+    const auto after =
+        std::partition_point(line_directives_.begin(), line_directives_.end(),
+                             [at](const LineDirective& entry) { return entry.next_line <= at; });
     if (after == line_directives_.begin())
         return {0, physical_line(at)};
     const LineDirective& directive = after[-1];

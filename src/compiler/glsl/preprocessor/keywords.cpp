@@ -4,36 +4,19 @@
 namespace tepui::glsl {
 namespace {
 
-constexpr bool contains_text(std::string_view text, std::string_view part) {
-    return text.find(part) != std::string_view::npos;
-}
-
-constexpr TypeKeyword::Dim dimension_spelt(std::string_view text) {
-    using enum TypeKeyword::Dim;
-    constexpr std::pair<std::string_view, TypeKeyword::Dim> marks[] = {
-        {"1D", d1},         {"3D", d3},          {"Cube", cube},         {"Rect", rect},
-        {"Buffer", buffer}, {"MS", multisample}, {"External", external},
-    };
-    for (const auto& [mark, dim] : marks) {
-        if (contains_text(text, mark))
-            return dim;
-    }
-    return d2;
-}
-
 constexpr TypeKeyword type_spelt(std::string_view text) {
-    using enum TypeKeyword::Class;
-    using enum TypeKeyword::Scalar;
+    using enum nir::BaseType;
+    using Class = TypeKeyword::Class;
     if (text == "void")
         return {};
     if (text == "atomic_uint")
-        return {atomic_uint, uint32};
+        return {Class::atomic_uint, uint32};
 
-    TypeKeyword type = {numeric};
+    TypeKeyword type = {Class::numeric};
     if (!text.starts_with("image"))
         type.scalar = text[0] == 'i' ? int32 : text[0] == 'u' ? uint32 : text[0] == 'b' ? boolean : float32;
     if (contains_text(text, "sampler") || contains_text(text, "image")) {
-        type.type_class = contains_text(text, "image") ? image : sampler;
+        type.type_class = contains_text(text, "image") ? Class::image : Class::sampler;
         type.dim = dimension_spelt(text);
         type.arrayed = contains_text(text, "Array");
         type.shadow = contains_text(text, "Shadow");
@@ -47,7 +30,8 @@ constexpr TypeKeyword type_spelt(std::string_view text) {
 constexpr auto type_keywords = [] {
     std::array<TypeKeyword, known_words.size()> types;
     for (size_t i = 0; i < types.size(); i++)
-        types[i] = known_words[i].kind == TokenKind::type_name ? type_spelt(known_words[i].spelling) : TypeKeyword{};
+        types[i] =
+            known_words[i].kind == TokenKind::type_name ? type_spelt(known_words[i].spelling) : TypeKeyword{};
     return types;
 }();
 

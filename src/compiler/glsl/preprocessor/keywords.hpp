@@ -2,6 +2,7 @@
 // flattened at compile time; a word's position in it is its Name.
 #pragma once
 
+#include "compiler/glsl/preprocessor/characters.hpp"
 #include "compiler/glsl/preprocessor/language.hpp"
 #include "compiler/glsl/preprocessor/token.hpp"
 
@@ -11,7 +12,7 @@
 namespace tepui::glsl {
 
 struct Word {
-    std::string_view spelling; // In word_groups, several with spaces between.
+    std::string_view spelling; // In words::groups, several with spaces between.
     TokenKind kind = TokenKind::identifier;
     Since keyword = {};
     Since reserved = {};     // Where it is not a keyword.
@@ -103,27 +104,31 @@ inline constexpr Word groups[] = {
      with_integers},
     {"atomic_uint", type_name, {310, 420, arb_shader_atomic_counters}, {300}},
 
-    {.spelling = "asm class union enum typedef template this goto inline noinline public static extern external "
-                 "interface long short double half fixed unsigned input output hvec2 hvec3 hvec4 dvec2 dvec3 "
-                 "dvec4 fvec2 fvec3 fvec4 sampler3DRect sizeof cast namespace using",
+    {.spelling =
+         "asm class union enum typedef template this goto inline noinline public static extern external "
+         "interface long short double half fixed unsigned input output hvec2 hvec3 hvec4 dvec2 dvec3 "
+         "dvec4 fvec2 fvec3 fvec4 sampler3DRect sizeof cast namespace using",
      .reserved = always},
     {.spelling = "superp", .reserved = {100, 130}},
     {.spelling = "common partition active filter image1D iimage1D uimage1D image1DArray iimage1DArray "
                  "uimage1DArray imageBuffer iimageBuffer uimageBuffer",
      .reserved = with_integers},
-    {.spelling = "image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow", .reserved = {never, 130}},
+    {.spelling = "image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow",
+     .reserved = {never, 130}},
     {.spelling = "resource patch sample subroutine", .reserved = {300}},
     {.spelling = "image2DRect iimage2DRect uimage2DRect image2DMS iimage2DMS uimage2DMS image2DMSArray "
                  "iimage2DMSArray uimage2DMSArray",
      .reserved = {310}},
     {.spelling = "packed", .reserved = always, .not_reserved = {300, 140, arb_uniform_buffer_object}},
-    {.spelling = "row_major", .reserved = {never, 130}, .not_reserved = {300, 140, arb_uniform_buffer_object}},
+    {.spelling = "row_major",
+     .reserved = {never, 130},
+     .not_reserved = {300, 140, arb_uniform_buffer_object}},
 };
 
 constexpr size_t total() {
     size_t total = 0;
     for (const Word& group : groups)
-        total += 1 + size_t(std::count(group.spelling.begin(), group.spelling.end(), ' '));
+        total += count_words(group.spelling);
     return total;
 }
 
@@ -133,12 +138,10 @@ inline constexpr auto known_words = [] {
     std::array<Word, words::total()> flat;
     size_t next = 0;
     for (const Word& group : words::groups) {
-        for (size_t start = 0; start < group.spelling.size();) {
-            const size_t end = std::min(group.spelling.find(' ', start), group.spelling.size());
+        for_each_word(group.spelling, [&](std::string_view spelling) {
             flat[next] = group;
-            flat[next++].spelling = group.spelling.substr(start, end - start);
-            start = end + 1;
-        }
+            flat[next++].spelling = spelling;
+        });
     }
     return flat;
 }();
@@ -149,6 +152,20 @@ consteval Name known_name(std::string_view spelling) {
     while (known_words.at(index).spelling != spelling)
         index++;
     return Name(index);
+}
+
+// The dimension that the name of a sampler type or of a texture function holds.
+constexpr nir::Dim dimension_spelt(std::string_view text) {
+    using enum nir::Dim;
+    constexpr std::pair<std::string_view, nir::Dim> marks[] = {
+        {"1D", d1},         {"3D", d3},          {"Cube", cube},         {"Rect", rect},
+        {"Buffer", buffer}, {"MS", multisample}, {"External", external},
+    };
+    for (const auto& [mark, dim] : marks) {
+        if (contains_text(text, mark))
+            return dim;
+    }
+    return d2;
 }
 
 // A keyword's kind, TokenKind::reserved or TokenKind::identifier.
@@ -164,8 +181,8 @@ inline TokenKind classify_word(Name name, const Language& language) {
 
 inline constexpr TokenKind first_punctuator = TokenKind::left_paren;
 inline constexpr std::array<std::string_view, 47> punctuators = {
-    "(", ")", "[",  "]",  "{",  "}",  ".",  ",",  ":",  ";",  "?",  "!",  "~",  "++", "--", "*",
-    "/", "%", "+",  "-",  "<<", ">>", "<",  ">",  "<=", ">=", "==", "!=", "&",  "^",  "|",  "&&",
+    "(",  ")",  "[", "]",  "{",  "}",  ".",  ",",  ":",   ";",   "?",  "!",  "~",  "++", "--", "*",
+    "/",  "%",  "+", "-",  "<<", ">>", "<",  ">",  "<=",  ">=",  "==", "!=", "&",  "^",  "|",  "&&",
     "^^", "||", "=", "*=", "/=", "%=", "+=", "-=", "<<=", ">>=", "&=", "^=", "|=", "#",  "##"};
 static_assert(size_t(first_punctuator) + punctuators.size() == size_t(TokenKind::hash_hash) + 1);
 

@@ -33,8 +33,9 @@ constexpr auto character_roles = [] {
         const std::string_view text = punctuators[i];
         CharacterRole& role = roles[uint8_t(text[0])];
         if (text.size() < 3)
-            (text.size() == 1 ? role.alone : text[1] == '=' ? role.with_equals : role.doubled) =
-                TokenKind(size_t(first_punctuator) + i);
+            (text.size() == 1 ? role.alone
+             : text[1] == '=' ? role.with_equals
+                              : role.doubled) = TokenKind(size_t(first_punctuator) + i);
     }
     return roles;
 }();
@@ -66,8 +67,8 @@ const char* join_continued_lines(const std::string& source, NameTable& names, Di
 }
 
 std::string_view spelling_of(const Token& token, const NameTable& names) {
-    const bool named =
-        token.kind == TokenKind::identifier || token.kind == TokenKind::number || token.kind == TokenKind::stray;
+    const bool named = token.kind == TokenKind::identifier || token.kind == TokenKind::number ||
+                       token.kind == TokenKind::stray;
     return named ? names.spelling(token.name()) : spelling(token.kind);
 }
 
@@ -161,7 +162,8 @@ Name Lexer::read_number() {
 Name Lexer::intern_up_to(const char* end) {
     const std::string_view text(cursor_, end);
     if (text.size() > max_token_length) [[unlikely]]
-        diagnostics_.error(location(), fmt::format("token exceeds the limit of {} characters", max_token_length));
+        diagnostics_.error(location(),
+                           fmt::format("token exceeds the limit of {} characters", max_token_length));
     cursor_ = end;
     return names_.intern(text);
 }

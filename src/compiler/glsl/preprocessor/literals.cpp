@@ -45,7 +45,8 @@ std::optional<uint64_t> integer_value(std::string_view text) {
     return value;
 }
 
-void convert_literal(Token& token, std::string_view text, const Language& language, Diagnostics& diagnostics) {
+void convert_literal(Token& token, std::string_view text, const Language& language,
+                     Diagnostics& diagnostics) {
     bool suffix_allowed = true;
     if (const std::optional<uint64_t> integer = integer_value(text)) {
         token.kind = has_suffix(text, 'u') ? TokenKind::uint_literal : TokenKind::int_literal;

@@ -38,7 +38,8 @@ void Macros::undefine(Name name) {
 }
 
 Token Macros::number(uint32_t value, Location at) {
-    const Name text = value <= 1 ? names_.intern(value ? "1" : "0") : names_.intern_copy(std::to_string(value));
+    const Name text =
+        value <= 1 ? names_.intern(value ? "1" : "0") : names_.intern_copy(std::to_string(value));
     return {.kind = TokenKind::number, .value = uint32_t(text), .location = at};
 }
 
@@ -82,7 +83,8 @@ void Macros::define(std::span<const Token> line) {
 
     const std::span<const Token> body = line.subspan(body_start, line.size() - 1 - body_start);
     for (Token token : body) {
-        if (made.function_like && token.kind == TokenKind::identifier && parameter_numbers_[token.value] != 0) {
+        if (made.function_like && token.kind == TokenKind::identifier &&
+            parameter_numbers_[token.value] != 0) {
             token.kind = TokenKind::parameter;
             token.value = parameter_numbers_[token.value] - 1;
         }
@@ -93,7 +95,8 @@ void Macros::define(std::span<const Token> line) {
     for (uint32_t i = made.parameters.begin; i < made.parameters.end; i++)
         parameter_numbers_[definitions_[i].value] = 0;
 
-    if (!body.empty() && (body.front().kind == TokenKind::hash_hash || body.back().kind == TokenKind::hash_hash))
+    if (!body.empty() &&
+        (body.front().kind == TokenKind::hash_hash || body.back().kind == TokenKind::hash_hash))
         diagnostics_.error(name.location, "'##' cannot start or end a macro");
     if (is_defined(name.name())) {
         const Macro& old = macro(name.name());
@@ -111,7 +114,8 @@ Token Macros::take() {
         Token token = pending_.back();
         pending_.pop_back();
         if (token.kind != TokenKind::macro_end) {
-            if (token.kind == TokenKind::identifier && is_defined(token.name()) && macro(token.name()).expanding)
+            if (token.kind == TokenKind::identifier && is_defined(token.name()) &&
+                macro(token.name()).expanding)
                 token.never_expands = true;
             return token;
         }
@@ -127,7 +131,8 @@ void Macros::push(std::span<const Token> tokens) {
 bool Macros::charge(size_t tokens, Location use) {
     copied_tokens_ += tokens;
     if (copied_tokens_ > max_expanded_tokens)
-        diagnostics_.error(use, fmt::format("macro expansion exceeds the limit of {} tokens", max_expanded_tokens));
+        diagnostics_.error(
+            use, fmt::format("macro expansion exceeds the limit of {} tokens", max_expanded_tokens));
     return !diagnostics_.failed();
 }
 
@@ -154,8 +159,8 @@ void Macros::expand_alone(std::span<const Token> tokens, std::vector<Token>& out
     if (tokens.empty())
         return;
     if (++depth_ > max_preprocessor_nesting)
-        diagnostics_.error(tokens[0].location,
-                           fmt::format("macro calls exceed the nesting limit of {}", max_preprocessor_nesting));
+        diagnostics_.error(tokens[0].location, fmt::format("macro calls exceed the nesting limit of {}",
+                                                           max_preprocessor_nesting));
     pending_.push_back({.kind = TokenKind::newline, .location = tokens.back().location});
     push(tokens);
     for (Token token; !diagnostics_.failed() && (token = take()).kind != TokenKind::newline;)
@@ -183,7 +188,8 @@ void Macros::expand_token(Token token, std::vector<Token>& out) {
     if (name == known_name("__LINE__") || name == known_name("__FILE__")) {
         const Diagnostics::LogicalLine here = diagnostics_.logical_line(token.location);
         charge(16, token.location); // Each keeps a string.
-        return out.push_back(number(name == known_name("__LINE__") ? here.line : here.source_string, token.location));
+        return out.push_back(
+            number(name == known_name("__LINE__") ? here.line : here.source_string, token.location));
     }
 
     const uint32_t index = by_name_[uint32_t(name)];
@@ -219,7 +225,8 @@ bool Macros::read_arguments(const Token& name, uint32_t expected) {
     for (uint32_t open = 1; open > 0;) {
         const Token token = take();
         if (token.kind == TokenKind::end || token.kind == TokenKind::newline) {
-            diagnostics_.error(name.location, fmt::format("the call of macro {} has no ')'", describe(name, names_)));
+            diagnostics_.error(name.location,
+                               fmt::format("the call of macro {} has no ')'", describe(name, names_)));
             return false;
         }
         open += token.kind == TokenKind::left_paren;
@@ -235,8 +242,8 @@ bool Macros::read_arguments(const Token& name, uint32_t expected) {
     if (expected == 0 && given == 1 && begin == first_token)
         given = 0;
     if (given != expected)
-        diagnostics_.error(name.location, fmt::format("macro {} takes {} arguments, not {}", describe(name, names_),
-                                                      expected, given));
+        diagnostics_.error(name.location, fmt::format("macro {} takes {} arguments, not {}",
+                                                      describe(name, names_), expected, given));
     return charge(begin - first_token, name.location);
 }
 
@@ -256,7 +263,8 @@ void Macros::substitute(const Macro& macro, Location use, size_t first_argument,
         const size_t start = out.size();
         if (token.kind == TokenKind::parameter) {
             const Range range = arguments_[first_argument + token.value];
-            const std::span<const Token> argument(argument_tokens_.data() + range.begin, range.end - range.begin);
+            const std::span<const Token> argument(argument_tokens_.data() + range.begin,
+                                                  range.end - range.begin);
             if (!charge(argument.size(), use))
                 return;
             if (pasting || is_paste(at + 1))
@@ -278,7 +286,8 @@ void Macros::substitute(const Macro& macro, Location use, size_t first_argument,
 }
 
 void Macros::paste(Token& left, const Token& right) {
-    const std::string& text = names_.keep(fmt::format("{}{}", spelling_of(left, names_), spelling_of(right, names_)));
+    const std::string& text =
+        names_.keep(fmt::format("{}{}", spelling_of(left, names_), spelling_of(right, names_)));
     charge(16 + text.size(), left.location);
     Diagnostics problems(text);
     Lexer lexer(text.c_str(), names_, problems);

@@ -24,7 +24,9 @@ class Macros {
 public:
     Macros(TokenSource& source, NameTable& names, Diagnostics& diagnostics);
 
-    bool is_defined(Name name) const { return uint32_t(name) < by_name_.size() && by_name_[uint32_t(name)] != 0; }
+    bool is_defined(Name name) const {
+        return uint32_t(name) < by_name_.size() && by_name_[uint32_t(name)] != 0;
+    }
     bool is_predefined(Name name) const { return is_defined(name) && macro(name).predefined; }
 
     void predefine(std::string_view name, uint32_t value);

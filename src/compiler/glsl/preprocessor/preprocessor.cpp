@@ -14,7 +14,8 @@ namespace {
 
 class Preprocessor final : TokenSource {
 public:
-    Preprocessor(const std::string& source, const Options& options, TokenStream& out, Diagnostics& diagnostics)
+    Preprocessor(const std::string& source, const Options& options, TokenStream& out,
+                 Diagnostics& diagnostics)
         : options_(options), out_(out), names_(out.names), diagnostics_(diagnostics),
           lexer_(join_continued_lines(source, names_, diagnostics), names_, diagnostics),
           macros_(*this, names_, diagnostics) {}
@@ -76,7 +77,8 @@ void Preprocessor::run(nir::Stage stage) {
             finish(tokens.emplace_back(token));
         }
         if (tokens.size() > max_tokens)
-            diagnostics_.error(token.location, fmt::format("shader exceeds the limit of {} tokens", max_tokens));
+            diagnostics_.error(token.location,
+                               fmt::format("shader exceeds the limit of {} tokens", max_tokens));
     }
     if (!conditionals_.empty())
         diagnostics_.error(conditionals_.back().opened_at, "this #if has no #endif");
@@ -128,7 +130,9 @@ void Preprocessor::finish(Token& token) {
             diagnostics_.error(token.location, fmt::format("'{}' is a reserved word in {}",
                                                            names_.spelling(token.name()), language_.name()));
         break;
-    case TokenKind::number: convert_literal(token, names_.spelling(token.name()), language_, diagnostics_); break;
+    case TokenKind::number:
+        convert_literal(token, names_.spelling(token.name()), language_, diagnostics_);
+        break;
     case TokenKind::stray:
     case TokenKind::hash:
     case TokenKind::hash_hash:
@@ -159,13 +163,15 @@ ConditionReader Preprocessor::read_expanded_line() {
 
 bool Preprocessor::expect_macro_name(const Token& token) {
     if (token.kind != TokenKind::identifier)
-        diagnostics_.error(token.location, fmt::format("expected a macro name, not {}", describe(token, names_)));
+        diagnostics_.error(token.location,
+                           fmt::format("expected a macro name, not {}", describe(token, names_)));
     return token.kind == TokenKind::identifier;
 }
 
 void Preprocessor::expect_line_end(const Token& token) {
     if (token.kind != TokenKind::newline && token.kind != TokenKind::end)
-        diagnostics_.error(token.location, fmt::format("unexpected {} in this directive", describe(token, names_)));
+        diagnostics_.error(token.location,
+                           fmt::format("unexpected {} in this directive", describe(token, names_)));
 }
 
 void Preprocessor::directive(Location at) {
@@ -178,11 +184,14 @@ void Preprocessor::directive(Location at) {
     case uint32_t(known_name("extension")): return extension(at);
     case uint32_t(known_name("pragma")): return pragma(at);
     case uint32_t(known_name("line")): return line();
-    case uint32_t(known_name("error")): return diagnostics_.error(at, fmt::format("#error{}", lexer_.skip_line()));
-    case uint32_t(known_name("version")): return diagnostics_.error(at, "#version must come before anything else");
+    case uint32_t(known_name("error")):
+        return diagnostics_.error(at, fmt::format("#error{}", lexer_.skip_line()));
+    case uint32_t(known_name("version")):
+        return diagnostics_.error(at, "#version must come before anything else");
     default:
         if (!conditional_directive(word.name(), at))
-            return diagnostics_.error(word.location, fmt::format("unknown directive {}", describe(word, names_)));
+            return diagnostics_.error(word.location,
+                                      fmt::format("unknown directive {}", describe(word, names_)));
         return skip_groups();
     }
 }
@@ -245,7 +254,8 @@ void Preprocessor::define() {
     if (!expect_macro_name(name))
         return;
     if (macros_.is_predefined(name.name()) || names_.spelling(name.name()).starts_with("GL_"))
-        return diagnostics_.error(name.location, fmt::format("the macro name {} is reserved", describe(name, names_)));
+        return diagnostics_.error(name.location,
+                                  fmt::format("the macro name {} is reserved", describe(name, names_)));
     for (const Token& token : tokens) {
         if (token.kind == TokenKind::hash_hash && language_.version == 100)
             return diagnostics_.error(token.location, "GLSL ES 1.00 has no '##' operator");
@@ -259,9 +269,11 @@ void Preprocessor::undefine() {
         return;
     expect_line_end(lexer_.next());
     // Desktop programs undefine an extension's macro to turn off their own use of it.
-    const bool reserved = names_.spelling(name.name()).starts_with("GL_") ? language_.es : macros_.is_predefined(name.name());
+    const bool reserved =
+        names_.spelling(name.name()).starts_with("GL_") ? language_.es : macros_.is_predefined(name.name());
     if (reserved)
-        return diagnostics_.error(name.location, fmt::format("{} cannot be undefined", describe(name, names_)));
+        return diagnostics_.error(name.location,
+                                  fmt::format("{} cannot be undefined", describe(name, names_)));
     macros_.undefine(name.name());
 }
 
@@ -280,8 +292,11 @@ void Preprocessor::extension(Location at) {
 void Preprocessor::pragma(Location at) {
     constexpr std::string_view invariant_all[] = {"STDGL", "invariant", "(", "all", ")"};
     const DirectiveLine tokens = read_line();
-    const auto spells = [this](const Token& token, std::string_view text) { return spelling_of(token, names_) == text; };
-    if (!std::equal(tokens.begin(), tokens.end() - 1, std::begin(invariant_all), std::end(invariant_all), spells))
+    const auto spells = [this](const Token& token, std::string_view text) {
+        return spelling_of(token, names_) == text;
+    };
+    if (!std::equal(tokens.begin(), tokens.end() - 1, std::begin(invariant_all), std::end(invariant_all),
+                    spells))
         return;
     if (language_.at_least(300, never) && language_.stage == nir::Stage::fragment)
         diagnostics_.error(at, "a GLSL ES 3 fragment shader cannot make all its outputs invariant");

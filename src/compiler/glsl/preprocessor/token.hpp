@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/glsl/preprocessor/diagnostics.hpp"
+#include "compiler/nir/info.hpp"
 
 #include <bit>
 #include <cstdint>
@@ -139,8 +140,8 @@ std::string_view spelling(TokenKind kind);
 // What a TokenKind::type_name token denotes.
 struct TypeKeyword {
     enum class Class : uint8_t { void_type, numeric, sampler, image, atomic_uint };
-    enum class Scalar : uint8_t { float32, int32, uint32, boolean };
-    enum class Dim : uint8_t { d1, d2, d3, cube, rect, buffer, multisample, external };
+    using Scalar = nir::BaseType;
+    using Dim = nir::Dim;
 
     Class type_class = Class::void_type;
     Scalar scalar = Scalar::float32; // For a sampler or image, that of its texels.

@@ -15,8 +15,8 @@ constexpr uint16_t desktop_versions[] = {110, 120, 130, 140, 150, 330};
 
 std::span<const uint16_t> offered_versions(bool es, const Options& options) {
     const std::span<const uint16_t> known = es ? std::span<const uint16_t>(es_versions) : desktop_versions;
-    return {known.begin(),
-            std::upper_bound(known.begin(), known.end(), es ? options.max_es_version : options.max_desktop_version)};
+    return {known.begin(), std::upper_bound(known.begin(), known.end(),
+                                            es ? options.max_es_version : options.max_desktop_version)};
 }
 
 std::string list_versions(const Options& options) {
@@ -64,9 +64,9 @@ Language read_version(DirectiveLine line, nir::Stage stage, const Options& optio
 
     const std::span<const uint16_t> offered = offered_versions(language.es, options);
     if (std::find(offered.begin(), offered.end(), language.version) == offered.end()) {
-        diagnostics.error(line.empty() ? 0 : line[0].location,
-                          fmt::format("{} is not supported; the versions are {}", language.name(),
-                                      list_versions(options)));
+        diagnostics.error(
+            line.empty() ? 0 : line[0].location,
+            fmt::format("{} is not supported; the versions are {}", language.name(), list_versions(options)));
     } else if (!is_valid_profile(profile, language)) {
         diagnostics.error(line[1].location, fmt::format("{} has no profile '{}'", language.name(), profile));
     }
@@ -78,18 +78,21 @@ Language read_version(DirectiveLine line, nir::Stage stage, const Options& optio
 
 void read_extension(DirectiveLine line, Language& language, const Options& options, const NameTable& names,
                     Diagnostics& diagnostics) {
-    const bool well_formed = line.size() == 4 && line[0].kind == TokenKind::identifier && line[1].kind == TokenKind::colon;
+    const bool well_formed =
+        line.size() == 4 && line[0].kind == TokenKind::identifier && line[1].kind == TokenKind::colon;
     const std::string_view behaviour = well_formed ? spelling_of(line[2], names) : "";
     const bool wanted = behaviour == "require" || behaviour == "enable";
     if (!wanted && behaviour != "warn" && behaviour != "disable")
-        return diagnostics.error(line[0].location, "expected '#extension NAME : require, enable, warn or disable'");
+        return diagnostics.error(line[0].location,
+                                 "expected '#extension NAME : require, enable, warn or disable'");
 
     const std::string_view name = spelling_of(line[0], names);
     ExtensionSet chosen = offered_extensions(language, options);
     if (name == "all") {
         if (wanted)
             return diagnostics.error(line[2].location, "'all' extensions can only be set to warn or disable");
-    } else if (const std::optional<Extension> found = find_extension(name); found && chosen.intersects(*found)) {
+    } else if (const std::optional<Extension> found = find_extension(name);
+               found && chosen.intersects(*found)) {
         chosen = *found;
         language.compatibility |= *found == Extension::arb_compatibility && behaviour != "disable";
     } else {

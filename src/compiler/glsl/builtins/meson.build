@@ -1,0 +1,1 @@
+glsl_sources += files('builtins.cpp', 'math.cpp', 'matrix.cpp', 'memory.cpp', 'texture.cpp')
