@@ -3,6 +3,17 @@ inc_tests = include_directories('.')
 # Tests are compiled far more often than they are waited for.
 test_options = ['optimization=0']
 
+# Any complaint from the Vulkan validation layer fails a test, and no test touches the user's shader cache.
+checked_environment = {'TEPUI_DEBUG': 'zink-validate', 'TEPUI_CACHE': 'off'}
+add_test_setup('checked', is_default: true, env: checked_environment, timeout_multiplier: 4)
+# The suite `programs` runs other projects' programs, which weren't built with the sanitizers.
+add_test_setup(
+  'sanitize',
+  env: checked_environment + {'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'},
+  exclude_suites: ['programs'],
+  timeout_multiplier: 16,
+)
+
 foreach folder : [
   'util',
   'format',
