@@ -65,7 +65,8 @@ def read_registry(gl_xml: Path, features: list[Feature]) -> list[Command]:
         if name not in commands:
             result, *parameters = [declaration(n) for n in prototypes[alias] if n.tag in ("proto", "param")]
             commands[name] = Command(name, result.type, parameters)
-        commands[name].aliases.add(alias)
+        # Programs also call extension functions by the names that a later core version gives them.
+        commands[name].aliases |= {alias, "gl" + name}
         return name
 
     for feature in features:
