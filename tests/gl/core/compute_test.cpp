@@ -1,0 +1,67 @@
+// Dispatches, with storage buffers, atomic counters and barriers.
+#include "gl/fixture.hpp"
+
+namespace tepui::test {
+namespace {
+
+using Counts = std::vector<uint32_t>;
+
+// Each work group adds one to the counter, and its number plus one to its word of the storage buffer.
+class Compute : public GlTest {
+protected:
+    void SetUp() override {
+        GlTest::SetUp();
+        SKIP_UNLESS(version() >= 31);
+        program = use_compute_program("#version 310 es\nlayout(local_size_x = 1) in;"
+                                      "layout(std430, binding = 2) buffer Words { uint words[]; };"
+                                      "layout(binding = 0) uniform atomic_uint groups;"
+                                      "void main() { words[gl_WorkGroupID.x] += gl_WorkGroupID.x + 1u;"
+                                      "              atomicCounterIncrement(groups); }");
+        glBindBufferBase(GL_ATOMIC_COUNTER_BUFFER, 0, make_buffer(GL_ATOMIC_COUNTER_BUFFER, Counts{0}));
+        storage = make_buffer(GL_SHADER_STORAGE_BUFFER, Counts(4));
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, storage);
+    }
+
+    static Counts words() {
+        glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+        return read_buffer<uint32_t>(GL_SHADER_STORAGE_BUFFER, 4);
+    }
+
+    GLuint program = 0;
+    GLuint storage = 0;
+};
+
+TEST_F(Compute, DispatchesAndDrawsAlternate) {
+    glDispatchCompute(3, 1, 1);
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);
+    use_color_program();
+    draw_quad();
+    EXPECT_GL_ERROR(GL_INVALID_OPERATION, glDispatchCompute(1, 1, 1));
+    glUseProgram(program);
+    make_buffer(GL_DISPATCH_INDIRECT_BUFFER, Counts{9, 2, 1, 1});
+    glDispatchComputeIndirect(4);
+    EXPECT_EQ(words(), (Counts{2, 4, 3, 0}));
+    EXPECT_EQ(read_buffer<uint32_t>(GL_ATOMIC_COUNTER_BUFFER, 1), Counts{5});
+    EXPECT_EQ(pixel(), green);
+}
+
+TEST_F(Compute, StoresStayWithinTheBoundRange) {
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 2, storage, 0, 8);
+    glDispatchCompute(1000, 1, 1);
+    const Counts after = words();
+    EXPECT_EQ((Counts{after[2], after[3]}), (Counts{0, 0}));
+}
+
+TEST_F(Compute, BadDispatchesDoNothing) {
+    glDispatchCompute(4, 0, 1);
+    EXPECT_GL_ERROR(GL_INVALID_VALUE, glDispatchCompute(UINT32_MAX, 1, 1));
+    EXPECT_GL_ERROR(GL_INVALID_OPERATION, glDispatchComputeIndirect(0));
+    make_buffer(GL_DISPATCH_INDIRECT_BUFFER, Counts{1, 1, 1});
+    EXPECT_GL_ERROR(GL_INVALID_OPERATION, glDispatchComputeIndirect(4));
+    EXPECT_GL_ERROR(GL_INVALID_VALUE, glDispatchComputeIndirect(-4));
+    EXPECT_GL_ERROR(GL_INVALID_VALUE, glMemoryBarrierByRegion(GL_COMMAND_BARRIER_BIT));
+    EXPECT_EQ(words(), Counts(4));
+}
+
+} // namespace
+} // namespace tepui::test
