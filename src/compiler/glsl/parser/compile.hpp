@@ -21,6 +21,9 @@ struct Declaration {
     // Desktop GLSL: the array had no size, and now has one more element than the highest index used.
     bool implicit_size = false;
     bool redeclared = false; // a built-in
+    // A plain global variable has an initialiser; if that is constant, these are its scalars.
+    bool initialized = false;
+    std::span<const uint32_t> first_value{};
 };
 
 // Variables carry their qualifiers and static use; `location`, `binding` and `offset` are those of the
@@ -42,7 +45,7 @@ struct CompiledShader {
     std::vector<Declaration> declarations; // by variable id
 
     bool has_main = false; // then it is nir->entry
-    // A function that gives global variables their non-constant first values. It must run before main.
+    // A function that gives global variables their first values. It must run before main.
     std::optional<uint32_t> initializer;
     // A geometry shader's max_vertices may be declared as 0. Other layouts are 0 or none when not declared.
     bool declares_max_vertices = false;
