@@ -130,13 +130,9 @@ private:
 
         std::vector<Value> lists;
         for (Instr& instr : body_) {
-            const std::span<Value> sources = function_.sources(instr);
-            for (Value& source : sources)
-                source = source.with_id(notes_[source.id()].fresh);
-            const Payload payload = info(instr.op).payload;
-            if (payload == Payload::flow) {
-                instr.flow.link = notes_[instr.flow.link].fresh;
-            } else if (payload == Payload::list) {
+            renumber(function_, instr, [&](Id id) { return notes_[id].fresh; });
+            if (info(instr.op).payload == Payload::list) {
+                const std::span<Value> sources = function_.sources(instr);
                 instr.list.first = static_cast<uint32_t>(lists.size());
                 lists.insert(lists.end(), sources.begin(), sources.end());
             }

@@ -4,10 +4,15 @@ nir_sources = files(
   'compact.cpp',
   'evaluate.cpp',
   'gather_info.cpp',
+  'parse.cpp',
+  'print.cpp',
   'replay.cpp',
   'rules.cpp',
+  'scanner.cpp',
+  'serialize.cpp',
   'shader.cpp',
   'type.cpp',
+  'validate.cpp',
 )
 
 foreach folder : ['analysis', 'passes']

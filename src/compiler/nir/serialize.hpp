@@ -2,17 +2,15 @@
 #pragma once
 
 #include "compiler/nir/stage.hpp"
+#include "util/blob.hpp"
 
 #include <memory>
-#include <span>
-#include <vector>
 
 namespace tepui::nir {
 
-// Appends to `out`.
-void serialize(const Shader& shader, std::vector<uint8_t>& out);
+void serialize(const Shader& shader, BlobWriter& out);
 
-// Reads one shader from the front of `in`, and advances it. Null if the bytes aren't a valid shader.
-std::unique_ptr<Shader> deserialize(std::span<const uint8_t>& in);
+// Null if the bytes aren't a valid shader. Its info is gathered afresh.
+std::unique_ptr<Shader> deserialize(BlobReader& in);
 
 } // namespace tepui::nir

@@ -71,4 +71,25 @@ Shape shape_of(SystemValue value) {
     }
 }
 
+const Type* step_type(const Type* parent, const Instr& step) {
+    if (step.op == Op::deref_member)
+        return step.deref.index < parent->fields.size() ? parent->fields[step.deref.index].type : nullptr;
+    return step.op == Op::deref_array ? parent->element : parent;
+}
+
+Shape implied_shape(const Shader& shader, const Function& function, const Instr& instr) {
+    const std::span<const Value> sources = function.sources(instr);
+    const Payload payload = info(instr.op).payload;
+    if (is_alu(instr.op))
+        return alu_shape(instr.op, function.shape(sources.back()));
+    if (payload == Payload::tex || payload == Payload::image)
+        return sampled_shape(instr);
+    switch (instr.op) {
+    case Op::vec: return {instr.src[3] ? 4U : instr.src[2] ? 3U : 2U, function.shape(sources[0]).bits};
+    case Op::load_deref: return shape_of(shader.types[function.def(sources[0]).deref.type]);
+    case Op::load_system_value: return shape_of(static_cast<SystemValue>(instr.io.slot));
+    default: return has_trait(instr.op, op_result) ? Shape(1) : Shape();
+    }
+}
+
 } // namespace tepui::nir

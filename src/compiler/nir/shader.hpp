@@ -125,6 +125,20 @@ inline Shape shape_of(const Type* type) {
     return {type->rows, type->base == BaseType::boolean ? 1U : 32U};
 }
 Shape shape_of(SystemValue value);
+// The result that an instruction's opcode and sources call for; one 32-bit component where they don't say.
+Shape implied_shape(const Shader& shader, const Function& function, const Instr& instr);
+
+// What a member, array or pointer step leads to from `parent`. Null if it can't be taken.
+const Type* step_type(const Type* parent, const Instr& step);
+
+// Passes every id that an instruction holds through `new_id`, which must keep 0.
+template <class Map>
+void renumber(Function& function, Instr& instr, Map new_id) {
+    for (Value& source : function.sources(instr))
+        source = source.with_id(new_id(source.id()));
+    if (has_trait(instr.op, op_flow))
+        instr.flow.link = new_id(instr.flow.link);
+}
 
 // Removes nops, unused values and control flow without effect, and renumbers what is left. With this a pass
 // may work in place: it turns instructions into nops, edits sources, or fills `forward`, a table by id of the

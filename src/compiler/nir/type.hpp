@@ -108,6 +108,9 @@ std::string type_name(const Type* type);
 // Whether types, of any two shaders, have the same shape and names. Members' qualifiers are ignored.
 bool same_type(const Type* a, const Type* b);
 
+// How deep arrays and records may nest, so that walks over types can recurse.
+inline constexpr unsigned max_type_depth = 256;
+
 class TypeTable {
 public:
     static constexpr uint32_t static_count = 32 + 2 * 96; // ids below this mean the same in every table
