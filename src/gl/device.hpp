@@ -19,6 +19,8 @@ inline constexpr unsigned max_atomic_counter_bindings = 8;
 inline constexpr unsigned max_vertex_stride = 2048;
 inline constexpr unsigned max_relative_offset = 2047;
 
+class SharedImage;
+
 class Device : public RefCounted {
 public:
     explicit Device(Ref<pipe::Screen> opened);
@@ -36,6 +38,9 @@ public:
     std::string renderer;
     std::string extension_string;
     std::vector<const char*> extensions;
+
+    // Installed by EGL. Null for a handle that names no image.
+    Ref<SharedImage> (*find_shared_image)(void* handle) = nullptr;
 
 private:
     void enable_features();

@@ -1,7 +1,60 @@
+// A context's texture units and image units.
 #pragma once
+
+#include "gl/device.hpp"
 
 namespace tepui::gl {
 
-struct TextureState {};
+class Sampler;
+class Texture;
+
+enum class TextureTarget : uint8_t { d2, cube, d3, d2_array, multisample, multisample_array, external };
+inline constexpr size_t texture_target_count = 7;
+
+// What a shader's sampler returns: floats, signed or unsigned integers, or the result of a comparison.
+inline constexpr size_t texel_kind_count = 4;
+
+struct TextureUnit {
+    std::array<Ref<Texture>, texture_target_count> textures; // never null
+    Ref<Sampler> sampler;
+};
+
+struct ImageUnit {
+    Ref<Texture> texture;
+    GLint level = 0;
+    GLint layer = 0;
+    bool layered = false;
+    GLenum16 access = GL_READ_ONLY;
+    GLenum16 format = GL_R32UI;
+};
+
+struct TextureState {
+    // What a shader samples in place of an incomplete texture. Made on first use.
+    struct StandIn {
+        Ref<pipe::Texture> texture;
+        Ref<pipe::Sampler> sampler;
+        pipe::TextureView* view = nullptr;
+    };
+
+    // A sampler that depends on the format of the texture that it reads.
+    struct TailoredSampler {
+        pipe::SamplerDescription description;
+        Ref<pipe::Sampler> sampler;
+    };
+
+    TextureState();
+    ~TextureState();
+
+    Ref<Texture>& binding(TextureTarget target) {
+        return units[active].textures[static_cast<size_t>(target)];
+    }
+
+    unsigned active = 0;
+    std::array<TextureUnit, max_texture_units> units;
+    std::array<ImageUnit, max_image_units> image_units;
+    TextureUnit defaults;
+    std::array<std::array<StandIn, texel_kind_count>, texture_target_count> stand_ins;
+    std::vector<TailoredSampler> tailored_samplers; // by pipe slot; empty until one is needed
+};
 
 } // namespace tepui::gl

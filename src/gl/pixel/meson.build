@@ -1,0 +1,6 @@
+gl_sources += files(
+  'client_pixels.cpp',
+  'read_pixels.cpp',
+  'store.cpp',
+  'transfer.cpp',
+)

@@ -1,0 +1,76 @@
+// Texture names and texture units.
+#include "gl/context.hpp"
+#include "gl/framebuffer/framebuffer.hpp"
+#include "gl/hooks.hpp"
+#include "gl/texture/texture.hpp"
+
+namespace tepui::gl {
+namespace {
+
+// A first bind, or one that is in error.
+[[gnu::noinline]] void bind_texture_slowly(Context& ctx, GLenum token, GLuint name) {
+    const auto target = find_texture_target(ctx, token);
+    if (!target)
+        return ctx.error(GL_INVALID_ENUM, "invalid texture target");
+    Texture* texture = name == 0 ? ctx.texture.defaults.textures[static_cast<size_t>(*target)].get()
+                                 : ctx.share.textures.find_or_create(name, *target);
+    if (texture->target != target)
+        return ctx.error(GL_INVALID_OPERATION, "the texture was made for another target");
+    if (rebind(ctx.texture.binding(*target), texture))
+        ctx.dirty |= Dirty::textures;
+}
+
+void unbind_texture(Context& ctx, const Texture& texture) {
+    TextureState& state = ctx.texture;
+    const auto target = static_cast<size_t>(texture.target);
+    for (TextureUnit& unit : state.units) {
+        if (unit.textures[target] == &texture)
+            unit.textures[target] = state.defaults.textures[target];
+    }
+    for (ImageUnit& unit : state.image_units) {
+        if (unit.texture == &texture)
+            unit = {};
+    }
+    ctx.dirty |= {Dirty::textures, Dirty::images};
+    detach_from_bound_framebuffers(ctx, texture);
+}
+
+} // namespace
+
+TextureState::TextureState() = default;
+TextureState::~TextureState() = default;
+
+void init_textures(Context& ctx) {
+    TextureState& state = ctx.texture;
+    for (size_t target = 0; target < texture_target_count; ++target)
+        state.defaults.textures[target] = make_ref<Texture>(0, static_cast<TextureTarget>(target));
+    state.units.fill(state.defaults);
+}
+
+void api::GenTextures(Context& ctx, GLsizei n, GLuint* textures) {
+    ctx.share.textures.generate(ctx, n, textures);
+}
+
+void api::DeleteTextures(Context& ctx, GLsizei n, const GLuint* textures) {
+    ctx.share.textures.remove(ctx, n, textures, [&](Texture& texture) { unbind_texture(ctx, texture); });
+}
+
+GLboolean api::IsTexture(Context& ctx, GLuint texture) {
+    return ctx.share.textures.find(texture) != nullptr;
+}
+
+void api::ActiveTexture(Context& ctx, GLenum texture) {
+    if (texture - GL_TEXTURE0 >= ctx.limits.texture_units)
+        return ctx.error(GL_INVALID_ENUM, "no such texture unit");
+    ctx.texture.active = texture - GL_TEXTURE0;
+}
+
+void api::BindTexture(Context& ctx, GLenum target, GLuint texture) {
+    Texture* object = ctx.share.textures.find(texture);
+    if (!object || target_info(object->target).token != target) [[unlikely]]
+        return bind_texture_slowly(ctx, target, texture);
+    if (rebind(ctx.texture.binding(object->target), object))
+        ctx.dirty |= Dirty::textures;
+}
+
+} // namespace tepui::gl

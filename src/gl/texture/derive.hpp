@@ -1,0 +1,17 @@
+// How a shader's sampler and image types relate to textures.
+#pragma once
+
+#include "compiler/glsl/reflection.hpp"
+#include "gl/texture/state.hpp"
+
+namespace tepui::gl {
+
+inline TextureTarget target_read_by(const glsl::ValueType& type) {
+    using enum TextureTarget;
+    // By glsl::TextureShape, then by whether it is an array. ES has no 1D, rectangle or buffer textures.
+    static constexpr TextureTarget targets[][2] = {
+        {}, {d2, d2_array}, {d3}, {cube}, {}, {}, {multisample, multisample_array}, {external}};
+    return targets[static_cast<size_t>(type.shape)][type.arrayed];
+}
+
+} // namespace tepui::gl

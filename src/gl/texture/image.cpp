@@ -1,0 +1,35 @@
+// What the makers of renderable images share.
+#include "gl/texture/image.hpp"
+
+#include "gl/context.hpp"
+#include "util/bits.hpp"
+
+namespace tepui::gl {
+
+std::array<uint8_t, 6> ImageDescription::channel_bits() const {
+    if (!is_defined())
+        return {};
+    const auto [red, green, blue, alpha] = format.gl->color_bits();
+    return {
+        red, green, blue, alpha, format.gl->description().depth.bits, format.gl->description().stencil.bits};
+}
+
+std::optional<uint8_t> round_up_samples(Context& ctx, const StorageFormat& format, GLsizei wanted) {
+    if (wanted == 0)
+        return 0;
+    for (const unsigned bit : SetBits(format.multisample_counts())) {
+        if (1 << bit >= wanted)
+            return 1 << bit;
+    }
+    return ctx.fail(GL_INVALID_OPERATION, "the format doesn't support that many samples");
+}
+
+std::optional<StorageFormat> renderable_storage(Context& ctx, GLenum internal_format) {
+    if (const InternalFormat* format = find_sized_format(ctx, internal_format)) {
+        if (const StorageFormat storage = choose_storage(ctx.screen, *format); storage.is_renderable())
+            return storage;
+    }
+    return ctx.fail(GL_INVALID_ENUM, "not a sized format that can be rendered to");
+}
+
+} // namespace tepui::gl

@@ -1,0 +1,18 @@
+gl_sources += files(
+  'binding.cpp',
+  'completeness.cpp',
+  'copy_image.cpp',
+  'copy_texture.cpp',
+  'derive.cpp',
+  'image.cpp',
+  'image_unit.cpp',
+  'internal_format.cpp',
+  'parameters.cpp',
+  'queries.cpp',
+  'sampler.cpp',
+  'sibling.cpp',
+  'specify.cpp',
+  'storage.cpp',
+  'target.cpp',
+  'texture.cpp',
+)

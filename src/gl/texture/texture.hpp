@@ -1,0 +1,105 @@
+// Texture objects.
+//
+// The levels of a mutable texture may be defined in any order and at any size, so each image points to its
+// own place in some pipe texture. A new image goes beside the others whenever it fits there. Before a
+// changed texture is used it is settled: images that ended up apart are gathered, and the view is made.
+#pragma once
+
+#include "gl/texture/sampler.hpp"
+#include "gl/texture/target.hpp"
+
+namespace tepui::gl {
+
+class Texture : public Object {
+public:
+    struct Parameters {
+        GLint base_level = 0;
+        GLint max_level = 1000;
+        pipe::Swizzles swizzle = pipe::no_swizzle;
+        bool samples_stencil = false;
+        bool operator==(const Parameters&) const = default;
+    };
+
+    struct Sampling {
+        pipe::TextureView* view = nullptr; // null if the base level is incomplete
+        Demands meets;                     // empty likewise
+    };
+
+    struct Levels {
+        unsigned base;
+        unsigned last;
+    };
+
+    Texture(GLuint name, TextureTarget target);
+
+    unsigned faces() const { return target == TextureTarget::cube ? 6 : 1; }
+    unsigned immutable_levels() const { return immutable_levels_; }
+    // Whether the images came from an EGL image or a pbuffer.
+    bool is_imported() const { return sharing_ == Sharing::imported; }
+    // Null if the image is undefined.
+    const Image* image(unsigned level, unsigned face = 0) const;
+    Image* image(unsigned level, unsigned face = 0) {
+        return const_cast<Image*>(std::as_const(*this).image(level, face));
+    }
+
+    const Parameters& parameters() const { return parameters_; }
+    void set_parameters(Context& ctx, const Parameters& parameters);
+
+    // The levels that a mipmap filter would read; nothing if the base level is incomplete.
+    std::optional<Levels> levels() const;
+    const Sampling& settle(Context& ctx) {
+        if (!settled_.load(std::memory_order_acquire)) [[unlikely]]
+            settle_slowly(ctx);
+        return sampling_;
+    }
+
+    // Replaces one image with one whose texels are undefined.
+    Image& define(Context& ctx, unsigned level, unsigned face, const ImageDescription& description);
+    void make_immutable(Context& ctx, unsigned levels, const ImageDescription& description);
+    void generate_mipmaps(Context& ctx, Levels levels);
+    // Moves an immutable texture, if need be, to storage that shaders can write.
+    void allow_image_access(Context& ctx);
+    // Replaces every image with `image` as level 0, or with nothing.
+    void import(Context& ctx, const Image* image);
+    // Notes that others now share the storage, which redefining any image must leave to them.
+    void mark_exported() { sharing_ = std::max(sharing_, Sharing::exported); }
+
+    const TextureTarget target;
+
+private:
+    enum class Sharing : uint8_t { none, exported, imported };
+
+    struct Place {
+        Ref<pipe::Texture> texture;
+        unsigned level = 0;
+    };
+
+    void changed(Context& ctx);
+    void settle_slowly(Context& ctx);
+    bool is_mipmap_complete(Levels levels) const;
+    Sampling make_sampling(Levels levels) const;
+
+    Image& slot(unsigned level, unsigned face);
+    Ref<pipe::Texture> create_storage(Context& ctx, const ImageDescription& first, unsigned levels) const;
+    Place find_place(Context& ctx, unsigned level, const ImageDescription& description) const;
+    void describe_chain(Levels levels, ImageDescription first);
+    bool is_gathered(Levels levels) const;
+    Place gathering_place(Context& ctx, Levels levels) const;
+    void move_levels(Context& ctx, Levels levels, const Place& place);
+    void stop_sharing(Context& ctx);
+
+    // Beside the start of `sampler`, so that a draw touches few cache lines.
+    std::atomic<bool> settled_ = false;
+    Sampling sampling_;
+
+public:
+    SamplerState sampler;
+
+private:
+    Parameters parameters_;
+    uint8_t immutable_levels_ = 0;
+    Sharing sharing_ = Sharing::none;
+    std::vector<Image> images_; // by level, then face
+};
+
+} // namespace tepui::gl
