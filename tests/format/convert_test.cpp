@@ -1,0 +1,96 @@
+// Every fast loop must give what unpacking and packing each texel gives.
+#include "format/convert.hpp"
+#include "format/pack.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace tepui::format {
+namespace {
+
+std::vector<Format> uncompressed_color_formats() {
+    std::vector<Format> formats;
+    for (size_t i = 0; i < format_count; ++i) {
+        if (descriptions[i].is_color() && !descriptions[i].is_compressed())
+            formats.push_back(static_cast<Format>(i));
+    }
+    return formats;
+}
+
+// Texels in the encoding that `pack` gives them, where a value has more than one.
+std::vector<std::byte> random_row(Format format, uint32_t width, std::mt19937& random) {
+    const Description& description = describe(format);
+    std::uniform_real_distribution<double> values(-0.2, 1.2);
+    const double scale = description.numeric <= Numeric::snorm ? 1 : 300;
+    std::vector<std::byte> row(description.row_bytes(width));
+    for (uint32_t x = 0; x < width; ++x) {
+        Texel texel;
+        for (double& value : texel)
+            value = values(random) * scale;
+        pack(format, texel, &row[description.row_bytes(x)]);
+    }
+    return row;
+}
+
+std::vector<std::byte> convert_by_texel(Format to, Format from, const std::byte* row, uint32_t width,
+                                        Alpha alpha) {
+    std::vector<std::byte> result(describe(to).row_bytes(width));
+    for (uint32_t x = 0; x < width; ++x) {
+        Texel texel = unpack(from, row + describe(from).row_bytes(x));
+        if (alpha == Alpha::opaque)
+            texel[3] = 1;
+        pack(to, texel, &result[describe(to).row_bytes(x)]);
+    }
+    return result;
+}
+
+TEST(Convert, AgreesWithPackingForEveryPairOfFormats) {
+    constexpr uint32_t width = 5;
+    std::mt19937 random(1);
+    const std::vector<Format> formats = uncompressed_color_formats();
+    for (const Format from : formats) {
+        for (const Format to : formats) {
+            const std::vector<std::byte> source = random_row(from, width, random);
+            for (const Alpha alpha : {Alpha::keep, Alpha::opaque}) {
+                std::vector<std::byte> result(describe(to).row_bytes(width));
+                convert({to, result.data(), 0}, {from, source.data(), 0}, width, 1, alpha);
+                ASSERT_EQ(result, convert_by_texel(to, from, source.data(), width, alpha))
+                    << describe(from).name << " to " << describe(to).name;
+            }
+        }
+    }
+}
+
+TEST(Convert, FollowsStridesAndLeavesPaddingAlone) {
+    const std::array<uint8_t, 6> source = {1, 2, 99, 3, 4, 99};
+    std::array<uint8_t, 8> result = {7, 7, 7, 7, 7, 7, 7, 7};
+    convert({Format::r8_unorm, reinterpret_cast<std::byte*>(result.data()), 4},
+            {Format::r8_unorm, reinterpret_cast<const std::byte*>(&source[3]), -3}, 2, 2);
+    EXPECT_EQ(result, (std::array<uint8_t, 8>{3, 4, 7, 7, 1, 2, 7, 7}));
+}
+
+TEST(Convert, SplitsDepthFromStencil) {
+    const uint32_t packed = 0x123456ab;
+    const Rows<const std::byte> source = {Format::d24_unorm_s8_uint_pack32,
+                                          reinterpret_cast<const std::byte*>(&packed), 4};
+    uint32_t depth = 0;
+    std::byte stencil{};
+    convert({Format::x8_d24_unorm_pack32, reinterpret_cast<std::byte*>(&depth), 4}, source, 1, 1);
+    convert({Format::s8_uint, &stencil, 1}, source, 1, 1);
+    EXPECT_EQ(depth, 0x123456);
+    EXPECT_EQ(stencil, std::byte{0xab});
+}
+
+TEST(Convert, DecodesOnlyTheTexelsOfPartBlocksThatExist) {
+    std::array<std::byte, 16> blocks = {};
+    blocks[0] = std::byte{10};
+    blocks[8] = std::byte{20};
+    std::array<uint8_t, 12> result = {};
+    convert({Format::r8_unorm, reinterpret_cast<std::byte*>(result.data()), 6},
+            {Format::bc4_unorm_block, blocks.data(), 16}, 5, 1);
+    EXPECT_EQ(result, (std::array<uint8_t, 12>{10, 10, 10, 10, 20}));
+}
+
+} // namespace
+} // namespace tepui::format

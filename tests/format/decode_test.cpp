@@ -1,0 +1,50 @@
+// One block for each mode of each compression scheme, with texels worked out from the specifications.
+#include "format/decode.hpp"
+
+#include <gtest/gtest.h>
+
+namespace tepui::format {
+namespace {
+
+struct KnownBlock {
+    const char* mode;
+    Format format;
+    std::array<uint8_t, 16> block;
+    unsigned x, y;
+    std::vector<uint8_t> texel; // in the decoded format
+};
+
+TEST(Decode, GivesKnownTexels) {
+    using enum Format;
+    // clang-format off
+    const KnownBlock cases[] = {
+        {"individual, left", etc2_r8g8b8_unorm_block, {0x12, 0x34, 0x56, 0x04, 0, 0, 0, 1}, 0, 0, {25, 59, 93, 255}},
+        {"individual, right", etc2_r8g8b8_unorm_block, {0x12, 0x34, 0x56, 0x04, 1, 0, 0, 0}, 2, 0, {29, 63, 97, 255}},
+        {"differential, lower", etc2_r8g8b8_unorm_block, {0x87, 0x81, 0x80, 0x03}, 0, 3, {125, 142, 134, 255}},
+        {"T", etc2_r8g8b8_unorm_block, {0xfb, 0x12, 0x34, 0x57, 0, 0, 0, 1}, 0, 0, {67, 84, 101, 255}},
+        {"H", etc2_r8g8b8_unorm_block, {0x08, 0xfb, 0x91, 0x1a}, 1, 1, {20, 20, 255, 255}},
+        {"planar", etc2_r8g8b8_unorm_block, {0x00, 0x00, 0x04, 0x7f, 0, 0, 0, 0x3f}, 2, 1, {128, 0, 64, 255}},
+        {"punch-through", etc2_r8g8b8a1_unorm_block, {0x80, 0x80, 0x80, 0, 0, 1, 0, 0}, 0, 0, {0, 0, 0, 0}},
+        {"punch-through, kept", etc2_r8g8b8a1_unorm_block, {0x80, 0x80, 0x80, 0}, 0, 0, {132, 132, 132, 255}},
+        {"EAC alpha", etc2_r8g8b8a8_unorm_block, {100, 0x20, 0xe0}, 0, 0, {2, 2, 2, 128}},
+        {"EAC 11", eac_r11_unorm_block, {100, 0x00, 0x80}, 0, 0, {0xcc, 0x64}},
+        {"EAC 11, signed", eac_r11_snorm_block, {0x80, 0xf0}, 0, 0, {0x01, 0x80}},
+        {"BC1, four colours", bc1_rgb_unorm_block, {0x00, 0xf8, 0x1f, 0x00, 0x08}, 1, 0, {170, 0, 85, 255}},
+        {"BC1, black", bc1_rgb_unorm_block, {0x1f, 0x00, 0x00, 0xf8, 0x03}, 0, 0, {0, 0, 0, 255}},
+        {"BC1, transparent", bc1_rgba_unorm_block, {0x1f, 0x00, 0x00, 0xf8, 0x03}, 0, 0, {0, 0, 0, 0}},
+        {"BC2", bc2_unorm_block, {0x05, 0, 0, 0, 0, 0, 0, 0, 0x1f, 0x00, 0x00, 0xf8, 0x03}, 0, 0, {170, 0, 85, 85}},
+        {"BC3", bc3_unorm_block, {70, 0, 0x02}, 0, 0, {0, 0, 0, 60}},
+        {"BC4, six values", bc4_unorm_block, {10, 20, 0x38}, 1, 0, {255}},
+        {"BC5, signed", bc5_snorm_block, {0x80, 0, 0, 0, 0, 0, 0, 0, 0, 50, 0x02}, 0, 0, {0x81, 10}},
+    };
+    // clang-format on
+    for (const KnownBlock& known : cases) {
+        const Tile tile = decode_block(known.format, reinterpret_cast<const std::byte*>(known.block.data()));
+        const size_t size = describe(decoded_format(known.format)).block_bytes;
+        const uint8_t* texel = &tile[(known.y * 4 + known.x) * size];
+        EXPECT_EQ(std::vector(texel, texel + size), known.texel) << known.mode;
+    }
+}
+
+} // namespace
+} // namespace tepui::format
