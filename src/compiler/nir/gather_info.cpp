@@ -14,7 +14,7 @@ void forget_gathered(ShaderInfo& info) {
     info.inputs_read = info.outputs_written = info.textures_used = info.uniform_buffers_used = 0;
     info.storage_buffers_used = info.storage_buffers_written = 0;
     info.images_used = info.images_written = info.system_values_read = 0;
-    info.discards = info.uses_derivatives = false;
+    info.indexes_uniforms = info.discards = info.uses_derivatives = false;
 }
 
 void gather_resource(ShaderInfo& info, const Instr& instr) {
@@ -42,6 +42,7 @@ void gather_instr(ShaderInfo& info, const Instr& instr) {
         break;
     case Op::load_system_value: info.system_values_read |= 1U << instr.io.slot; break;
     case Op::load_uniform:
+        info.indexes_uniforms |= static_cast<bool>(instr.src[0]);
         info.uniform_bytes = std::max(info.uniform_bytes, instr.memory.base + 4 * instr.shape.components);
         break;
     case Op::load_ubo: info.uniform_buffers_used |= uint64_t{1} << instr.memory.slot; break;

@@ -190,6 +190,7 @@ struct ShaderInfo {
     uint32_t images_written = 0;
     uint32_t system_values_read = 0;
     uint32_t uniform_bytes = 0;    // of the constants blob; gathering raises it to cover reads
+    bool indexes_uniforms = false; // gathered: the blob is read at an offset that is not constant
     bool discards = false;         // gathered
     bool uses_derivatives = false; // gathered; implicit levels of detail count
 

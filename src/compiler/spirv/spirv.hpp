@@ -21,7 +21,8 @@ struct Options {
     bool feeds_rasterizer = false;
 
     bool push_constants = false;
-    uint32_t constants_bytes = 0; // the size to declare for the blob; 0 for what this shader reads
+    uint32_t constants_bytes =
+        0; // the size to declare for the blob; 0 for info.uniform_bytes. Rounded up to 16.
 
     uint32_t uniform_buffer_base = 0;
     uint32_t storage_buffer_base = 0;
@@ -33,6 +34,7 @@ struct Options {
     bool relaxed_precision = false;
 };
 
+// The shader has one function, no 16-bit values, and derefs only of local, global and constant variables.
 // A vertex shader that reads gl_InstanceID needs the shaderDrawParameters feature.
 std::vector<uint32_t> translate(const nir::Shader& shader, const Options& options);
 
