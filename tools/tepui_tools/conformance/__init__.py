@@ -1,0 +1,1 @@
+"""bin/conformance: runs dEQP or piglit and compares the results with expectations."""

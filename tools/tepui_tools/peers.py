@@ -1,0 +1,154 @@
+"""bin/upstream-mesa: packaged Mesa releases, unpacked into a cache folder. The system's Mesa is left alone."""
+
+import argparse
+import json
+import os
+import shutil
+import sys
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator
+
+from .common import ToolError, cache_dir, output_of
+
+DEBIAN_PACKAGES = ("libegl-mesa0", "libgl1-mesa-dri", "libgbm1", "mesa-vulkan-drivers")
+DRIVERS = {
+    "zink": {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink"},
+    "llvmpipe": {"GALLIUM_DRIVER": "llvmpipe"},
+}
+
+
+def _debian_source(suite: str) -> str:
+    """A sources.list line for `suite`, on the mirror that this machine uses for its own release."""
+    mirrors = output_of(["apt-get", "indextargets", "--format", "$(REPO_URI)", "Release: bookworm"]).split()
+    if not mirrors:
+        raise ToolError("apt knows no mirror for Debian 12; run apt-get update")
+    return f"deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {mirrors[0]} {suite} main\n"
+
+
+@dataclass(frozen=True)
+class Peer:
+    version: str
+    suite: str = ""  # a Debian suite, or empty for conda-forge
+    extra_packages: tuple[str, ...] = ()
+    has_es: bool = True
+    runs_on_system_lavapipe: bool = True
+
+    @property
+    def prefix(self) -> Path:
+        return cache_dir() / self.version
+
+    @property
+    def library_dir(self) -> Path:
+        return self.prefix / (f"usr/lib/{sysconfig.get_config_var('MULTIARCH')}" if self.suite else "lib")
+
+    @property
+    def lavapipe_manifest(self) -> Path:
+        return self.prefix / "lavapipe.json"
+
+    @property
+    def egl_manifest(self) -> Path:
+        """Written last, so it also marks a complete unpacking."""
+        return self.prefix / "egl.json"
+
+    def fetch(self) -> None:
+        if self.egl_manifest.exists():
+            return
+        print(f"Unpacking Mesa {self.version} into {self.prefix}", file=sys.stderr)
+        shutil.rmtree(self.prefix, ignore_errors=True)
+        if self.suite:
+            self._unpack_debian()
+        elif shutil.which("micromamba"):
+            output_of(["micromamba", "create", "-y", "-p", self.prefix, "-c", "conda-forge",
+                       f"mesalib={self.version}"])
+        else:
+            raise ToolError(f"Mesa {self.version} comes from conda-forge: put micromamba on PATH")
+        for manifest, library in ((self.lavapipe_manifest, "libvulkan_lvp.so"),
+                                  (self.egl_manifest, "libEGL_mesa.so.0")):
+            write_manifest(manifest, self.library_dir / library)
+
+    def _unpack_debian(self) -> None:
+        work = self.prefix / "apt"
+        (work / "lists/partial").mkdir(parents=True)
+        (work / "sources.list").write_text(_debian_source(self.suite))
+        apt = ["apt-get", f"-oDir::Etc::SourceList={work}/sources.list", "-oDir::Etc::SourceParts=-",
+               f"-oDir::State::Lists={work}/lists", f"-oDir::Cache={work}", "-oDir::State::Status=/dev/null"]
+        output_of([*apt, "update"])
+        output_of([*apt, "download", *DEBIAN_PACKAGES, *self.extra_packages], cwd=work)
+        if not list(work.glob(f"libegl-mesa0_{self.version}-*")):
+            raise ToolError(f"{self.suite} no longer holds Mesa {self.version}")
+        for package in work.glob("*.deb"):
+            output_of(["dpkg", "-x", package, self.prefix])
+        shutil.rmtree(work)
+
+    def wrapper(self, driver: str) -> list[str]:
+        """The words to put before a command to run it on this release."""
+        self.fetch()
+        settings = {
+            "__EGL_VENDOR_LIBRARY_FILENAMES": str(self.egl_manifest),
+            "LD_LIBRARY_PATH": ":".join(filter(None, [str(self.library_dir), os.getenv("LD_LIBRARY_PATH")])),
+            "LIBGL_DRIVERS_PATH": str(self.library_dir / "dri"),
+            "LIBGL_ALWAYS_SOFTWARE": "1",
+            **DRIVERS[driver],
+        }
+        vulkan = [] if self.runs_on_system_lavapipe else self.vulkan_wrapper()
+        return [*vulkan, "env", *(f"{name}={value}" for name, value in settings.items())]
+
+    def vulkan_wrapper(self, manifest: Path | None = None) -> list[str]:
+        """The words that give a command this release's lavapipe, or a driver over it, and no other."""
+        self.fetch()
+        manifest = manifest or self.lavapipe_manifest
+        words = ["env", f"VK_DRIVER_FILES={manifest}", f"VK_ICD_FILENAMES={manifest}", "NODEVICE_SELECT=1"]
+        # Where the release brings newer copies of these, it fails to load after the system's.
+        newer = [path for name in ("libstdc++.so.6", "libdrm.so.2") if (path := self.library_dir / name).exists()]
+        return [*words, "LD_PRELOAD=" + ":".join(map(str, [*os.getenv("LD_PRELOAD", "").split(), *newer]))]
+
+
+PEERS = {peer.version: peer for peer in (
+    Peer("22.3.6", "bookworm", ("libglapi-mesa",)),
+    Peer("25.0.7", "bookworm-backports", ("mesa-libgallium", "mesa-drm-shim", "libdrm2", "libdrm-amdgpu1")),
+    Peer("26.2.3", has_es=False, runs_on_system_lavapipe=False),
+)}
+
+
+def write_manifest(path: Path, library: Path) -> None:
+    """libglvnd and the Vulkan loader read the same shape of file."""
+    path.write_text(json.dumps({"file_format_version": "1.0.0",
+                                "ICD": {"library_path": str(library), "api_version": "1.3.0"}}))
+
+
+def available_peers(versions: list[str]) -> Iterator[Peer]:
+    """Those of `versions` that can be had here; the others are reported and left out."""
+    for version in versions:
+        try:
+            PEERS[version].fetch()
+            yield PEERS[version]
+        except ToolError as error:
+            print(f"Leaving out Mesa {version}: {error}", file=sys.stderr)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Unpacks packaged Mesa releases and runs commands on them.")
+    actions = parser.add_subparsers(dest="action", required=True)
+    actions.add_parser("list", help="show the releases and where they are")
+    fetch = actions.add_parser("fetch", help="unpack releases")
+    fetch.add_argument("version", nargs="?", choices=PEERS, help="default: all")
+    run = actions.add_parser("run", help="run a command on a release: run 25.0.7 -- CMD")
+    run.add_argument("--driver", choices=DRIVERS, default="zink")
+    run.add_argument("--lavapipe", choices=PEERS, help="take the Vulkan driver from this release")
+    run.add_argument("version", choices=PEERS)
+    run.add_argument("command", nargs=argparse.REMAINDER)
+    args = parser.parse_args()
+
+    if args.action == "run":
+        if not args.command:
+            parser.error("run needs a command")
+        vulkan = PEERS[args.lavapipe].vulkan_wrapper() if args.lavapipe else []
+        os.execvp("env", [*PEERS[args.version].wrapper(args.driver), *vulkan, *args.command])
+    for peer in PEERS.values():
+        if args.action == "fetch" and args.version in (None, peer.version):
+            peer.fetch()
+        where = peer.prefix if peer.egl_manifest.exists() else "not fetched"
+        print(f"{peer.version}  {peer.suite or 'conda-forge':20}{where}")
+    return 0

@@ -1,0 +1,58 @@
+"""Private display servers, on local sockets, for as long as a `with` block lasts."""
+
+import os
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Iterator, Sequence
+
+from .common import ToolError
+
+START_SECONDS = 60
+
+
+@contextmanager
+def background(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+            try:
+                process.wait(10)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+@contextmanager
+def xvfb() -> Iterator[list[str]]:
+    """Yields the words to put before a client's command."""
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x1024x24"]
+    with background(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        assert server.stdout
+        number = server.stdout.readline().decode().strip()
+        if not number:
+            raise ToolError("Xvfb did not start")
+        yield ["env", "-u", "WAYLAND_DISPLAY", f"DISPLAY=:{number}"]
+
+
+@contextmanager
+def weston(wrapper: Sequence[str] = (), options: Sequence[str] = ("--use-pixman",)) -> Iterator[list[str]]:
+    """Yields the words to put before a client's command. `wrapper` goes before weston itself."""
+    with tempfile.TemporaryDirectory(prefix="tepui-") as folder:
+        socket, log = Path(folder, "wayland"), Path(folder, "log")
+        command = [*wrapper, "weston", "--backend=headless-backend.so", f"--socket={socket.name}",
+                   "--idle-time=0", "--no-config", "--debug", *options]
+        with log.open("wb") as output, background(command, env={**os.environ, "XDG_RUNTIME_DIR": folder},
+                                                  stdout=output, stderr=output) as server:
+            deadline = time.monotonic() + START_SECONDS
+            while not socket.exists():
+                if server.poll() is not None or time.monotonic() > deadline:
+                    raise ToolError("weston did not start:\n" + log.read_text(errors="replace")[-2000:])
+                time.sleep(0.02)
+            yield ["env", "-u", "DISPLAY", f"XDG_RUNTIME_DIR={folder}", f"WAYLAND_DISPLAY={socket.name}"]
+
+
+SERVERS = {"x11": xvfb, "wayland": weston}
