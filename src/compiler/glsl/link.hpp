@@ -10,9 +10,10 @@
 #include "compiler/glsl/options.hpp"
 #include "compiler/glsl/reflection.hpp"
 
-namespace tepui::nir {
-class Shader;
-}
+namespace tepui {
+class BlobReader;
+class BlobWriter;
+} // namespace tepui
 
 namespace tepui::glsl {
 
@@ -31,7 +32,18 @@ struct LinkSettings {
     std::vector<NameBinding> fragment_outputs;
     std::vector<std::string> feedback_varyings;
     bool feedback_interleaved = true;
-    bool separable = false;
+    bool separable = false;    // stages may be missing, and the outer interfaces are kept whole
+    bool for_pipeline = false; // stop short of lowering, which combine() does
+};
+
+// Vectors of an output that transform feedback records, said in a way that outlasts the output's placement.
+struct Capture {
+    uint32_t variable = 0;
+    uint32_t first_vector = 0;
+    uint32_t vectors = 0;
+    uint32_t rows = 0;
+    uint32_t buffer = 0;
+    uint32_t offset = 0; // bytes
 };
 
 struct LinkedProgram {
@@ -40,6 +52,7 @@ struct LinkedProgram {
 
     std::array<std::unique_ptr<nir::Shader>, nir::stage_count> shaders; // null for an absent stage
     Reflection reflection;
+    std::vector<Capture> captures;
 };
 
 struct LinkResult {
@@ -50,5 +63,19 @@ struct LinkResult {
 // The shaders are only read, so one shader may be in several links at once.
 LinkResult link(std::span<const CompiledShader* const> shaders, const LinkSettings& settings,
                 const Options& options);
+
+// A program that was linked for a pipeline, and where its constants and slots begin among the pipeline's.
+struct PipelinePart {
+    const LinkedProgram* program = nullptr;
+    SlotCounts first;
+};
+
+// Joins programs, given in pipeline order, as if they had been linked together. The result lists no
+// resources.
+LinkResult combine(std::span<const PipelinePart> parts, const Options& options);
+
+void serialize(const LinkedProgram& program, BlobWriter& out);
+// Null if the bytes aren't a program.
+std::unique_ptr<LinkedProgram> deserialize(BlobReader& in);
 
 } // namespace tepui::glsl

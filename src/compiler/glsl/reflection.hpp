@@ -56,7 +56,8 @@ struct Resource {
     bool is_array = false;
     bool row_major = false;
     uint8_t stages = 0;       // bit N: stage N refers to it
-    uint16_t blend_index = 0; // fragment outputs: the dual-source index
+    bool has_binding = false; // without one, every sampler or image of an array starts at unit 0
+    uint8_t blend_index = 0;  // fragment outputs: the dual-source index
     uint32_t array_size = 1;  // 0 for a buffer variable of unsized length
     int32_t location = -1;
 
@@ -70,6 +71,7 @@ struct Resource {
 
     // Blocks and atomic counter buffers. Samplers and images have a binding too: their first unit.
     uint32_t binding = 0;
+
     uint32_t data_size = 0;
     Range members;
 
@@ -81,7 +83,8 @@ struct Resource {
 // GL state that shaders read as uniforms. The GL layer keeps each at its offset in the constants.
 enum class StateKind : uint32_t {
     depth_range,      // vec4(near, far, far - near, 0)
-    window_transform, // vec4(s, h, p, 0): gl_FragCoord.y is y * s + h and gl_PointCoord.y is y * s + p
+    window_transform, // vec4 t: gl_FragCoord.y is y * t.x + t.y, and gl_PointCoord.y is y * t.z + t.w
+    window_from_top,  // likewise, for a gl_FragCoord whose origin is the upper left
     compatibility,    // the built-in uniform of that name
 };
 
@@ -91,13 +94,38 @@ struct StateUniform {
     Range name;
 };
 
+// How much of each kind of storage a program takes.
+struct SlotCounts {
+    uint32_t constants = 0; // bytes, a multiple of 16
+    uint32_t samplers = 0;
+    uint32_t images = 0;
+    uint32_t uniform_buffers = 0;
+    uint32_t storage_buffers = 0; // the storage blocks, then the atomic counter buffers
+};
+
+struct ProgramFacts {
+    uint32_t stages = 0;        // bit N: it has stage N
+    uint32_t attributes = 0;    // the locations that the vertex shader reads
+    uint64_t samplers_used = 0; // by slot; an active array or structure may hold others
+    SlotCounts slots;
+    std::array<uint32_t, 3> local_size = {};
+    std::array<uint32_t, 4> feedback_strides = {}; // bytes; zero for an unused buffer
+    bool feedback_interleaved = true;
+    bool separable = false;
+    bool reads_vertex_id = false;
+
+    bool has(nir::Stage stage) const { return stages >> static_cast<unsigned>(stage) & 1; }
+};
+
 struct Reflection {
+    ProgramFacts facts;
     std::array<std::vector<Resource>, interface_count> interfaces;
     std::string names;
     std::vector<uint32_t> members; // indices into the uniforms or the buffer variables
 
     std::vector<uint32_t> constants; // the default block's first contents; true is 1
     std::vector<StateUniform> state;
+    std::vector<Range> idle_locations; // those that the source gives to inactive uniforms
 
     std::vector<Resource>& list(Interface interface) { return interfaces[static_cast<size_t>(interface)]; }
     const std::vector<Resource>& list(Interface interface) const {

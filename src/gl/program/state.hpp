@@ -1,7 +1,33 @@
+// A context's programs: the one in use, its pipelines, and what was derived from them for the last draw.
 #pragma once
+
+#include <memory>
+
+#include "gl/object.hpp"
+#include "util/worker_pool.hpp"
 
 namespace tepui::gl {
 
-struct ProgramState {};
+class Assembly;
+class Pipeline;
+class Program;
+
+struct ProgramState {
+    ProgramState();
+    ~ProgramState();
+
+    Program* current = nullptr;        // held, as ShaderObject describes
+    Pipeline* pipeline = nullptr;      // the bound one; deleting it unbinds it
+    Program* uniform_target = nullptr; // of glUniform*: the current program, or the pipeline's active one
+    NameTable<Pipeline> pipelines;
+    GLuint last_pipeline = 0; // the highest name yet generated
+
+    bool assembled = false; // the pipe state points into `assembly`, not into a program
+    std::unique_ptr<Assembly> assembly;
+
+    Ref<Job> held_back; // the latest link, not yet offered to the workers
+    GLuint compiler_threads = ~0U;
+    bool asked_for_threads = false;
+};
 
 } // namespace tepui::gl

@@ -1,0 +1,280 @@
+// The rules by which declarations in different shaders must agree. They apply to what is declared, used or
+// not.
+#include <algorithm>
+#include <tsl/robin_map.h>
+
+#include "compiler/glsl/linker/linker.hpp"
+
+namespace tepui::glsl {
+
+using nir::Mode;
+using nir::Qualifiers;
+using nir::Type;
+using nir::Variable;
+
+namespace {
+
+bool is_block(const Variable& variable) {
+    return variable.type->without_arrays()->base == nir::BaseType::block;
+}
+
+// Whether `agree` holds for the qualifiers of all corresponding members of two equal types.
+template <class Agree>
+bool members_agree(const Type* a, const Type* b, const Agree& agree) {
+    const auto fields_agree = [&](const nir::Field& x, const nir::Field& y) {
+        return agree(x.type->without_arrays(), x.qualifiers, y.qualifiers) &&
+               members_agree(x.type, y.type, agree);
+    };
+    return std::ranges::equal(a->without_arrays()->fields, b->without_arrays()->fields, fields_agree);
+}
+
+template <class Agree>
+bool qualifiers_agree(const Variable& a, const Variable& b, const Agree& agree) {
+    return agree(a.type->without_arrays(), a.qualifiers, b.qualifiers) &&
+           members_agree(a.type, b.type, agree);
+}
+
+bool same_precision(const Type* type, const Qualifiers& a, const Qualifiers& b) {
+    return type->is_record() || a.precision == b.precision;
+}
+
+bool same_interpolation(const Type* /*type*/, const Qualifiers& a, const Qualifiers& b) {
+    const auto effective = [](const Qualifiers& q) {
+        return std::max(q.interpolation, nir::Interpolation::smooth);
+    };
+    return effective(a) == effective(b);
+}
+
+bool same_memory_layout(const Type* type, const Qualifiers& a, const Qualifiers& b) {
+    const auto row_major = [](const Qualifiers& q) { return q.order == nir::MatrixOrder::row_major; };
+    return type->is_leaf() || row_major(a) == row_major(b);
+}
+
+// An array whose size was never stated grows to that of the other declaration.
+void unify_sizes(StageVariable a, StageVariable b) {
+    if (!a->type->is_array() || !b->type->is_array())
+        return;
+    if (a->type->length > b->type->length)
+        std::swap(a, b);
+    const bool open = a.declaration().implicit_size || (a->type->length == 0 && a->mode == Mode::input);
+    if (open && a->type->length != b->type->length) {
+        nir::Shader& shader = *a.stage->nir;
+        change_type(shader, a.id, shader.types.array(a->type->element, b->type->length));
+        a.declaration().implicit_size = b.declaration().implicit_size;
+    }
+}
+
+// -1 means that it isn't stated.
+template <class T>
+bool unify_stated(T& a, T& b) {
+    if (a >= 0 && b >= 0)
+        return a == b;
+    a = b = std::max(a, b);
+    return true;
+}
+
+bool unify_initializers(StageVariable a, StageVariable b) {
+    if (a->initializer.empty())
+        std::swap(a, b);
+    if (!a->initializer.empty() && b->initializer.empty())
+        b->initializer = b.stage->nir->arena.copy(a->initializer);
+    return std::ranges::equal(a->initializer, b->initializer);
+}
+
+// A plain global may be initialised twice only with one constant.
+bool unify_first_values(Declaration& a, const Declaration& b) {
+    if (a.initialized && b.initialized)
+        return !a.first_value.empty() && std::ranges::equal(a.first_value, b.first_value);
+    if (b.initialized) {
+        a.initialized = true;
+        a.first_value = b.first_value;
+    }
+    return true;
+}
+
+// What differs between two declarations of one type; null if nothing that matters does.
+const char* find_difference(StageVariable a, StageVariable b) {
+    if (a->mode != b->mode)
+        return "storage qualifiers";
+    if (!unify_stated(a->qualifiers.location, b->qualifiers.location))
+        return "locations";
+    if (!unify_stated(a->binding, b->binding))
+        return "bindings";
+    if (a->offset != b->offset || a->format != b->format)
+        return "layouts";
+    if (!unify_initializers(a, b) || !unify_first_values(a.declaration(), b.declaration()))
+        return "initialisers";
+    if (is_block(*a)) {
+        if (a->name.empty() != b->name.empty())
+            return "instance names";
+        const bool same = a.declaration().layout == b.declaration().layout &&
+                          members_agree(a->type, b->type, same_memory_layout);
+        return same ? nullptr : "layouts";
+    }
+    // Shipped ES 1.00 programs declare uniforms that one stage ignores, in that stage's default precision.
+    const bool precision_matters = a.stage->language.version > 100 || (a->used && b->used);
+    if (precision_matters && !a->builtin && !qualifiers_agree(*a, *b, same_precision))
+        return "precisions";
+    return a->builtin || qualifiers_agree(*a, *b, same_interpolation) ? nullptr : "interpolation";
+}
+
+// The type of one vertex's worth of an input.
+const Type* input_type(const LinkedStage& consumer, const Variable& input) {
+    return consumer.stage() == nir::Stage::geometry && input.type->is_array() ? input.type->element
+                                                                              : input.type;
+}
+
+void check_connection(Linker& linker, StageVariable output, StageVariable input, Matching matching) {
+    const Language& language = input.stage->language;
+    if (matching == Matching::linked && input.stage->stage() != nir::Stage::geometry)
+        unify_sizes(output, input);
+    const auto differ_in = [&](std::string_view what) {
+        linker.error("the {} shader's output '{}' and the {} shader's input '{}' differ in {}",
+                     nir::name(output.stage->stage()), external_name(*output),
+                     nir::name(input.stage->stage()), external_name(*input), what);
+    };
+    const Type* type = input_type(*input.stage, *input);
+    if (!nir::same_type(output->type, type))
+        return differ_in(fmt::format("type: {} and {}", nir::type_name(output->type), nir::type_name(type)));
+    if (!qualifiers_agree(*output, *input, same_interpolation))
+        return differ_in("interpolation");
+    if (matching == Matching::exact) {
+        if (!qualifiers_agree(*output, *input, same_precision))
+            differ_in("precision");
+    } else if (!language.at_least(300, 420) && !output.stage->invariant_all &&
+               output->qualifiers.invariant != input->qualifiers.invariant) {
+        differ_in("invariance");
+    }
+}
+
+bool is_invariant(const LinkedStage& stage, std::string_view name) {
+    return std::ranges::any_of(stage.nir->variables, [&](const Variable& variable) {
+        return variable.type && variable.name == name && variable.qualifiers.invariant;
+    });
+}
+
+void check_builtin_invariance(Linker& linker, const Boundary& boundary) {
+    for (const auto& [input, output] :
+         {std::pair("gl_FragCoord", "gl_Position"), std::pair("gl_PointCoord", "gl_PointSize")}) {
+        if (is_invariant(*boundary.consumer, input) && !boundary.producer->invariant_all &&
+            !is_invariant(*boundary.producer, output))
+            linker.error("{} may be invariant only if {} is", input, output);
+    }
+}
+
+// The members of a block without an instance name are known by their own names in the whole program.
+void check_member_names(Linker& linker) {
+    tsl::robin_map<std::string_view, const Global*> owners;
+    const auto claim = [&](std::string_view name, const Global& global) {
+        if (!owners.emplace(name, &global).second)
+            linker.error("'{}' names different uniforms or buffer variables in different stages", name);
+    };
+    for (const Global& global : linker.globals) {
+        if (global.variable().name.empty()) {
+            for (const nir::Field& field : global.variable().type->fields)
+                claim(field.name, global);
+        }
+    }
+    for (const Global& global : linker.globals) {
+        if (!owners.empty() && !is_block(global.variable()))
+            claim(global.variable().name, global);
+    }
+}
+
+} // namespace
+
+std::string_view external_name(const Variable& variable) {
+    return is_block(variable) ? variable.type->without_arrays()->name : variable.name;
+}
+
+void change_type(nir::Shader& shader, uint32_t variable, const Type* type) {
+    shader.variables[variable].type = type;
+    for (nir::Function& function : shader.functions) {
+        for (nir::Instr& instr : function.body) {
+            if (instr.op == nir::Op::deref_var && instr.deref.index == variable)
+                instr.deref.type = type->id;
+        }
+    }
+}
+
+void unify_declarations(Linker& linker, StageVariable a, StageVariable b) {
+    unify_sizes(a, b);
+    if (!nir::same_type(a->type, b->type))
+        linker.error("'{}' is declared with different types: {} and {}", external_name(*a),
+                     nir::type_name(a->type), nir::type_name(b->type));
+    else if (const char* difference = find_difference(a, b))
+        linker.error("'{}' is declared with different {}", external_name(*a), difference);
+}
+
+void collect_globals(Linker& linker) {
+    for (const Mode mode : {Mode::uniform, Mode::uniform_buffer, Mode::storage_buffer}) {
+        tsl::robin_map<std::string_view, size_t> known;
+        for (LinkedStage& stage : linker.stages) {
+            for (const Variable& variable : stage.nir->variables) {
+                if (!variable.type || variable.mode != mode)
+                    continue;
+                const auto [entry, is_new] = known.emplace(external_name(variable), linker.globals.size());
+                Global& global = is_new ? linker.globals.emplace_back() : linker.globals[entry->second];
+                const StageVariable declaration{&stage, stage.id_of(variable)};
+                for (const StageVariable& earlier : global.declarations)
+                    unify_declarations(linker, earlier, declaration);
+                global.declarations.push_back(declaration);
+            }
+        }
+    }
+    check_member_names(linker);
+}
+
+void match_varyings(Linker& linker, Boundary& boundary, Matching matching) {
+    LinkedStage& producer = *boundary.producer;
+    LinkedStage& consumer = *boundary.consumer;
+    tsl::robin_map<std::string_view, uint32_t> by_name;
+    tsl::robin_map<int, uint32_t> by_location;
+    for (const Variable* output : producer.variables(Mode::output)) {
+        if (output->builtin)
+            continue;
+        if (output->qualifiers.location >= 0)
+            by_location.emplace(output->qualifiers.location, producer.id_of(*output));
+        if (output->qualifiers.location < 0 || matching == Matching::linked)
+            by_name.emplace(external_name(*output), producer.id_of(*output));
+    }
+    const auto look_up = [](const auto& table, const auto& key) {
+        const auto entry = table.find(key);
+        return entry != table.end() ? std::optional(entry->second) : std::nullopt;
+    };
+    for (const Variable* input : consumer.variables(Mode::input)) {
+        if (input->builtin)
+            continue;
+        const int location = input->qualifiers.location;
+        if (const auto output =
+                location >= 0 ? look_up(by_location, location) : look_up(by_name, external_name(*input))) {
+            check_connection(linker, {&producer, *output}, {&consumer, consumer.id_of(*input)}, matching);
+            boundary.connections.push_back({*output, consumer.id_of(*input)});
+        } else if (input->used || matching == Matching::exact) {
+            linker.error("the {} shader has no output for the {} shader's input '{}'",
+                         nir::name(producer.stage()), nir::name(consumer.stage()), external_name(*input));
+        }
+    }
+    if (matching == Matching::exact && boundary.connections.size() < by_name.size() + by_location.size())
+        linker.error("the {} shader has an output that the {} shader does not declare",
+                     nir::name(producer.stage()), nir::name(consumer.stage()));
+    if (matching == Matching::linked && consumer.language.version == 100)
+        check_builtin_invariance(linker, boundary);
+}
+
+void check_varying_locations(Linker& linker, const LinkedStage& stage, Mode mode) {
+    uint64_t taken = 0;
+    for (const Variable& variable : stage.nir->variables) {
+        if (!variable.type || variable.mode != mode || variable.qualifiers.location < 0)
+            continue;
+        const uint64_t count = (mode == Mode::input ? input_type(stage, variable) : variable.type)->slots;
+        if (variable.qualifiers.location + count > std::min(linker.limits.varying_vectors, 32U))
+            return linker.error("the location of '{}' is past the last varying", external_name(variable));
+        const uint64_t locations = ((uint64_t{1} << count) - 1) << variable.qualifiers.location;
+        if (taken & locations)
+            return linker.error("the location of '{}' overlaps another's", external_name(variable));
+        taken |= locations;
+    }
+}
+
+} // namespace tepui::glsl

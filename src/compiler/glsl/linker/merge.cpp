@@ -1,0 +1,212 @@
+// Makes one shader of all those of a stage: globals and functions of one name become one.
+#include <algorithm>
+#include <tsl/robin_map.h>
+
+#include "compiler/glsl/linker/linker.hpp"
+#include "compiler/nir/builder.hpp"
+
+namespace tepui::glsl {
+
+namespace {
+
+class StageMerger {
+public:
+    StageMerger(Linker& linker, const CompiledShader& first)
+        : linker_(linker), stage_{first.nir->clone(), first.language, first.invariant_all,
+                                  first.declarations},
+          shader_(*stage_.nir), name_(nir::name(shader_.stage())), has_main_(first.has_main),
+          has_max_vertices_(first.declares_max_vertices) {
+        stage_.declarations.resize(shader_.variables.size());
+        if (first.initializer)
+            initializers_.push_back(*first.initializer);
+    }
+
+    void add(const CompiledShader& other) {
+        stage_.language.version = std::max(stage_.language.version, other.language.version);
+        merge_layouts(other);
+        import_functions(other, import_variables(other));
+    }
+
+    LinkedStage finish() {
+        if (!has_main_)
+            linker_.error("the {} shader has no main function", name_);
+        if (shader_.stage() == nir::Stage::geometry)
+            complete_geometry();
+        if (shader_.stage() == nir::Stage::compute && shader_.info.compute.local_size[0] == 0)
+            linker_.error("the compute shader does not declare its local size");
+        if (!linker_.failed()) {
+            call_initializers_first();
+            check_calls();
+        }
+        return std::move(stage_);
+    }
+
+private:
+    template <class T>
+    void merge_layout(T& ours, const T& theirs, std::string_view what) {
+        if (ours != T{} && theirs != T{} && ours != theirs)
+            linker_.error("the {} shaders declare different {}", name_, what);
+        if (ours == T{})
+            ours = theirs;
+    }
+
+    void merge_layouts(const CompiledShader& other) {
+        nir::ShaderInfo& ours = shader_.info;
+        const nir::ShaderInfo& theirs = other.nir->info;
+        merge_layout(ours.geometry.input, theirs.geometry.input, "input primitives");
+        merge_layout(ours.geometry.output, theirs.geometry.output, "output primitives");
+        merge_layout(ours.geometry.max_vertices, theirs.geometry.max_vertices, "values of max_vertices");
+        merge_layout(ours.compute.local_size, theirs.compute.local_size, "local sizes");
+        has_max_vertices_ |= other.declares_max_vertices;
+        ours.clip_distances = std::max(ours.clip_distances, theirs.clip_distances);
+        ours.fragment.broadcast_color |= theirs.fragment.broadcast_color;
+        ours.fragment.early_tests |= theirs.fragment.early_tests;
+        ours.fragment.origin_upper_left |= theirs.fragment.origin_upper_left;
+        ours.fragment.pixel_center_integer |= theirs.fragment.pixel_center_integer;
+    }
+
+    static std::string global_key(const nir::Variable& variable) {
+        if (!variable.type || variable.mode == nir::Mode::local || variable.mode == nir::Mode::constant)
+            return {};
+        // Each interface has its own block names, and a built-in may be both an input and an output.
+        const bool by_mode =
+            variable.builtin || variable.type->without_arrays()->base == nir::BaseType::block;
+        const std::string_view name = external_name(variable);
+        return by_mode ? fmt::format("{} {}", static_cast<int>(variable.mode), name) : std::string(name);
+    }
+
+    // Returns the new id of each variable.
+    std::vector<uint32_t> import_variables(const CompiledShader& other) {
+        tsl::robin_map<std::string, uint32_t> known;
+        for (const nir::Variable& variable : shader_.variables)
+            known.emplace(global_key(variable), stage_.id_of(variable));
+        known.erase("");
+        std::vector<uint32_t> ids;
+        for (nir::Variable variable : other.nir->variables) {
+            const auto twin = known.find(global_key(variable));
+            variable.type = variable.type ? shader_.types.import(variable.type) : nullptr;
+            const uint32_t id = shader_.add_variable(variable);
+            stage_.declarations.push_back(
+                ids.size() < other.declarations.size() ? other.declarations[ids.size()] : Declaration());
+            ids.push_back(twin == known.end() ? id : twin->second);
+            if (twin == known.end())
+                continue;
+            unify_declarations(linker_, {&stage_, twin->second}, {&stage_, id});
+            nir::Variable& kept = shader_.variables[twin->second];
+            kept.used |= variable.used;
+            kept.written |= variable.written;
+            shader_.variables[id].type = nullptr;
+        }
+        return ids;
+    }
+
+    void import_functions(const CompiledShader& other, std::span<const uint32_t> variables) {
+        tsl::robin_map<std::string_view, uint32_t> known;
+        for (uint32_t id = 0; id < shader_.functions.size(); ++id)
+            known.emplace(shader_.functions[id].name, id);
+        std::vector<uint32_t> ids;
+        for (const nir::Function& function : other.nir->functions) {
+            const auto twin = other.initializer == ids.size() ? known.end() : known.find(function.name);
+            ids.push_back(twin != known.end() ? twin->second
+                                              : shader_.add_function(function.name, function.result));
+        }
+        for (size_t i = 0; i < ids.size(); ++i) {
+            const nir::Function& theirs = other.nir->functions[i];
+            nir::Function& ours = shader_.functions[ids[i]];
+            if (ours.result != theirs.result)
+                linker_.error("the {} shaders give '{}' different return types", name_, ours.name);
+            if (theirs.body.empty())
+                continue;
+            if (!ours.body.empty())
+                linker_.error("'{}' is defined in more than one {} shader", ours.name, name_);
+            ours.body = theirs.body;
+            ours.lists = theirs.lists;
+            for (nir::Instr& instr : ours.body)
+                renumber(instr, *other.nir, variables, ids);
+        }
+        if (other.initializer)
+            initializers_.push_back(ids[*other.initializer]);
+        if (other.has_main)
+            shader_.entry = ids[other.nir->entry];
+        has_main_ |= other.has_main;
+    }
+
+    void renumber(nir::Instr& instr, const nir::Shader& origin, std::span<const uint32_t> variables,
+                  std::span<const uint32_t> functions) {
+        if (instr.op == nir::Op::call) {
+            instr.callee = functions[instr.callee];
+        } else if (instr.op == nir::Op::deref_var) {
+            instr.deref.index = variables[instr.deref.index];
+            instr.deref.type = shader_.variables[instr.deref.index].type->id;
+        } else if (nir::info(instr.op).payload == nir::Payload::deref) {
+            instr.deref.type = shader_.types.import(origin.types[instr.deref.type])->id;
+        }
+    }
+
+    void complete_geometry() {
+        const nir::ShaderInfo::Geometry& layout = shader_.info.geometry;
+        if (layout.input == nir::Primitive::none || layout.output == nir::Primitive::none ||
+            !has_max_vertices_)
+            return linker_.error("the geometry shader must declare both its primitives and max_vertices");
+        const uint32_t vertices = nir::vertex_count(layout.input);
+        for (const nir::Variable* input : stage_.variables(nir::Mode::input)) {
+            const uint32_t id = stage_.id_of(*input);
+            const uint32_t length = input->type->length;
+            if (!input->type->is_array() || length == vertices)
+                continue;
+            if (length > vertices || (length > 0 && !stage_.declarations[id].implicit_size))
+                linker_.error("the geometry shader's input '{}' has {} elements, but its primitive has {}",
+                              input->name, length, vertices);
+            change_type(shader_, id, shader_.types.array(input->type->element, vertices));
+        }
+    }
+
+    void call_initializers_first() {
+        if (initializers_.empty())
+            return;
+        nir::Builder b(shader_);
+        for (const uint32_t initializer : initializers_)
+            b.call(initializer, {});
+        b.call(shader_.entry, {});
+        shader_.main().name = "main()";
+        shader_.entry = shader_.add_function("main");
+        b.finish(shader_.main());
+    }
+
+    void check_calls() {
+        if (shader_.functions.size() == 1)
+            return;
+        std::vector<bool> seen(shader_.functions.size());
+        for (std::vector<uint32_t> pending = {shader_.entry}; !pending.empty();) {
+            const nir::Function& function = shader_.functions[pending.back()];
+            pending.pop_back();
+            if (function.body.empty())
+                linker_.error("the {} shader calls '{}', which is never defined", name_, function.name);
+            for (const nir::Instr& instr : function.body) {
+                if (instr.op == nir::Op::call && !seen[instr.callee]) {
+                    seen[instr.callee] = true;
+                    pending.push_back(instr.callee);
+                }
+            }
+        }
+    }
+
+    Linker& linker_;
+    LinkedStage stage_;
+    nir::Shader& shader_;
+    std::string_view name_;
+    std::vector<uint32_t> initializers_;
+    bool has_main_;
+    bool has_max_vertices_;
+};
+
+} // namespace
+
+LinkedStage merge_stage(Linker& linker, std::span<const CompiledShader* const> shaders) {
+    StageMerger merger(linker, *shaders[0]);
+    for (const CompiledShader* other : shaders.subspan(1))
+        merger.add(*other);
+    return merger.finish();
+}
+
+} // namespace tepui::glsl
