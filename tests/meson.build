@@ -23,6 +23,7 @@ foreach folder : [
   'preprocessor',
   'glsl',
   'linker',
+  'auxiliary',
   'gl',
   'egl',
   'zink',

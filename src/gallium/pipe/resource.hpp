@@ -107,7 +107,7 @@ struct ViewDescription {
     Format format = Format::none; // the texture's own, its sRGB or linear twin, or an image's format
     Aspects aspects = Aspect::color;
     uint8_t first_level = 0;
-    uint8_t levels = 1;
+    uint16_t levels = 1;
     Swizzles swizzle = no_swizzle;
     uint16_t first_layer = 0;
     uint16_t layers = 1; // ignored for the target d3

@@ -1,0 +1,264 @@
+// Draws and dispatches: turning dirty groups into commands.
+#include "gallium/drivers/zink/context.hpp"
+
+#include <cstring>
+
+namespace tepui::zink {
+namespace {
+
+using pipe::Dirty;
+using pipe::DirtyMask;
+using pipe::Topology;
+
+constexpr DirtyMask program_groups = {Dirty::program,         Dirty::constants,       Dirty::textures,
+                                      Dirty::uniform_buffers, Dirty::storage_buffers, Dirty::images};
+constexpr DirtyMask vertex_groups = {Dirty::vertex_layout, Dirty::vertex_buffers, Dirty::current_attributes};
+constexpr DirtyMask dynamic_groups = {Dirty::viewport,      Dirty::scissor, Dirty::rasterizer,
+                                      Dirty::depth_stencil, Dirty::blend,   Dirty::blend_color};
+
+Topology class_of(Topology topology) {
+    if (topology >= Topology::triangles)
+        return Topology::triangles;
+    return topology == Topology::points ? Topology::points : Topology::lines;
+}
+
+pipe::Format format_of(const pipe::TextureView* view) {
+    return view ? view->description.format : pipe::Format::none;
+}
+
+template <class Plain>
+bool same_bytes(const Plain& a, const Plain& b) {
+    static_assert(std::has_unique_object_representations_v<Plain>);
+    return std::memcmp(&a, &b, sizeof a) == 0;
+}
+
+// Assigns, and says whether that changed anything.
+template <class Plain>
+bool update(Plain& kept, const std::type_identity_t<Plain>& value) {
+    if (same_bytes(kept, value))
+        return false;
+    kept = value;
+    return true;
+}
+
+} // namespace
+
+void Context::draw(const pipe::State& state, DirtyMask dirty, const pipe::Draw& draw) {
+    dirty_ |= dirty;
+    if (&state != state_) [[unlikely]]
+        adopt(state);
+    VkCommandBuffer commands = recorder_.commands();
+
+    const bool restart = draw.primitive_restart && draw.index_size != 0;
+    if (const uint32_t assembly = static_cast<uint32_t>(draw.topology) << 1 | restart;
+        assembly != bound_.assembly) [[unlikely]] {
+        bound_.assembly = assembly;
+        vkCmdSetPrimitiveTopology(commands, static_cast<VkPrimitiveTopology>(draw.topology));
+        vkCmdSetPrimitiveRestartEnable(commands, restart);
+        if (update(key_.topology, class_of(draw.topology))) {
+            fixed_state_ = nullptr;
+            dirty_ |= Dirty::multisample;
+        }
+    }
+    if (dirty_)
+        prepare_draw(state);
+
+    if (draw.indirect) [[unlikely]]
+        draw_indirect(draw);
+    else if (draw.index_size != 0)
+        vk_.CmdDrawIndexed(commands, draw.count, draw.instances, bind_indices(draw), draw.base_vertex, 0);
+    else
+        vk_.CmdDraw(commands, draw.count, draw.instances, draw.first, 0);
+
+    if (--draws_left_ == 0) [[unlikely]]
+        flush();
+}
+
+void Context::adopt(const pipe::State& state) {
+    state_ = &state;
+    dirty_ = DirtyMask::all();
+}
+
+void Context::use_program(Program& program) {
+    if (recorder_.use(program))
+        program.note_batch();
+    dirty_ |= program_groups;
+}
+
+void Context::prepare_draw(const pipe::State& state) {
+    Program& program = downcast(*state.program);
+    if (dirty_.has(Dirty::program)) {
+        use_program(program);
+        if (update(attribute_use_, program.code.interface.attributes)) {
+            bound_.has_vertex_layout = false;
+            dirty_ |= Dirty::vertex_layout;
+        }
+        if (update(colors_written_, program.code.interface.colors_written))
+            dirty_ |= Dirty::blend;
+    }
+    if (dirty_.has(Dirty::vertex_layout))
+        update_vertex_layout(state);
+    if (dirty_.any({Dirty::framebuffer, Dirty::multisample, Dirty::blend}))
+        update_fixed_state(state);
+    if (!fixed_state_ || dirty_.any({Dirty::program, Dirty::framebuffer, Dirty::stream_output}))
+        bind_pipeline_and_pass(state, program);
+
+    if (dirty_.any(dynamic_groups))
+        record_dynamic_state(state);
+    if (dirty_.any(vertex_groups))
+        bind_vertex_buffers(state);
+    if (dirty_.has(Dirty::constants))
+        bind_constants(state, program);
+    if (dirty_.any(program.layout.resource_groups))
+        bind_resources(state, program);
+    dirty_ = {};
+}
+
+void Context::update_vertex_layout(const pipe::State& state) {
+    if (!update(vertex_layout_, state.vertex_input->layout) && bound_.has_vertex_layout)
+        return;
+    vertex_input_ = ResolvedVertexInput(vertex_layout_, attribute_use_);
+    bound_.has_vertex_layout = true;
+    if (has_.dynamic_vertex_input)
+        vertex_input_.record(gpu_, recorder_.commands());
+    else if (update(key_.vertex_input, vertex_input_))
+        fixed_state_ = nullptr;
+}
+
+void Context::update_fixed_state(const pipe::State& state) {
+    bool changed = false;
+    if (dirty_.any({Dirty::framebuffer, Dirty::multisample})) {
+        const pipe::Framebuffer& framebuffer = state.framebuffer;
+        for (unsigned index = 0; index < pipe::max_color_targets; ++index)
+            changed |= update(key_.colors[index], format_of(framebuffer.colors[index]));
+        if (changed)
+            dirty_ |= Dirty::blend;
+        key_.color_count = color_count(framebuffer);
+        changed |= update(key_.depth_stencil, format_of(framebuffer.depth_stencil));
+        changed |= update(key_.samples, framebuffer.samples);
+        changed |= update(key_.sample_mask, state.multisample.sample_mask | ~low_bits(framebuffer.samples));
+        changed |= update(key_.alpha_to_coverage, state.multisample.alpha_to_coverage);
+    }
+    if (!has_.dynamic_blend && dirty_.has(Dirty::blend)) {
+        for (unsigned index = 0; index < pipe::max_color_targets; ++index)
+            changed |= update(key_.blend[index], effective_blend(state, index));
+    }
+    if (changed)
+        fixed_state_ = nullptr;
+}
+
+void Context::bind_pipeline_and_pass(const pipe::State& state, Program& program) {
+    dirty_ |= Dirty::stream_output; // so that a draw after a failure here comes back
+    if (!fixed_state_) {
+        const FixedState*& known = known_states_[key_];
+        if (!known)
+            known = &pipelines_.intern(key_);
+        fixed_state_ = known;
+    }
+    VkPipeline pipeline = program.graphics_pipeline(*fixed_state_);
+
+    // Transform feedback can neither outlast its pipeline nor be ordered with other draws within a pass.
+    auto* output = static_cast<StreamOutput*>(state.stream_output);
+    if ((output != pass_.stream_output() || (output && pipeline != bound_.pipeline)) && pass_.is_begun())
+        end_pass();
+    if (pipeline != bound_.pipeline) {
+        bound_.pipeline = pipeline;
+        vk_.CmdBindPipeline(recorder_.commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    }
+    if (dirty_.has(Dirty::framebuffer)) {
+        select_framebuffer(state.framebuffer);
+        pass_.begin();
+    }
+    if (state.hidden_from_queries)
+        queries_.suspend();
+    else
+        queries_.resume();
+    if (output != pass_.stream_output())
+        pass_.begin_stream_output(*output);
+}
+
+void Context::bind_vertex_buffers(const pipe::State& state) {
+    VkBuffer handles[pipe::max_vertex_buffers];
+    VkDeviceSize offsets[pipe::max_vertex_buffers];
+    VkDeviceSize sizes[pipe::max_vertex_buffers];
+    uint32_t count = 0;
+    for (uint32_t remaining = vertex_input_.array_buffers; remaining != 0; remaining >>= 1, ++count) {
+        const auto [source, offset] = state.vertex_input->buffers[count];
+        if (!(remaining & 1) || !source || offset >= source->size) [[unlikely]] {
+            handles[count] = VK_NULL_HANDLE;
+            offsets[count] = sizes[count] = 0;
+            continue;
+        }
+        Buffer& buffer = downcast(*source);
+        recorder_.use(*buffer.location.storage);
+        buffer.note_bound_as(Dirty::vertex_buffers);
+        handles[count] = buffer.location.handle;
+        offsets[count] = buffer.location.offset + offset;
+        sizes[count] = buffer.size - offset;
+    }
+    if (vertex_input_.current_count > 0) {
+        const unsigned index = vertex_input_.current_buffer;
+        sizes[index] = vertex_input_.current_count * sizeof(pipe::ColorBits);
+        const Location values = recorder_.allocate(sizes[index], sizeof(pipe::ColorBits));
+        std::memcpy(values.data, state.current_attributes.data(), sizes[index]);
+        handles[index] = values.handle;
+        offsets[index] = values.offset;
+        count = std::max(count, index + 1);
+    }
+    if (count > 0)
+        vk_.CmdBindVertexBuffers2(recorder_.commands(), 0, count, handles, offsets, sizes, nullptr);
+}
+
+// Returns the first index. A direct draw binds the whole block, which other index buffers likely share.
+inline uint32_t Context::bind_indices(const pipe::Draw& draw) {
+    const Location& place = downcast(*draw.indices).location;
+    recorder_.use(*place.storage);
+    const VkDeviceSize offset = draw.indirect ? place.offset : 0;
+    if (place.handle != bound_.index_buffer || offset != bound_.index_offset ||
+        draw.index_size != bound_.index_size) [[unlikely]] {
+        static constexpr VkIndexType types[] = {VK_INDEX_TYPE_UINT8_EXT, VK_INDEX_TYPE_UINT16,
+                                                VK_INDEX_TYPE_UINT32};
+        vk_.CmdBindIndexBuffer(recorder_.commands(), place.handle, offset, types[draw.index_size / 2]);
+        bound_.index_buffer = place.handle;
+        bound_.index_offset = offset;
+        bound_.index_size = draw.index_size;
+    }
+    return draw.first + (place.offset >> draw.index_size / 2);
+}
+
+void Context::draw_indirect(const pipe::Draw& draw) {
+    const Location command = downcast(*draw.indirect).location + draw.indirect_offset;
+    recorder_.use(*command.storage);
+    if (draw.index_size == 0)
+        return vkCmdDrawIndirect(recorder_.commands(), command.handle, command.offset, 1, 0);
+    bind_indices(draw);
+    vkCmdDrawIndexedIndirect(recorder_.commands(), command.handle, command.offset, 1, 0);
+}
+
+void Context::dispatch(const pipe::State& state, DirtyMask dirty, const pipe::Dispatch& dispatch) {
+    dirty_ |= dirty;
+    if (&state != state_)
+        adopt(state);
+    end_pass();
+    Program& program = downcast(*state.program);
+    VkCommandBuffer commands = recorder_.commands();
+    // The groups stay dirty, since draws have a bind point of their own.
+    use_program(program);
+    recorder_.begin_shader_work();
+    vk_.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, program.compute_pipeline());
+    bind_constants(state, program);
+    if (program.layout.resource_groups)
+        bind_resources(state, program);
+
+    if (dispatch.indirect) {
+        const Location command = downcast(*dispatch.indirect).location + dispatch.indirect_offset;
+        recorder_.use(*command.storage);
+        vkCmdDispatchIndirect(commands, command.handle, command.offset);
+    } else {
+        vkCmdDispatch(commands, dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
+    }
+    if (--draws_left_ == 0)
+        flush();
+}
+
+} // namespace tepui::zink

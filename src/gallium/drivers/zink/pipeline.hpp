@@ -1,0 +1,72 @@
+// Graphics pipelines: the state that cannot be dynamic on this device, and how it is built with shaders.
+#pragma once
+
+#include "gallium/drivers/zink/layout.hpp"
+#include "gallium/drivers/zink/vertex_input.hpp"
+#include "util/hash.hpp"
+
+#include <tsl/robin_map.h>
+
+namespace tepui::zink {
+
+using OwnedPipeline = Owned<VkPipeline, vkDestroyPipeline>;
+
+// Parts that the device sets dynamically keep their defaults.
+struct PipelineKey {
+    std::array<pipe::TargetBlend, pipe::max_color_targets> blend = {};
+    ResolvedVertexInput vertex_input;
+    std::array<pipe::Format, pipe::max_color_targets> colors = {};
+    pipe::Format depth_stencil = pipe::Format::none;
+    uint8_t color_count = 0;
+    uint8_t samples = 1;
+    pipe::Topology topology = pipe::Topology::triangles; // the list of its class
+    uint16_t sample_mask = 0xffff;
+    uint16_t alpha_to_coverage = 0;
+    bool operator==(const PipelineKey&) const = default;
+};
+
+// One for each distinct key, so that its address or number stands for the key.
+struct FixedState {
+    PipelineKey key;
+    uint32_t number = 0;
+    OwnedPipeline library; // the parts before and after the shaders, if the device has libraries
+};
+
+struct StageCode {
+    VkShaderStageFlagBits stage;
+    std::vector<uint32_t> spirv;
+};
+
+class PipelineFactory final : public RefCounted {
+public:
+    explicit PipelineFactory(Gpu& owner) : gpu(&owner), layouts(owner) {}
+
+    const FixedState& intern(const PipelineKey& key);
+
+    OwnedPipeline build_compute(const Layout& layout, const StageCode& code) const;
+    OwnedPipeline build_whole(const Layout& layout, std::span<const StageCode> code,
+                              const PipelineKey& key) const;
+    // The shaders' library depends on the state only through whether it is multisampled.
+    OwnedPipeline build_library(const Layout& layout, std::span<const StageCode> code,
+                                bool multisampled) const;
+    OwnedPipeline link(const Layout& layout, VkPipeline shaders, const FixedState& state,
+                       bool optimize) const;
+
+    const Ref<Gpu> gpu;
+    LayoutCache layouts;
+
+private:
+    OwnedPipeline build(VkGraphicsPipelineLibraryFlagsEXT parts, const Layout* layout,
+                        std::span<const StageCode> code, const PipelineKey& key) const;
+
+    std::mutex mutex_;
+    tsl::robin_map<PipelineKey, std::unique_ptr<FixedState>, BytewiseHash> states_;
+};
+
+inline VkColorBlendEquationEXT to_vulkan(const pipe::TargetBlend& blend) {
+    return {static_cast<VkBlendFactor>(blend.color.src), static_cast<VkBlendFactor>(blend.color.dst),
+            static_cast<VkBlendOp>(blend.color.op),      static_cast<VkBlendFactor>(blend.alpha.src),
+            static_cast<VkBlendFactor>(blend.alpha.dst), static_cast<VkBlendOp>(blend.alpha.op)};
+}
+
+} // namespace tepui::zink

@@ -1,0 +1,49 @@
+"""Includes point one way: each folder of src/ may include only the folders listed for it."""
+
+import re
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2] / "src"
+
+BELOW = {
+    "util": [],
+    "format": ["util"],
+    "compiler/nir": ["util"],
+    "compiler/glsl": ["compiler/nir"],
+    "compiler/spirv": ["compiler/nir"],
+    "gallium/pipe": ["format", "compiler/nir"],
+    "gallium/auxiliary": ["gallium/pipe"],
+    "gallium/drivers/zink": ["gallium/auxiliary", "compiler/spirv"],
+    "gallium/drivers": ["gallium/drivers/zink"],
+    "gl": ["gallium/auxiliary", "compiler/glsl"],
+    "wsi": ["gallium/pipe"],
+    "egl": ["gl", "wsi"],
+    "tools": ["egl", "compiler/spirv"],
+}
+
+
+def layer_of(path):
+    return max((layer for layer in BELOW if path.startswith(layer + "/")), key=len, default=None)
+
+
+def reachable(layer):
+    return {layer}.union(*map(reachable, BELOW[layer]))
+
+
+class Layers(unittest.TestCase):
+    def test_includes_point_down(self):
+        wrong = []
+        files = sorted(SOURCE.rglob("*.[ch]pp"))
+        for file in files:
+            name = file.relative_to(SOURCE).as_posix()
+            self.assertIsNotNone(layer_of(name), f"{name} is in no layer")
+            for included in re.findall(r'^#include "(.+)"', file.read_text(), re.MULTILINE):
+                if ".." in included or layer_of(included) not in reachable(layer_of(name)) | {None}:
+                    wrong.append(f"{name} includes {included}")
+        self.assertTrue(files)
+        self.assertEqual(wrong, [])
+
+
+if __name__ == "__main__":
+    unittest.main()
