@@ -1,0 +1,1 @@
+gl_test_sources += files('ordering_test.cpp')
