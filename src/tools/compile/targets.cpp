@@ -1,0 +1,75 @@
+// Each target's code, text and statistics for one stage of a program.
+#include "tools/compile/targets.hpp"
+
+#include "compiler/nir/text.hpp"
+#include "compiler/spirv/spirv.hpp"
+
+#include <spirv-tools/libspirv.hpp>
+#include <spirv/unified1/spirv.h>
+
+#include <algorithm>
+
+namespace tepui::tools {
+namespace {
+
+Code translate_to_nir(const Stages& stages, size_t index, bool with_text) {
+    const nir::Shader& shader = *stages[index];
+    const std::vector<nir::Instr>& body = shader.main().body;
+    const auto instructions = std::count_if(body.begin(), body.end(), [](const nir::Instr& instr) {
+        return instr.op != nir::Op::nop && instr.op != nir::Op::constant && instr.op != nir::Op::undef;
+    });
+    return {.text = with_text ? nir::print(shader) : "",
+            .statistics = {{"instructions", uint64_t(instructions)},
+                           {"code_bytes", body.size() * sizeof(nir::Instr)},
+                           {"spills", 0}}};
+}
+
+// Those inside functions, without the labels.
+uint64_t count_spirv_instructions(const std::vector<uint32_t>& words) {
+    constexpr size_t header_words = 5;
+    uint64_t count = 0;
+    bool in_function = false;
+    for (size_t at = header_words; at < words.size(); at += words[at] >> SpvWordCountShift) {
+        const uint32_t opcode = words[at] & SpvOpCodeMask;
+        in_function &= opcode != SpvOpFunctionEnd;
+        count += in_function && opcode != SpvOpLabel ? 1 : 0;
+        in_function |= opcode == SpvOpFunction;
+    }
+    return count;
+}
+
+Code translate_to_spirv(const Stages& stages, size_t index, bool with_text) {
+    const nir::Shader& shader = *stages[index];
+    const bool next_is_fragment =
+        index + 1 == stages.size() || stages[index + 1]->stage() == nir::Stage::fragment;
+    const std::vector<uint32_t> words = spirv::translate(
+        shader, {.previous = index > 0 ? &stages[index - 1]->info : nullptr,
+                 .feeds_rasterizer = shader.stage() < nir::Stage::fragment && next_is_fragment,
+                 .uniform_buffer_base = 0,
+                 .storage_buffer_base = nir::max_buffer_slots,
+                 .texture_base = 2 * nir::max_buffer_slots,
+                 .image_base = 2 * nir::max_buffer_slots + nir::max_texture_slots});
+    Code code;
+    code.bytes.assign(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t));
+    code.statistics = {
+        {"instructions", count_spirv_instructions(words)}, {"code_bytes", code.bytes.size()}, {"spills", 0}};
+    constexpr uint32_t style = SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT;
+    if (with_text && !spvtools::SpirvTools(SPV_ENV_VULKAN_1_3).Disassemble(words, &code.text, style))
+        throw std::runtime_error("SPIRV-Tools cannot read the module");
+    return code;
+}
+
+constexpr Target targets[] = {
+    {"nir", ".nir", true, translate_to_nir},
+    {"spirv", ".spv", false, translate_to_spirv},
+};
+
+} // namespace
+
+const Target* find_target(std::string_view name) {
+    const Target* found = std::find_if(std::begin(targets), std::end(targets),
+                                       [name](const Target& target) { return target.name == name; });
+    return found != std::end(targets) ? found : nullptr;
+}
+
+} // namespace tepui::tools
