@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "compiler/glsl/preprocessor/language.hpp"
+
 namespace tepui::gl {
 
 namespace {
@@ -78,9 +80,15 @@ glsl::Limits screen_limits(const pipe::Screen& screen) {
 Device::Device(Ref<pipe::Screen> opened) : screen(std::move(opened)), renderer("Tepui " + screen->name()) {
     glsl.limits = screen_limits(*screen);
     enable_features();
-    for (const char* extension : extensions)
-        extension_string.append(extension).append(" ");
 
+    // This one is the language's alone: GL has no name for it.
+    glsl::ExtensionSet in_shaders = glsl::Extension::ext_control_flow_attributes;
+    for (const char* name : extensions) {
+        extension_string.append(name).append(" ");
+        if (const auto extension = glsl::find_extension(name))
+            in_shaders = in_shaders | *extension;
+    }
+    glsl.extensions = in_shaders.bits();
     glsl.api = glsl::Api::es;
     glsl.max_es_version = es_version == 20 ? 100 : es_version * 10;
     glsl.max_desktop_version = 0;

@@ -23,21 +23,19 @@ gl_sources = files(
   'state/limits.cpp',
   'state/raster.cpp',
   'state/writer.cpp',
-  'unbound_hooks.cpp',
   'vertex/attributes.cpp',
   'vertex/vertex_array.cpp',
 )
-gl_deps = [dep_pipe, dep_aux, dependency('glesv2').partial_dependency(includes: true)]
-gl_deps += get_variable('dep_glsl', [])
+gl_deps = [dep_pipe, dep_aux, dep_glsl, dependency('glesv2').partial_dependency(includes: true)]
 
-foreach folder : ['api', 'texture', 'framebuffer', 'pixel', 'program']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('api')
+subdir('texture')
+subdir('framebuffer')
+subdir('pixel')
+subdir('program')
 
 dep_gl = declare_dependency(
-  link_whole: static_library('gl', gl_sources, dependencies: gl_deps),
+  link_with: static_library('gl', gl_sources, dependencies: gl_deps),
   sources: gl_api[0],
   dependencies: gl_deps,
 )

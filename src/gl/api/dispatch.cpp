@@ -34,7 +34,6 @@ namespace {
 struct EntryInfo {
     const char* name;
     Proc thunk;
-    Proc implementation;
 };
 
 struct Alias {
@@ -42,19 +41,12 @@ struct Alias {
     Entry entry;
 };
 
-#define erase(function) reinterpret_cast<Proc>(function)
-
 } // namespace
 
 #include "gl/api/thunks.inc"
-#undef erase
 
 const char* entry_name(Entry entry) {
     return entry_table[static_cast<unsigned>(entry)].name;
-}
-
-bool is_implemented(Entry entry) {
-    return entry_table[static_cast<unsigned>(entry)].implementation != nullptr;
 }
 
 Proc get_proc_address(std::string_view name) {

@@ -10,6 +10,5 @@ namespace tepui::gl {
 
 // Such as "glDrawArrays".
 const char* entry_name(Entry entry);
-bool is_implemented(Entry entry);
 
 } // namespace tepui::gl

@@ -1,8 +1,7 @@
 // Decides which rows of features.txt a screen gets.
-#include <algorithm>
 #include <span>
 
-#include "gl/api/dispatch.hpp"
+#include "gl/device.hpp"
 
 namespace tepui::gl {
 
@@ -10,6 +9,7 @@ namespace {
 
 struct FeatureInfo {
     const char* name;
+    bool is_version;
     std::span<const Entry> entries;
     std::span<const GLenum16> tokens;
 };
@@ -53,15 +53,12 @@ void Device::enable_features() {
         const FeatureInfo& feature = feature_table[i];
         if (!probe.supports(static_cast<Feature>(i)))
             continue;
-        const bool is_version = i <= static_cast<unsigned>(Feature::es_3_1);
-        if (i != 0 && !std::ranges::all_of(feature.entries, is_implemented))
-            continue;
         features.set(i);
         for (const Entry entry : feature.entries)
-            entries[static_cast<unsigned>(entry)] = is_implemented(entry);
+            entries[static_cast<unsigned>(entry)] = true;
         for (const GLenum16 token : feature.tokens)
             tokens.set(token);
-        if (!is_version)
+        if (!feature.is_version)
             extensions.push_back(feature.name);
     }
     es_version = has(Feature::es_3_1) ? 31 : has(Feature::es_3_0) ? 30 : 20;

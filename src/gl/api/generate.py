@@ -101,10 +101,6 @@ namespace api {{
 def thunks(commands: list[Command]) -> str:
     aliases = sorted((alias, command.name) for command in commands for alias in command.aliases)
     return f"""{NOTICE}
-namespace api {{
-{lines("[[gnu::weak, gnu::visibility(" + '"hidden"' + ")]] " + line for line in declarations(commands))}
-}}
-
 namespace thunk {{
 namespace {{
 {lines(thunk(command) for command in commands)}
@@ -112,7 +108,7 @@ namespace {{
 }} // namespace thunk
 
 const EntryInfo entry_table[] = {{
-{lines(f'    {{"gl{c.name}", erase(thunk::{c.name}), erase(api::{implementation(c)})}},' for c in commands)}
+{lines(f'    {{"gl{c.name}", reinterpret_cast<Proc>(thunk::{c.name})}},' for c in commands)}
 }};
 
 constexpr Alias alias_table[] = {{
@@ -126,7 +122,8 @@ def feature_tables(features: list[Feature]) -> str:
     tokens: list[str] = []
     rows = []
     for feature in features:
-        rows.append(f'    {{"{feature.name}", {{feature_entries + {len(entries)}, {len(feature.commands)}}}, '
+        rows.append(f'    {{"{feature.name}", {str(feature.is_version).lower()}, '
+                    f'{{feature_entries + {len(entries)}, {len(feature.commands)}}}, '
                     f"{{feature_tokens + {len(tokens)}, {len(feature.tokens)}}}}},")
         entries += [f"    Entry::{name}," for name in sorted(feature.commands)]
         tokens += [f"    {token:#06x}," for token in sorted(feature.tokens)]

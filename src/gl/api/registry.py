@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 VENDOR_SUFFIX = re.compile(r"(ANGLE|EXT|KHR|NV|OES)$")
+# gl.xml lists these under ES extensions, whose text gives them to desktop GL only.
+DESKTOP_ONLY = re.compile(r"gl(TexStorage1D|TextureStorage[123]D)EXT")
 
 
 @dataclass
@@ -73,7 +75,8 @@ def read_registry(gl_xml: Path, features: list[Feature]) -> list[Command]:
         # gl.xml leaves out some extensions that have neither commands nor tokens.
         for block in definitions.get(feature.name, ET.Element("extension")).iterfind("require"):
             if block.get("api", "gles2") == "gles2":
-                feature.commands |= {add_command(node.attrib["name"]) for node in block.iterfind("command")}
+                names = (node.attrib["name"] for node in block.iterfind("command"))
+                feature.commands |= {add_command(name) for name in names if not DESKTOP_ONLY.fullmatch(name)}
                 tokens = (int(values[node.attrib["name"]], 0) for node in block.iterfind("enum"))
                 feature.tokens |= {token for token in tokens if 0 <= token <= 0xFFFF}
     return sorted(commands.values(), key=lambda command: command.name)
