@@ -87,6 +87,7 @@ struct Options {
     Api api = Api::desktop;
     uint32_t max_es_version = 310;      // 0 refuses GLSL ES
     uint32_t max_desktop_version = 330; // 0 refuses desktop GLSL
+    uint32_t algebraic_rules = 1;       // 0 gives IR that no rule has touched
     Limits limits;
 };
 

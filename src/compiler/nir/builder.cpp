@@ -268,7 +268,7 @@ Value Builder::finish_alu(Instr& instr) {
         (constants > 0 || src[0].word() > src[1].word()))
         std::swap(src[0], src[1]);
 
-    if (const Value simpler = apply_rules(*this, instr))
+    if (const Value simpler = shader_.algebraic_rules ? apply_rules(*this, instr) : Value())
         return simpler;
     return number(instr);
 }

@@ -107,6 +107,7 @@ struct Shader {
     // Set once flag_exact has been spread to all that invariant outputs depend on. Until then the builder
     // treats every instruction as exact.
     bool exactness_known = false;
+    bool algebraic_rules = true; // off only for a reference that the rules are tested against
 
     Stage stage() const { return info.stage; }
     Function& main() { return functions[entry]; }

@@ -165,6 +165,7 @@ CompiledShader compile(const std::string& source, Stage stage, const Options& op
     CompiledShader result{.language = stream.language};
     if (!diagnostics.failed()) {
         result.nir = std::make_unique<nir::Shader>(stage);
+        result.nir->algebraic_rules = options.algebraic_rules != 0;
         try {
             Parser parser(stream, options, diagnostics, result);
             parse_shader(parser, stream);

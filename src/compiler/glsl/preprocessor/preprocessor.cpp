@@ -42,7 +42,7 @@ private:
     void define();
     void undefine();
     void extension(Location at);
-    void pragma(Location at);
+    void pragma();
     void line();
 
     DirectiveLine read_line();
@@ -182,7 +182,7 @@ void Preprocessor::directive(Location at) {
     case uint32_t(known_name("define")): return define();
     case uint32_t(known_name("undef")): return undefine();
     case uint32_t(known_name("extension")): return extension(at);
-    case uint32_t(known_name("pragma")): return pragma(at);
+    case uint32_t(known_name("pragma")): return pragma();
     case uint32_t(known_name("line")): return line();
     case uint32_t(known_name("error")):
         return diagnostics_.error(at, fmt::format("#error{}", lexer_.skip_line()));
@@ -289,7 +289,7 @@ void Preprocessor::extension(Location at) {
 }
 
 // The only pragma with an effect is STDGL invariant(all); the rest are ignored, as GLSL asks.
-void Preprocessor::pragma(Location at) {
+void Preprocessor::pragma() {
     constexpr std::string_view invariant_all[] = {"STDGL", "invariant", "(", "all", ")"};
     const DirectiveLine tokens = read_line();
     const auto spells = [this](const Token& token, std::string_view text) {
@@ -298,9 +298,7 @@ void Preprocessor::pragma(Location at) {
     if (!std::equal(tokens.begin(), tokens.end() - 1, std::begin(invariant_all), std::end(invariant_all),
                     spells))
         return;
-    if (language_.at_least(300, never) && language_.stage == nir::Stage::fragment)
-        diagnostics_.error(at, "a GLSL ES 3 fragment shader cannot make all its outputs invariant");
-    else if (language_.at_least(100, 120) && !out_.invariant_all)
+    if (language_.at_least(100, 120) && !out_.invariant_all)
         out_.invariant_all = uint32_t(out_.tokens.size());
 }
 
