@@ -120,6 +120,10 @@ public:
         back_edge_.clear();
         locals_.add_edge(back_edge_, frame.log_start, repeats ? Edges::arrives : Edges::untaken);
         locals_.roll_back(frame.log_start);
+        // What the back edge changed has changed for a break in a later iteration too.
+        for (const Edges::Write& write : back_edge_.writes)
+            if (frame.exits.count() > 0)
+                frame.exits.writes.push_back({write.local, {}, 0});
         gather(frame.exits);
         finish_header_phis(frame, repeats);
 

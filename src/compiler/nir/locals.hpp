@@ -14,7 +14,7 @@ struct Edges {
 
     struct Write {
         Local local;
-        Value value;
+        Value value; // none only asks for the local to be merged
         uint32_t edge;
     };
     std::vector<Write> writes;
@@ -98,7 +98,8 @@ public:
                 changed.push_back(write.local);
                 table.resize(table.size() + edges.count());
             }
-            table[size_t{local.row} * edges.count() + write.edge] = write.value;
+            if (write.value)
+                table[size_t{local.row} * edges.count() + write.edge] = write.value;
         }
     }
 

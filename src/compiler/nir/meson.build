@@ -4,6 +4,8 @@ nir_sources = files(
   'compact.cpp',
   'evaluate.cpp',
   'gather_info.cpp',
+  'interpret.cpp',
+  'interpret_memory.cpp',
   'parse.cpp',
   'print.cpp',
   'replay.cpp',
