@@ -54,8 +54,7 @@ private:
             p_.require(feature::io_blocks, q.location, "input and output blocks");
             allow_only(p_, q, {Qualifier::in, Qualifier::out, Qualifier::location},
                        "an input or output block");
-            if (q.has(Qualifier::location))
-                p_.require(feature::varying_locations, q.location, "locations of blocks");
+
             if (p_.stage() == (mode_ == Mode::input ? Stage::vertex : Stage::fragment))
                 p_.fail(q.location, "vertex inputs and fragment outputs cannot be blocks");
         }
@@ -101,11 +100,13 @@ private:
 
     const Type* checked_shape(const Type* type) const {
         const Location at = name_.location;
-        if (mode_ != Mode::storage_buffer && mode_ != Mode::uniform_buffer)
+        if (!is_buffer())
             p_.check_variable_size(type, at);
-        if (type->is_array() &&
-            (p_.language.es ? is_unsized(type) || type->element->is_array() : has_unsized(type->element)))
-            p_.fail(at, "a block cannot be an array of this shape");
+        if (has_unsized(type->is_array() && !is_buffer() ? type->element : type))
+            p_.fail(at, "an array of blocks needs a size");
+        if (type->is_array() && type->element->is_array() &&
+            (p_.language.es || p_.text(name_.name()) == "gl_PerVertex"))
+            p_.fail(at, "this block cannot be an array of arrays");
         return p_.stage() == Stage::geometry && mode_ == Mode::input ? size_vertex_input(p_, type, at) : type;
     }
 
@@ -138,9 +139,9 @@ private:
                 explicit_binding(p_, qualifiers_, type,
                                  mode_ == Mode::uniform_buffer ? p_.limits.uniform_buffer_bindings
                                                                : p_.limits.storage_buffer_bindings);
-        } else if (qualifiers_.has(Qualifier::location)) {
+        } else {
             variable.qualifiers.location =
-                static_cast<int16_t>(std::min<uint32_t>(qualifiers_.value(Qualifier::location), INT16_MAX));
+                explicit_location(p_, qualifiers_, feature::varying_locations, "locations of blocks");
         }
         const uint32_t id = p_.add_variable(variable, {.layout = layout_.layout});
         if (instance) {

@@ -29,6 +29,7 @@ constexpr Since es_only{100};
 constexpr Since gl130{never, 130};
 constexpr Since gl150{never, 150};
 constexpr Since counters = feature::atomic_counters;
+constexpr Since desktop_counters{never, never, counters.extensions};
 
 constexpr std::array builtin_constants = std::to_array<BuiltinConstant>({
     {"VertexAttribs", {feature::always}, &Limits::vertex_attribs},
@@ -72,7 +73,10 @@ constexpr std::array builtin_constants = std::to_array<BuiltinConstant>({
     of_stage("GeometryInputComponents", gl150, Stage::geometry, &StageLimits::input_components),
     of_stage("GeometryOutputComponents", gl150, Stage::geometry, &StageLimits::output_components),
     of_stage("GeometryVaryingComponents", gl150, Stage::geometry, &StageLimits::output_components),
-    of_stage("GeometryAtomicCounters", {never, never, counters.extensions}, Stage::geometry,
+    of_stage("GeometryAtomicCounters", desktop_counters, Stage::geometry, &StageLimits::atomic_counters),
+    of_stage("TessControlAtomicCounters", desktop_counters, Stage::tess_control,
+             &StageLimits::atomic_counters),
+    of_stage("TessEvaluationAtomicCounters", desktop_counters, Stage::tess_eval,
              &StageLimits::atomic_counters),
 
     of_stage("FragmentUniformVectors", es_only, Stage::fragment, &StageLimits::uniform_components, 2),

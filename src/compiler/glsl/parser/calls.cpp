@@ -173,7 +173,10 @@ Expr call(Parser& p, const Token& name, std::span<Expr> arguments) {
     if (own.exact)
         return call_signature(p, *own.exact, arguments, name.location);
 
-    const BuiltinName builtin = p.scopes.builtin_function(name.name(), p.text(name.name()));
+    // In the first desktop versions, a function hides all the built-in ones of its name.
+    const bool hidden = overloads && !p.language.at_least(100, 130);
+    const BuiltinName builtin =
+        hidden ? BuiltinName::none : p.scopes.builtin_function(name.name(), p.text(name.name()));
     if (Operands all; builtin != BuiltinName::none && arguments.size() <= all.size()) {
         const std::span operands(all.data(), arguments.size());
         std::ranges::copy(arguments, all.begin());

@@ -45,6 +45,8 @@ void check_varying(const Parser& p, const nir::Type* type, const nir::Qualifiers
                    Location at);
 void check_memory_qualifiers(const Parser& p, const Qualifiers& qualifiers, const nir::Type* type,
                              Location at);
+// These two return -1 if there is none.
+int16_t explicit_location(const Parser& p, const Qualifiers& q, const Since& since, const char* feature);
 int32_t explicit_binding(const Parser& p, const Qualifiers& qualifiers, const nir::Type* type,
                          uint32_t limit);
 // Gives a geometry shader's input the length that its primitive or other inputs call for.

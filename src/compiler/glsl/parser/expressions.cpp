@@ -320,6 +320,7 @@ public:
                                          : local_place(p_, yes_.type, nir::Precision::none, at_);
         store(p_, place_, yes_);
         p_.builder.begin_else();
+        renew_deref();
     }
 
     [[gnu::noinline]] void take_no(Expr no, Expr& result) {
@@ -351,6 +352,12 @@ private:
             p_.fail(at_, "the values of '?:' have different types, {} and {}", yes.type, no.type);
     }
 
+    // A deref is not visible outside the branch that made it.
+    void renew_deref() {
+        if (place_.deref)
+            place_.deref = p_.builder.deref_var(p_.builder.def(place_.deref).deref.index);
+    }
+
     // Leaves the chosen value in place_.
     void leave_branch(Expr& no) {
         nir::Builder& b = p_.builder;
@@ -362,6 +369,7 @@ private:
         if (second.type == no.type)
             store(p_, second, no);
         b.end_if();
+        renew_deref();
         if (place_.type != nir::void_type())
             load(p_, place_);
         release(p_, place_);

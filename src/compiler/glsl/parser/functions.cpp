@@ -118,9 +118,10 @@ Signature& declare_signature(Parser& p, const Token& name, Signature fresh) {
 // `next` counts the NIR parameters, of which a matrix takes several.
 void bind_parameter(Parser& p, const Parameter& parameter, unsigned& next) {
     const Type* type = parameter.type;
-    Symbol unnamed;
-    Symbol& symbol = parameter.name ? p.declare(*parameter.name, Symbol::Kind::local) : unnamed;
-    symbol.kind = parameter.by_value() ? Symbol::Kind::local : Symbol::Kind::memory;
+    if (!parameter.name)
+        p.fail(p.here(), "each parameter of a function's definition needs a name");
+    Symbol& symbol =
+        p.declare(*parameter.name, parameter.by_value() ? Symbol::Kind::local : Symbol::Kind::memory);
     symbol.type = type;
     symbol.precision = parameter.precision;
     symbol.read_only = parameter.is_const || type->has_opaque;

@@ -13,16 +13,6 @@ namespace {
 
 constexpr Contents opaque_contents = {Content::sampler, Content::image, Content::atomic_counter};
 
-int16_t explicit_location(const Parser& p, const Declarator& d, const Since& since, const char* feature) {
-    if (!d.qualifiers.has(Qualifier::location))
-        return -1;
-    p.require(since, d.qualifiers.location, feature);
-    const uint32_t location = d.qualifiers.value(Qualifier::location);
-    if (location > INT16_MAX)
-        p.fail(d.at(), "location {} is out of range", location);
-    return static_cast<int16_t>(location);
-}
-
 void check_vertex_input(Parser& p, const Declarator& d, nir::Variable& variable) {
     allow_only(p, d.qualifiers,
                {Qualifier::attribute, Qualifier::in, Qualifier::precision, Qualifier::location},
@@ -33,7 +23,7 @@ void check_vertex_input(Parser& p, const Declarator& d, nir::Variable& variable)
     if (p.contents(d.type).any(banned))
         p.fail(d.at(), "a vertex shader's input cannot be of type {}", d.type);
     variable.qualifiers.location =
-        explicit_location(p, d, feature::attribute_locations, "locations of inputs");
+        explicit_location(p, d.qualifiers, feature::attribute_locations, "locations of inputs");
 }
 
 void check_fragment_output(Parser& p, const Declarator& d, nir::Variable& variable) {
@@ -46,7 +36,7 @@ void check_fragment_output(Parser& p, const Declarator& d, nir::Variable& variab
         (p.language.es && d.type->depth > 1))
         p.fail(d.at(), "a fragment shader's output cannot be of type {}", d.type);
     variable.qualifiers.location =
-        explicit_location(p, d, feature::attribute_locations, "locations of outputs");
+        explicit_location(p, d.qualifiers, feature::attribute_locations, "locations of outputs");
     if (!d.qualifiers.has(Qualifier::index))
         return;
     if (!d.qualifiers.has(Qualifier::location) || d.qualifiers.value(Qualifier::index) > 1)
@@ -62,8 +52,8 @@ void check_varying_variable(Parser& p, const Declarator& d, nir::Variable& varia
     if (d.qualifiers.has(Qualifier::varying) && d.qualifiers.has(Qualifier::interpolation))
         p.fail(d.at(), "an interpolation qualifier needs 'in' or 'out', not 'varying'");
     check_varying(p, d.type, variable.qualifiers, variable.mode, d.at());
-    variable.qualifiers.location =
-        explicit_location(p, d, feature::varying_locations, "locations of variables between stages");
+    variable.qualifiers.location = explicit_location(p, d.qualifiers, feature::varying_locations,
+                                                     "locations of variables between stages");
     if (p.stage() == Stage::geometry && variable.mode == Mode::input)
         variable.type = size_vertex_input(p, d.type, d.at());
 }
@@ -142,9 +132,9 @@ void check_uniform(Parser& p, const Declarator& d, nir::Variable& variable) {
     default: allow_only(p, q, common, "a uniform outside a block");
     }
     variable.qualifiers.location =
-        explicit_location(p, d, feature::uniform_locations, "locations of uniforms");
+        explicit_location(p, d.qualifiers, feature::uniform_locations, "locations of uniforms");
     if (variable.qualifiers.location >= static_cast<int32_t>(p.limits.uniform_locations))
-        p.fail(d.at(), "location {} is out of range", variable.qualifiers.location);
+        p.fail(d.at(), "location {} is out of range", q.value(Qualifier::location));
 }
 
 void check_shared(const Parser& p, const Declarator& d) {
@@ -210,7 +200,7 @@ void check_varying(const Parser& p, const Type* type, const nir::Qualifiers& qua
     banned.set(Content::structure, !p.language.has(feature::structure_varyings));
     if (contents.any(banned) || (p.language.es && nests_aggregates(type)))
         p.fail(at, "a variable between stages cannot be of type {}", type);
-    const bool interpolated = p.stage() == Stage::fragment || !p.language.at_least(never, 150);
+    const bool interpolated = p.stage() == Stage::fragment || p.language.es;
     if (interpolated && contents.has(Content::integer) &&
         qualifiers.interpolation != nir::Interpolation::flat)
         p.fail(at, "a variable between stages that holds integers must be flat");
@@ -222,6 +212,16 @@ void check_memory_qualifiers(const Parser& p, const Qualifiers& qualifiers, cons
     if (qualifiers.given.any({Qualifier::memory, Qualifier::image_format}) &&
         type->without_arrays()->base != BaseType::image)
         p.fail(at, "a {} cannot have a memory qualifier or a format", type);
+}
+
+int16_t explicit_location(const Parser& p, const Qualifiers& q, const Since& since, const char* feature) {
+    if (!q.has(Qualifier::location))
+        return -1;
+    p.require(since, q.location, feature);
+    if (q.given.any({Qualifier::attribute, Qualifier::varying}))
+        p.fail(q.location, "a location needs 'in' or 'out'");
+    // One that is too high is for the linker to refuse.
+    return static_cast<int16_t>(std::min<uint32_t>(q.value(Qualifier::location), INT16_MAX));
 }
 
 int32_t explicit_binding(const Parser& p, const Qualifiers& qualifiers, const Type* type, uint32_t limit) {

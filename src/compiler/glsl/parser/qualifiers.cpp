@@ -132,15 +132,16 @@ void parse_layout(Parser& p, Qualifiers& q) {
     do {
         const Location at = p.here();
         const LayoutWord& word = parse_layout_word(p);
+        const bool overrides = word.qualifier == Qualifier::block_layout ||
+                               word.qualifier == Qualifier::matrix_order || p.language.es ||
+                               (p.language.has(feature::pack420) && word.qualifier != Qualifier::primitive);
+        if (q.has(word.qualifier) && !overrides)
+            p.fail(at, "the layout already has {}", qualifier_names[static_cast<size_t>(word.qualifier)]);
         switch (word.qualifier) {
         case Qualifier::block_layout: q.block_layout = static_cast<BlockLayout>(word.choice); break;
         case Qualifier::matrix_order: q.order = static_cast<nir::MatrixOrder>(word.choice); break;
         case Qualifier::image_format: q.format = static_cast<ImageFormat>(word.choice); break;
-        case Qualifier::primitive:
-            if (q.has(Qualifier::primitive) && q.primitive != static_cast<Primitive>(word.choice))
-                p.fail(at, "the layout names two primitive types");
-            q.primitive = static_cast<Primitive>(word.choice);
-            break;
+        case Qualifier::primitive: q.primitive = static_cast<Primitive>(word.choice); break;
         default:
             if (word.qualifier <= Qualifier::local_size_z)
                 q.value(word.qualifier) = parse_layout_value(p);

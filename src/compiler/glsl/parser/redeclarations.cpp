@@ -50,9 +50,11 @@ void redeclare_builtin(Parser& p, const Symbol& symbol, const Declarator& d) {
     const bool sizes = gives_size(variable.type, d.type);
     if (d.type != variable.type && !sizes)
         p.fail(d.at(), "'{}' is of type {}", d.name.name(), variable.type);
-    if (q.given.any(storage_qualifiers) ? interface_mode(p, q) != mode : !sizes)
+    if (!q.given.any(storage_qualifiers) || interface_mode(p, q) != mode)
         p.fail(d.at(), "'{}' cannot be redeclared with this storage", d.name.name());
 
+    if (p.per_vertex[1] && mode == Mode::output && is_per_vertex_member(variable))
+        p.fail(d.at(), "'{}' cannot be redeclared outside the redeclared gl_PerVertex", d.name.name());
     const bool redeclared = std::exchange(p.result.declarations[symbol.variable].redeclared, true);
     if (variable.name == "gl_FragCoord")
         return redeclare_frag_coord(p, d, variable.used, redeclared);
@@ -150,8 +152,8 @@ void redeclare_per_vertex(Parser& p, Mode mode, std::span<const nir::Field> fiel
         p.fail(at, "gl_PerVertex is redeclared twice");
     for (const Symbol* symbol : p.builtins) {
         const nir::Variable& variable = p.variable(*symbol);
-        if (variable.mode == mode && variable.used && is_per_vertex_member(variable))
-            p.fail(at, "gl_PerVertex must be redeclared before '{}' is used", variable.name);
+        if (variable.mode == mode && is_per_vertex_member(variable))
+            p.fail(at, "gl_PerVertex must be redeclared before '{}' is named", variable.name);
     }
     std::vector<std::string_view> names;
     for (const nir::Field& field : fields) {

@@ -52,7 +52,7 @@ const Type* parse_type(Parser& p) {
         p.take();
     }
     if (p.is(TokenKind::left_bracket))
-        p.require(feature::array_values, p.here(), "array sizes after a type's name");
+        p.require({100, 120}, p.here(), "array sizes after a type's name");
     return parse_array_sizes(p, type);
 }
 
