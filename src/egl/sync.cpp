@@ -1,0 +1,60 @@
+// Fence syncs. Making one flushes, so that a wait on any thread is sure to end.
+#include "egl/api.hpp"
+
+namespace tepui::egl {
+namespace {
+
+Context* current_context_of(const Session& session) {
+    Context* context = this_thread.context;
+    if (!context || &context->session->display != &session.display)
+        return fail(EGL_BAD_MATCH, "no context of this display is current");
+    return context;
+}
+
+} // namespace
+
+template <class Word>
+EGLSync create_sync(Session& session, EGLenum type, const Word* list) {
+    // The extension and EGL 1.5 name different errors.
+    if (type != EGL_SYNC_FENCE)
+        return fail(std::is_same_v<Word, EGLint> ? EGL_BAD_ATTRIBUTE : EGL_BAD_PARAMETER,
+                    "not a type of sync");
+    if (!attributes_of(list).empty())
+        return fail(EGL_BAD_ATTRIBUTE, "a fence has no attributes");
+    Context* context = current_context_of(session);
+    return context ? publish(*make_ref<Sync>(*context)) : EGL_NO_SYNC;
+}
+
+template <class Word>
+EGLBoolean get_sync_attrib(Session& /*session*/, Sync& sync, EGLint attribute, Word* value) {
+    switch (attribute) {
+    case EGL_SYNC_TYPE: return answer(value, EGL_SYNC_FENCE);
+    case EGL_SYNC_CONDITION: return answer(value, EGL_SYNC_PRIOR_COMMANDS_COMPLETE);
+    case EGL_SYNC_STATUS: return answer(value, sync.fence->wait(0) ? EGL_SIGNALED : EGL_UNSIGNALED);
+    default: return fail(EGL_BAD_ATTRIBUTE, "not an attribute of a sync");
+    }
+}
+
+template EGLSync create_sync(Session&, EGLenum, const EGLint*);
+template EGLSync create_sync(Session&, EGLenum, const EGLAttrib*);
+template EGLBoolean get_sync_attrib(Session&, Sync&, EGLint, EGLint*);
+template EGLBoolean get_sync_attrib(Session&, Sync&, EGLint, EGLAttrib*);
+
+EGLint client_wait_sync(Session& /*session*/, Sync& sync, EGLint /*flags*/, EGLTime timeout) {
+    return sync.fence->wait(timeout) ? EGL_CONDITION_SATISFIED : EGL_TIMEOUT_EXPIRED;
+}
+
+EGLBoolean wait_sync(Session& session, Sync& sync, EGLint flags) {
+    if (flags != 0)
+        return fail(EGL_BAD_PARAMETER, "the flags aren't zero");
+    const Context* context = current_context_of(session);
+    if (!context)
+        return EGL_FALSE;
+    if (context->device == sync.device)
+        context->pipe().wait_on_gpu(*sync.fence);
+    else
+        sync.fence->wait(pipe::Fence::forever);
+    return EGL_TRUE;
+}
+
+} // namespace tepui::egl
