@@ -40,6 +40,11 @@ if get_option('b_sanitize') == 'none'
   guest_link_args += ['-static-libstdc++', '-static-libgcc']
 endif
 
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
+endif
+
 subdir('src')
 if get_option('tests')
   subdir('tests')
