@@ -33,8 +33,8 @@ void Translator::phi(Id id) {
     const Instr& instr = f_[id];
     const Kind kind = carrier(id);
     const auto sources = std::span(phi_sources_).subspan(instr.list.first, instr.list.count);
-    const auto untaken = std::ranges::remove(sources, std::array<Word, 2>{});
-    const size_t words = (sources.size() - untaken.size()) * 2;
+    const auto taken_end = std::remove(sources.begin(), sources.end(), std::array<Word, 2>{});
+    const size_t words = static_cast<size_t>(taken_end - sources.begin()) * 2;
     if (words == 0)
         return define(id, m_.splat(kind, instr.shape.components, 0), kind);
     define(id, m_.compute(spv::OpPhi, m_.type(kind, instr.shape.components), {sources[0].data(), words}),

@@ -175,7 +175,7 @@ void add_part(Linker& linker, const PipelinePart& part) {
     for (const auto& shader : part.program->shaders) {
         if (!shader)
             continue;
-        LinkedStage& stage = linker.stages.emplace_back(shader->clone());
+        LinkedStage& stage = linker.stages.emplace_back(LinkedStage{shader->clone()});
         for (nir::Variable& variable : stage.nir->variables)
             move_to_part(variable, part.first);
         stage.uses = nir::find_variable_uses(*stage.nir);

@@ -8,7 +8,6 @@
 namespace tepui::glsl {
 
 using nir::Mode;
-using nir::Qualifiers;
 using nir::Type;
 using nir::Variable;
 
@@ -34,19 +33,19 @@ bool qualifiers_agree(const Variable& a, const Variable& b, const Agree& agree) 
            members_agree(a.type, b.type, agree);
 }
 
-bool same_precision(const Type* type, const Qualifiers& a, const Qualifiers& b) {
+bool same_precision(const Type* type, const nir::Qualifiers& a, const nir::Qualifiers& b) {
     return type->is_record() || a.precision == b.precision;
 }
 
-bool same_interpolation(const Type* /*type*/, const Qualifiers& a, const Qualifiers& b) {
-    const auto effective = [](const Qualifiers& q) {
+bool same_interpolation(const Type* /*type*/, const nir::Qualifiers& a, const nir::Qualifiers& b) {
+    const auto effective = [](const nir::Qualifiers& q) {
         return std::max(q.interpolation, nir::Interpolation::smooth);
     };
     return effective(a) == effective(b);
 }
 
-bool same_memory_layout(const Type* type, const Qualifiers& a, const Qualifiers& b) {
-    const auto row_major = [](const Qualifiers& q) { return q.order == nir::MatrixOrder::row_major; };
+bool same_memory_layout(const Type* type, const nir::Qualifiers& a, const nir::Qualifiers& b) {
+    const auto row_major = [](const nir::Qualifiers& q) { return q.order == nir::MatrixOrder::row_major; };
     return type->is_leaf() || row_major(a) == row_major(b);
 }
 

@@ -24,8 +24,11 @@ private:
 
         const Payload payload = info(access.op).payload;
         if (payload == Payload::tex || payload == Payload::image) {
-            (payload == Payload::tex ? access.tex.slot : access.image.slot) =
-                resource_slot(std::exchange(access.src[0], {}));
+            const auto slot = resource_slot(std::exchange(access.src[0], {}));
+            if (payload == Payload::tex)
+                access.tex.slot = slot;
+            else
+                access.image.slot = slot;
             return b.emit(access);
         }
         switch (derefs_.mode(access.src[0])) {
