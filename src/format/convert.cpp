@@ -3,6 +3,7 @@
 
 #include "format/decode.hpp"
 #include "format/pack.hpp"
+#include "util/bits.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -121,12 +122,13 @@ private:
     void rescale_unorm(std::byte* out, const std::byte* in, size_t width) const {
         const Description& to = describe(to_);
         const Description& from = describe(from_);
+        constexpr unsigned fraction = 21; // enough to round 10-bit channels exactly
         std::array<uint32_t, 4> masks{};
-        std::array<float, 4> scales{};
+        std::array<uint32_t, 4> scales{};
         for (size_t i = 0; i < (opaque_ ? 3 : 4); ++i) {
-            masks[i] = (1U << from.color[i].bits) - 1;
+            masks[i] = low_bits(from.color[i].bits);
             if (masks[i] != 0)
-                scales[i] = static_cast<float>((1U << to.color[i].bits) - 1) / static_cast<float>(masks[i]);
+                scales[i] = ((low_bits(to.color[i].bits) << fraction) + masks[i] / 2) / masks[i];
         }
         const uint32_t alpha = masks[3] != 0 ? 0 : defaults<uint32_t>();
         for (; width > 0; --width, in += from.block_bytes, out += to.block_bytes) {
@@ -135,8 +137,8 @@ private:
                 source |= static_cast<uint32_t>(in[i]) << 8 * i;
             uint32_t result = alpha;
             for (size_t i = 0; i < 4; ++i) {
-                const auto value = static_cast<float>(source >> from.color[i].shift & masks[i]);
-                result |= static_cast<uint32_t>(value * scales[i] + 0.5F) << to.color[i].shift;
+                const uint32_t value = source >> from.color[i].shift & masks[i];
+                result |= (value * scales[i] + (1U << (fraction - 1))) >> fraction << to.color[i].shift;
             }
             for (unsigned i = 0; i < to.block_bytes; ++i)
                 out[i] = static_cast<std::byte>(result >> 8 * i);

@@ -72,8 +72,8 @@ constexpr std::array<Description, format_count> build_descriptions() {
 #define FIXED_POINT(base, suffix)                                                                            \
     PLAIN(base##_unorm##suffix)                                                                              \
     PLAIN(base##_snorm##suffix)                                                                              \
-    PLAIN(base##_uscaled##suffix) PLAIN(base##_sscaled##suffix) PLAIN(base##_uint##suffix)                   \
-        PLAIN(base##_sint##suffix)
+    PLAIN(base##_uscaled##suffix)                                                                            \
+    PLAIN(base##_sscaled##suffix) PLAIN(base##_uint##suffix) PLAIN(base##_sint##suffix)
 #define BYTES(base) FIXED_POINT(base, ) PLAIN(base##_srgb)
 #define SHORTS(base) FIXED_POINT(base, ) PLAIN(base##_sfloat)
 #define WORDS(base) PLAIN(base##_uint) PLAIN(base##_sint) PLAIN(base##_sfloat)
