@@ -50,6 +50,13 @@ const char* end_of_word(const char* text) {
     return text;
 }
 
+// The first '/' that has a '*' at this distance from it. Several times faster than strstr.
+const char* find_starred_slash(const char* text, int distance) {
+    while ((text = std::strchr(text, '/')) != nullptr && text[distance] != '*')
+        text++;
+    return text;
+}
+
 } // namespace
 
 const char* join_continued_lines(const std::string& source, NameTable& names, Diagnostics& diagnostics) {
@@ -87,8 +94,8 @@ Lexer::Lexer(const char* text, NameTable& names, Diagnostics& diagnostics)
         cursor_ += byte_order_mark.size();
 }
 
-Token Lexer::next() {
-    Token token;
+void Lexer::read(Token& token) {
+    token = {};
     token.space_before = skip_blanks();
     token.location = location();
     token.kind = role_of(*cursor_).alone;
@@ -102,7 +109,6 @@ Token Lexer::next() {
     case TokenKind::end: break;
     default: token.kind = read_punctuator(); break;
     }
-    return token;
 }
 
 std::optional<Name> Lexer::next_if_identifier() {
@@ -112,7 +118,7 @@ std::optional<Name> Lexer::next_if_identifier() {
     return read_word();
 }
 
-bool Lexer::skip_blanks() {
+inline bool Lexer::skip_blanks() {
     const char* start = cursor_;
     do {
         const char* at = cursor_;
@@ -130,10 +136,10 @@ bool Lexer::skip_comment() {
     }
     if (cursor_[1] != '*')
         return false;
-    const char* close = std::strstr(cursor_ + 2, "*/");
+    const char* close = cursor_[2] == '\0' ? nullptr : find_starred_slash(cursor_ + 3, -1);
     if (!close)
         diagnostics_.error(location(), "this comment is never closed");
-    cursor_ = close ? close + 2 : end_;
+    cursor_ = close ? close + 1 : end_;
     return true;
 }
 
@@ -195,18 +201,14 @@ std::string_view Lexer::skip_line() {
     return line;
 }
 
-const char* Lexer::find(const char* text) const {
-    const char* found = text[1] == '\0' ? std::strchr(cursor_, text[0]) : std::strstr(cursor_, text);
-    return found ? found : end_;
-}
-
 // Only lines with a # or the start of a block comment need a look.
 bool Lexer::skip_to_directive() {
+    const auto or_end = [this](const char* found) { return found ? found : end_; };
     while (cursor_ != end_) {
         if (next_hash_ < cursor_)
-            next_hash_ = find("#");
+            next_hash_ = or_end(std::strchr(cursor_, '#'));
         if (next_block_comment_ < cursor_)
-            next_block_comment_ = find("/*");
+            next_block_comment_ = or_end(find_starred_slash(cursor_, 1));
         const char* line = std::min(next_hash_, next_block_comment_);
         while (line != cursor_ && !is_line_end(line[-1]))
             line--;

@@ -22,7 +22,13 @@ public:
 
     // An identifier, a number (its value is the Name of its text), a punctuator, a stray byte, a newline or
     // the end.
-    Token next();
+    Token next() {
+        Token token;
+        read(token);
+        return token;
+    }
+    // The same, in place: a token that is written field by field and then copied whole stalls the processor.
+    void read(Token& token);
     // The rest of the line as text; the next token is the first of the next line.
     std::string_view skip_line();
     // From the start of a line, moves past the next # that opens a directive. False at the end of the text.
@@ -41,7 +47,6 @@ private:
     Name read_number();
     Name intern_up_to(const char* end);
     TokenKind read_punctuator();
-    const char* find(const char* text) const;
 
     const char* text_;
     const char* cursor_;

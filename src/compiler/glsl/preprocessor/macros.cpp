@@ -121,7 +121,9 @@ Token Macros::take() {
         }
         macros_[token.value].expanding = false;
     }
-    return source_.next_token();
+    Token token;
+    source_.read_token(token);
+    return token;
 }
 
 void Macros::push(std::span<const Token> tokens) {

@@ -14,7 +14,7 @@ namespace tepui::glsl {
 // The text that follows a macro's name, from which a call takes its arguments.
 class TokenSource {
 public:
-    virtual Token next_token() = 0;
+    virtual void read_token(Token& token) = 0;
 
 protected:
     ~TokenSource() = default;

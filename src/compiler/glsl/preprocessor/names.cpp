@@ -52,12 +52,18 @@ constexpr auto initial_slots = [] {
     return slots;
 }();
 
+constexpr auto initial_spellings = [] {
+    std::array<std::string_view, known_words.size()> spellings;
+    std::transform(known_words.begin(), known_words.end(), spellings.begin(),
+                   [](const Word& word) { return word.spelling; });
+    return spellings;
+}();
+
 } // namespace
 
 NameTable::NameTable() : slots_(initial_slots.begin(), initial_slots.end()) {
     spellings_.reserve(slots_.size() / 2);
-    for (const Word& word : known_words)
-        spellings_.push_back(word.spelling);
+    spellings_.assign(initial_spellings.begin(), initial_spellings.end());
 }
 
 Name NameTable::intern(std::string_view text) {

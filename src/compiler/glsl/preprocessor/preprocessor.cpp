@@ -31,7 +31,8 @@ private:
         bool in_else = false;
     };
 
-    Token next_token() override;
+    void read_token(Token& token) override;
+    void expand_last_token();
     void finish(Token& token);
 
     void start(nir::Stage stage);
@@ -60,6 +61,7 @@ private:
     std::vector<Conditional> conditionals_;
     std::vector<Token> line_;
     std::vector<Token> expanded_;
+    uint32_t finished_tokens_ = 0;
     bool at_line_start_ = true;
     bool skipping_ = false;
 };
@@ -67,24 +69,33 @@ private:
 void Preprocessor::run(nir::Stage stage) {
     start(stage);
     std::vector<Token>& tokens = out_.tokens;
-    for (Token token; !diagnostics_.failed() && (token = next_token()).kind != TokenKind::end;) {
-        if (token.kind == TokenKind::identifier && macros_.is_defined(token.name())) {
-            const size_t first = tokens.size();
-            macros_.expand_use(token, tokens);
-            for (size_t i = first; i < tokens.size() && !diagnostics_.failed(); i++)
-                finish(tokens[i]);
-        } else {
-            finish(tokens.emplace_back(token));
-        }
+    while (!diagnostics_.failed()) {
+        Token& token = tokens.emplace_back();
+        read_token(token);
+        if (token.kind == TokenKind::end)
+            break;
+        const Location at = token.location;
+        if (token.kind == TokenKind::identifier && macros_.is_defined(token.name()))
+            expand_last_token();
+        else
+            finish(token);
+        finished_tokens_ = uint32_t(tokens.size());
         if (tokens.size() > max_tokens)
-            diagnostics_.error(token.location,
-                               fmt::format("shader exceeds the limit of {} tokens", max_tokens));
+            diagnostics_.error(at, fmt::format("shader exceeds the limit of {} tokens", max_tokens));
     }
     if (!conditionals_.empty())
         diagnostics_.error(conditionals_.back().opened_at, "this #if has no #endif");
     if (diagnostics_.failed())
-        tokens.clear();
-    tokens.push_back({.kind = TokenKind::end, .location = lexer_.location()});
+        tokens.assign(1, Token());
+}
+
+void Preprocessor::expand_last_token() {
+    std::vector<Token>& tokens = out_.tokens;
+    const Token name = tokens.back();
+    tokens.pop_back();
+    macros_.expand_use(name, tokens);
+    for (size_t i = finished_tokens_; i < tokens.size() && !diagnostics_.failed(); i++)
+        finish(tokens[i]);
 }
 
 // Reads #version, which only blank lines and comments may precede.
@@ -103,18 +114,19 @@ void Preprocessor::start(nir::Stage stage) {
 }
 
 // The next token that is neither in a directive nor skipped. Macros are not expanded.
-Token Preprocessor::next_token() {
+void Preprocessor::read_token(Token& token) {
     for (;;) {
-        const Token token = lexer_.next();
+        lexer_.read(token);
         if (token.kind == TokenKind::newline) {
             at_line_start_ = true;
         } else if (token.kind == TokenKind::hash && at_line_start_) {
             directive(token.location);
+            token = {};
             if (diagnostics_.failed())
-                return {};
+                return;
         } else {
             at_line_start_ = false;
-            return token;
+            return;
         }
     }
 }
@@ -145,7 +157,7 @@ void Preprocessor::finish(Token& token) {
 DirectiveLine Preprocessor::read_line() {
     line_.clear();
     do {
-        line_.push_back(lexer_.next());
+        lexer_.read(line_.emplace_back());
     } while (line_.back().kind != TokenKind::newline && line_.back().kind != TokenKind::end);
     line_.back().kind = TokenKind::newline;
     return line_;
@@ -278,14 +290,13 @@ void Preprocessor::undefine() {
 }
 
 void Preprocessor::extension(Location at) {
-    const auto position = uint32_t(out_.tokens.size());
-    if (position != 0 && language_.es)
+    if (finished_tokens_ != 0 && language_.es)
         return diagnostics_.error(at, "#extension must come before the shader's code");
     read_extension(read_line(), language_, options_, names_, diagnostics_);
-    if (position == 0)
+    if (finished_tokens_ == 0)
         out_.language = language_;
     else
-        out_.extension_changes.push_back({position, language_.enabled});
+        out_.extension_changes.push_back({finished_tokens_, language_.enabled});
 }
 
 // The only pragma with an effect is STDGL invariant(all); the rest are ignored, as GLSL asks.
@@ -299,7 +310,7 @@ void Preprocessor::pragma() {
                     spells))
         return;
     if (language_.at_least(100, 120) && !out_.invariant_all)
-        out_.invariant_all = uint32_t(out_.tokens.size());
+        out_.invariant_all = finished_tokens_;
 }
 
 void Preprocessor::line() {
