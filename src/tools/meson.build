@@ -1,0 +1,14 @@
+subdir('compile')
+
+installed_vendor = get_option('prefix') / vendor_dir / '60_tepui.json'
+tepui_command = executable(
+  'tepui',
+  files('info.cpp', 'main.cpp', 'run.cpp'),
+  cpp_args: [
+    '-DTEPUI_DRIVERS="@0@"'.format(','.join(gallium_drivers)),
+    '-DTEPUI_INSTALLED_VENDOR="@0@"'.format(installed_vendor),
+  ],
+  dependencies: [dep_gl, dep_drivers, dep_tool_compile, dependency('CLI11')],
+  link_args: '-Wl,--gc-sections',
+  install: true,
+)
