@@ -85,8 +85,8 @@ enum class Api : uint32_t { es, desktop };
 struct Options {
     uint64_t extensions = ~uint64_t{0}; // bit N offers the Extension whose value is N
     Api api = Api::desktop;
-    uint32_t max_es_version = 310;      // 0 refuses GLSL ES
-    uint32_t max_desktop_version = 330; // 0 refuses desktop GLSL
+    uint16_t max_es_version = 310;      // 0 refuses GLSL ES
+    uint16_t max_desktop_version = 330; // 0 refuses desktop GLSL
     uint32_t algebraic_rules = 1;       // 0 gives IR that no rule has touched
     Limits limits;
 };
