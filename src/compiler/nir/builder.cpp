@@ -12,7 +12,7 @@ namespace {
 
 using InstrWords = std::array<uint64_t, 4>;
 
-uint32_t hash_instr(const Instr& instr) {
+inline uint32_t hash_instr(const Instr& instr) {
     const auto words = std::bit_cast<InstrWords>(instr);
     const uint64_t sum = (words[0] ^ words[0] >> 29) * 0x9e3779b97f4a7c15 +
                          (words[1] ^ words[1] >> 31) * 0xc2b2ae3d27d4eb4f +
@@ -54,8 +54,8 @@ Id Builder::append(const Instr& instr) {
     const Id id = size();
     if (id == max_instrs)
         throw std::bad_alloc();
-    function_.body.push_back(instr);
-    hidden_.push_back(false);
+    function_.body.emplace_back(instr);
+    hidden_.emplace_back(false);
     if (instr.op != Op::constant && instr.op != Op::undef && !(instr.op == Op::phi && instr.home))
         scoped_.push_back(id);
     return id;
@@ -141,20 +141,19 @@ Value Builder::undef(Shape shape) {
 }
 
 // Keeps views canonical: a constant is never swizzled, and a vec is not used for what one source holds.
-Value Builder::select(Value value, Value view) {
-    const Value result = value.through(view);
-    const Instr& instr = def(result);
-    if ((instr.op != Op::vec && instr.op != Op::constant) || result == function_.value(result.id()))
-        return result;
+Value Builder::look_through(Value view) {
+    const Instr& instr = def(view);
+    if (view.components() == instr.shape.components && view.in_order())
+        return view;
 
-    const unsigned count = result.components();
+    const unsigned count = view.components();
     Constant bits{};
     unsigned constants = 0;
     unsigned lanes = 0;
     bool one_source = true;
     for (unsigned i = 0; i < count; ++i) {
-        const Value part = instr.op == Op::vec ? instr.src[result.lane(i)] : result[i];
-        one_source &= instr.op == Op::vec && part.id() == instr.src[result.lane(0)].id();
+        const Value part = instr.op == Op::vec ? instr.src[view.lane(i)] : view[i];
+        one_source &= instr.op == Op::vec && part.id() == instr.src[view.lane(0)].id();
         lanes |= part.lane(0) << 2 * i;
         if (is_constant(part)) {
             bits[i] = constant_bits(part);
@@ -162,8 +161,8 @@ Value Builder::select(Value value, Value view) {
         }
     }
     if (constants == count)
-        return constant(shape(result), bits);
-    return one_source ? Value(instr.src[result.lane(0)].id(), count, lanes) : result;
+        return constant(shape(view), bits);
+    return one_source ? Value(instr.src[view.lane(0)].id(), count, lanes) : view;
 }
 
 Value Builder::swizzle(Value value, std::span<const uint8_t> lanes) {

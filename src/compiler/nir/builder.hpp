@@ -52,7 +52,12 @@ public:
     Value undef(Shape shape);
 
     // Vectors. Only vec() and the insertions may cost an instruction.
-    Value select(Value value, Value view); // the components of `value` that `view`'s swizzle names
+    // The components of `value` that `view`'s swizzle names.
+    Value select(Value value, Value view) {
+        const Value result = value.through(view);
+        const Op op = def(result).op;
+        return op == Op::vec || op == Op::constant ? look_through(result) : result;
+    }
     Value swizzle(Value value, std::span<const uint8_t> lanes);
     Value swizzle(Value value, std::initializer_list<uint8_t> lanes) {
         return swizzle(value, std::span(lanes.begin(), lanes.size()));
@@ -164,6 +169,7 @@ private:
     void start(Id expected_size);
     Id append(const Instr& instr);
     void grow_numbers();
+    Value look_through(Value view);
     Value load_constant(const Instr& load);
     Value number(const Instr& instr);
     Value finish_alu(Instr& instr);

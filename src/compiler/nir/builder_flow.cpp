@@ -389,9 +389,7 @@ Builder::Flow& Builder::flow() {
 
 void Builder::finish(Function& function) {
     assert(!flow_ || flow_->idle());
-    compact(function_, flow_ ? flow_->forwarded() : std::span<const Value>());
-    function.body = std::exchange(function_.body, {});
-    function.lists = std::exchange(function_.lists, {});
+    compact_into(function, function_, flow_ ? flow_->forwarded() : std::span<const Value>());
     flow_.reset();
     start(0);
 }

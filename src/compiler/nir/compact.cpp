@@ -8,8 +8,9 @@ namespace {
 
 class Compactor {
 public:
-    Compactor(Function& function, std::span<const Value> forward)
-        : function_(function), forward_(forward), notes_(function.size()) {}
+    Compactor(Function& function, std::span<const Value> forward, Function& target)
+        : function_(function), forward_(forward), notes_(function.size()), body_(target.body),
+          lists_(target.lists) {}
 
     void run() {
         find_owners();
@@ -66,8 +67,8 @@ private:
             mark(source.id());
         }
         mark(notes_[id].owner);
-        if (instr.op == Op::constant || instr.op == Op::undef)
-            globals_.push_back(id);
+        if (is_global(instr.op))
+            notes_[id].chain = std::exchange(globals_, id);
         if (instr.op == Op::if_begin || instr.op == Op::loop_begin) {
             mark(instr.flow.link);
             mark(function_.end_of(id));
@@ -101,7 +102,7 @@ private:
 
     void place(Id id) {
         notes_[id].fresh = static_cast<Id>(body_.size());
-        body_.push_back(function_[id]);
+        body_.emplace_back(function_[id]);
     }
 
     void place_header_phis(Id loop) {
@@ -115,10 +116,12 @@ private:
     }
 
     void copy_live() {
+        body_.clear();
+        lists_.clear();
         body_.reserve(live_count_ + 1);
         body_.emplace_back();
-        for (; !globals_.empty(); globals_.pop_back())
-            place(globals_.back());
+        for (Id id = globals_; id; id = notes_[id].chain)
+            place(id);
         for (Id id = 1; id < function_.size(); ++id) {
             const Instr& instr = function_[id];
             if (!notes_[id].fresh || is_global(instr.op) || (instr.op == Op::phi && instr.home))
@@ -128,34 +131,38 @@ private:
                 place_header_phis(id);
         }
 
-        std::vector<Value> lists;
         for (Instr& instr : body_) {
             renumber(function_, instr, [&](Id id) { return notes_[id].fresh; });
             if (info(instr.op).payload == Payload::list) {
                 const std::span<Value> sources = function_.sources(instr);
-                instr.list.first = static_cast<uint32_t>(lists.size());
-                lists.insert(lists.end(), sources.begin(), sources.end());
+                instr.list.first = static_cast<uint32_t>(lists_.size());
+                lists_.insert(lists_.end(), sources.begin(), sources.end());
             }
         }
-        function_.body = std::move(body_);
-        function_.lists = std::move(lists);
     }
 
     Function& function_;
     std::span<const Value> forward_;
     std::vector<Note> notes_;
-    std::vector<Id> missed_;  // found live after the backward sweep had passed them
-    std::vector<Id> globals_; // live constants and undefs
-    std::vector<Instr> body_;
+    std::vector<Id> missed_; // found live after the backward sweep had passed them
+    std::vector<Instr>& body_;
+    std::vector<Value>& lists_;
+    Id globals_ = 0; // the first of a chain of the live constants and undefs
     Id cursor_ = 0;
     Id live_count_ = 0;
 };
 
 } // namespace
 
+void compact_into(Function& target, Function& source, std::span<const Value> forward) {
+    Compactor(source, forward, target).run();
+}
+
 void compact(Function& function, std::span<const Value> forward) {
-    if (!function.body.empty())
-        Compactor(function, forward).run();
+    if (function.body.empty())
+        return;
+    Function source{{}, {}, std::exchange(function.body, {}), std::exchange(function.lists, {})};
+    compact_into(function, source, forward);
 }
 
 } // namespace tepui::nir

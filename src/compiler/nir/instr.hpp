@@ -48,12 +48,19 @@ public:
             mask |= 1U << lane(i);
         return mask;
     }
-    constexpr bool in_order() const { return *this == Value(id(), components()); }
+    // Whether it is x, xy, xyz or xyzw; the constant holds those four swizzles.
+    constexpr bool in_order() const { return swizzle() == (0xe4'24'04'00U >> (word_ >> 5 & 24) & 0xff); }
 
     constexpr Value operator[](unsigned i) const { return {id(), 1, lane(i)}; }
-    constexpr Value with_id(Id other) const { return {other, components(), swizzle()}; }
+    constexpr Value with_id(Id other) const {
+        Value moved;
+        moved.word_ = other << 10 | (word_ & 0x3ff);
+        return moved;
+    }
     // What `view` becomes when the result that it looks at is replaced with this value.
     constexpr Value through(Value view) const {
+        if (in_order())
+            return view.with_id(id());
         return {id(), view.components(),
                 lane(view.lane(0)) | lane(view.lane(1)) << 2 | lane(view.lane(2)) << 4 |
                     lane(view.lane(3)) << 6};

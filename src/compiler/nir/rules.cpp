@@ -78,9 +78,15 @@ private:
     unsigned used_ = 0;
 };
 
+constexpr uint64_t op_bit(Op op) {
+    return uint64_t{op != Op::nop} << static_cast<unsigned>(op) % 64;
+}
+
 struct RuleIndex {
     std::array<Rule, rule_texts.size()> rules;
     std::array<uint16_t, op_count + 1> first{}; // by opcode
+    // By opcode: the opcodes, modulo 64, that its rules want as one of the first two sources.
+    std::array<uint64_t, op_count> wanted{};
 };
 
 consteval RuleIndex index_rules() {
@@ -91,6 +97,8 @@ consteval RuleIndex index_rules() {
         // A rule out of the opcodes' order runs off the end of the array, which stops the build.
         while (op != static_cast<unsigned>(index.rules[i].nodes[0].op))
             index.first.at(++op) = i;
+        for (const Op source : index.rules[i].source_ops)
+            index.wanted[op] |= op_bit(source);
     }
     while (op < op_count)
         index.first[++op] = rule_texts.size();
@@ -189,6 +197,10 @@ Value apply_rules(Builder& b, const Instr& instr) {
     const auto op = static_cast<unsigned>(instr.op);
     const Op first = b.def(instr.src[0]).op;
     const Op second = b.def(instr.src[1]).op;
+    // Any other rule has equal sources, or looks at a third.
+    if (!(rule_index.wanted[op] & (op_bit(first) | op_bit(second))) && instr.src[0] != instr.src[1] &&
+        !instr.src[2])
+        return {};
     const bool commutes = has_trait(instr.op, op_commutes);
     for (unsigned i = rule_index.first[op]; i < rule_index.first[op + 1]; ++i) {
         const Rule& rule = rule_index.rules[i];

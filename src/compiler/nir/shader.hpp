@@ -145,6 +145,8 @@ void renumber(Function& function, Instr& instr, Map new_id) {
 // may work in place: it turns instructions into nops, edits sources, or fills `forward`, a table by id of the
 // values that replace results. Builder::finish() does it too.
 void compact(Function& function, std::span<const Value> forward = {});
+// The same, into the body of another function. It spoils `source`.
+void compact_into(Function& target, Function& source, std::span<const Value> forward);
 
 // Sets the gathered fields of shader.info from the lowered instructions.
 void gather_info(Shader& shader);
