@@ -99,7 +99,7 @@ struct RandomProgram::Emitter {
     }
 
     void loop(const Statement& s) {
-        const Local left = b.local(1);
+        const Local left = s.number % 2 ? b.local(1) : b.scoped_local(1);
         b.set(left, b.iand(operand(s, s.left), b.imm_uint(3)));
         labels.push_back(b.begin_loop());
         b.begin_if(b.ieq(b.get(left), b.imm_uint(0)));

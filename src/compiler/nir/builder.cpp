@@ -61,34 +61,39 @@ Id Builder::append(const Instr& instr) {
     return id;
 }
 
+// The entry that holds an identical instruction, or else an empty one. An entry's high bits are from the
+// hash, which spares most looks at other instructions.
+inline uint32_t& Builder::find_number(const Instr& instr, uint32_t hash) {
+    const size_t mask = numbers_.size() - 1;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+        uint32_t& entry = numbers_[at];
+        if (!entry || ((entry ^ hash) < max_instrs && identical(function_[entry % max_instrs], instr)))
+            return entry;
+    }
+}
+
 void Builder::grow_numbers() {
-    std::vector<Id> table(numbers_.size() * 4);
-    const size_t mask = table.size() - 1;
+    numbers_.assign(numbers_.size() * 4, 0);
     numbered_ = 0;
-    for (const Id id : numbers_) {
-        if (!id || hidden_[id])
+    for (Id id = 1; id < size(); ++id) {
+        const Instr& instr = function_[id];
+        if (hidden_[id] || (!has_trait(instr.op, op_numbered) && instr.op != Op::load_deref))
             continue;
-        size_t at = hash_instr(function_[id]) & mask;
-        while (table[at])
-            at = (at + 1) & mask;
-        table[at] = id;
+        const uint32_t hash = hash_instr(instr);
+        find_number(instr, hash) = hash - hash % max_instrs + id;
         ++numbered_;
     }
-    numbers_ = std::move(table);
 }
 
 Value Builder::number(const Instr& instr) {
     if (numbered_ >= numbers_.size() / 2)
         grow_numbers();
-    const size_t mask = numbers_.size() - 1;
-    size_t at = hash_instr(instr) & mask;
-    while (numbers_[at] && !identical(function_[numbers_[at]], instr))
-        at = (at + 1) & mask;
-    Id& entry = numbers_[at];
+    const uint32_t hash = hash_instr(instr);
+    uint32_t& entry = find_number(instr, hash);
     numbered_ += entry == 0;
-    if (!entry || hidden_[entry])
-        entry = append(instr);
-    return {entry, instr.shape.components};
+    if (!entry || hidden_[entry % max_instrs])
+        entry = hash - hash % max_instrs + append(instr);
+    return {entry % max_instrs, instr.shape.components};
 }
 
 Value Builder::emit(Instr instr) {

@@ -96,6 +96,9 @@ public:
 
     // Locals start undefined and may be used anywhere in the function.
     Local local(Shape shape);
+    // One that is used only until the arm, body or block that is now open ends. It is cheaper: jumps needn't
+    // note it, and the loops around it need no phis for it.
+    Local scoped_local(Shape shape);
     Value get(Local local);
     void set(Local local, Value value);
     void release(Local local); // optional: no later code or iteration reads it, so it needs no more phis
@@ -168,6 +171,7 @@ private:
 
     void start(Id expected_size);
     Id append(const Instr& instr);
+    uint32_t& find_number(const Instr& instr, uint32_t hash);
     void grow_numbers();
     Value look_through(Value view);
     Value load_constant(const Instr& load);
@@ -178,7 +182,7 @@ private:
     Shader& shader_;
     Function function_;
     bool reachable_ = true;
-    std::vector<Id> numbers_; // open-addressed table of the instructions that can be reused
+    std::vector<uint32_t> numbers_; // open-addressed table of the instructions that can be reused
     uint32_t numbered_ = 0;
     std::vector<uint8_t> hidden_;             // by id: its region has ended
     std::vector<Id> scoped_;                  // visible instructions that belong to a region, oldest first

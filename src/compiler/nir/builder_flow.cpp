@@ -15,6 +15,12 @@ public:
     bool idle() const { return depth_ == 0; }
     Locals& locals() { return locals_; }
 
+    Local scoped_local(Shape shape) {
+        const Local local = locals_.add(shape);
+        locals_.state(local) = {{}, clock_, locals_.region_start()}; // as if this region had logged it
+        return local;
+    }
+
     Value get(Local local) {
         Locals::State& state = locals_.state(local);
         if (!state.value)
@@ -396,6 +402,9 @@ void Builder::finish(Function& function) {
 
 Local Builder::local(Shape shape) {
     return flow().locals().add(shape);
+}
+Local Builder::scoped_local(Shape shape) {
+    return flow().scoped_local(shape);
 }
 Value Builder::get(Local local) {
     return flow_->get(local);

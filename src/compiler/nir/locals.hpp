@@ -39,7 +39,6 @@ public:
         entries_.reserve(32);
         entries_.emplace_back();
         log_.reserve(32);
-        log_.emplace_back();
     }
 
     Local add(Shape shape) {
@@ -66,8 +65,14 @@ public:
     }
 
     // Writes are logged once a region, and not at all outside regions. Returns what end_region() needs.
-    uint32_t begin_region() { return std::exchange(region_start_, log_size()); }
-    void end_region(uint32_t outer_start) { region_start_ = outer_start; }
+    uint32_t begin_region() {
+        log_.emplace_back(); // so that it starts later than the region around it
+        return std::exchange(region_start_, log_size());
+    }
+    void end_region(uint32_t outer_start) {
+        log_.pop_back();
+        region_start_ = outer_start;
+    }
     uint32_t region_start() const { return region_start_; }
 
     void roll_back(uint32_t log_start) {
