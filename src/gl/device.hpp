@@ -29,7 +29,7 @@ public:
 
     const Ref<pipe::Screen> screen;
     glsl::Options glsl;      // its limits are GL's too
-    unsigned es_version = 0; // such as 31
+    unsigned es_version = 0; // such as 31; 0 if the screen can't do ES 2.0
 
     std::bitset<feature_count> features;
     std::bitset<0x10000> tokens; // those that the features define

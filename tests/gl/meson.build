@@ -5,6 +5,12 @@ foreach topic : ['core', 'texture', 'program', 'ordering']
   endif
 endforeach
 
+test(
+  'gl-feature-table',
+  python,
+  args: ['-B', files('../../src/gl/api/document.py'), '--check'],
+)
+
 if is_variable('tepui_env')
   gl_test = executable(
     'gl_test',

@@ -26,6 +26,10 @@ struct FeatureProbe {
         return device.screen->format_support(format).usages.has(usage);
     }
 
+    bool meets_es_2_0() const {
+        return caps.max_texture_size >= 64 && caps.max_textures >= 8 && caps.max_varying_vectors >= 8 &&
+               can(color_target, r8g8b8a8_unorm);
+    }
     bool meets_es_3_0() const {
         return caps.max_texture_size >= 2048 && caps.max_3d_texture_size >= 256 &&
                caps.max_array_layers >= 256 && caps.max_color_targets >= 4 && caps.max_textures >= 16 &&
@@ -61,7 +65,7 @@ void Device::enable_features() {
         if (!feature.is_version)
             extensions.push_back(feature.name);
     }
-    es_version = has(Feature::es_3_1) ? 31 : has(Feature::es_3_0) ? 30 : 20;
+    es_version = has(Feature::es_3_1) ? 31 : has(Feature::es_3_0) ? 30 : has(Feature::es_2_0) ? 20 : 0;
 }
 
 } // namespace tepui::gl
