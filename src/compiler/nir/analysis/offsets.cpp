@@ -73,7 +73,8 @@ private:
     uint32_t object_stride(const Type* type) const {
         if (measure_.unit != Unit::bytes)
             return size_in(measure_.unit, type);
-        return align_up(type->size(offset_.layout), type->alignment(offset_.layout));
+        const uint32_t least = offset_.layout.packing == Packing::std140 ? 16 : 4;
+        return align_up(type->size(offset_.layout), std::max(type->alignment(offset_.layout), least));
     }
 
     // A length of 0 sets no bound.

@@ -57,12 +57,19 @@ public:
     }
 
     Partial read(Value value) const {
+        const Instr& def = function_.def(value);
+        const auto at = std::lower_bound(slice_.begin(), slice_.end(), value.id());
         Partial whole;
-        if (function_.is_constant(value))
-            whole = {function_.def(value).constant, 0xf};
-        else if (auto at = std::lower_bound(slice_.begin(), slice_.end(), value.id());
-                 at != slice_.end() && *at == value.id())
+        if (at != slice_.end() && *at == value.id()) {
             whole = values_[at - slice_.begin()];
+        } else if (def.op == Op::constant) {
+            whole = {def.constant, 0xf};
+        } else if (def.op == Op::vec) {
+            for (unsigned i = 0; i < def.shape.components; ++i) {
+                if (function_.is_constant(def.src[i]))
+                    whole.take(i, read(def.src[i]), 0);
+            }
+        }
         Partial view;
         for (unsigned i = 0; i < value.components(); ++i)
             view.take(i, whole, value.lane(i));

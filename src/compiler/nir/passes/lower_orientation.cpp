@@ -22,7 +22,9 @@ Value orient_system_value(Builder& b, SystemValue which, Value value, int32_t tr
     if (transform >= 0 && is_oriented(which)) {
         const Value terms = load_window_transform(b, transform);
         const unsigned scale = which == SystemValue::frag_coord ? 0 : 2;
-        const Value y = b.fadd(b.fmul(value[1], terms[scale]), terms[scale + 1]);
+        Value y = b.fadd(b.fmul(value[1], terms[scale]), terms[scale + 1]);
+        if (which == SystemValue::sample_position)
+            y = b.fsub(b.imm_float(1), y);
         value = b.blend(value, b.splat(y, width), 0b10);
     }
     if (which == SystemValue::frag_coord && b.shader().info.fragment.pixel_center_integer)
@@ -32,7 +34,7 @@ Value orient_system_value(Builder& b, SystemValue which, Value value, int32_t tr
 }
 
 Value orient_derivative(Builder& b, Value ddy, int32_t transform) {
-    return transform >= 0 ? b.fmul(ddy, load_window_transform(b, transform)[0]) : ddy;
+    return transform >= 0 ? b.fmul(ddy, b.fneg(load_window_transform(b, transform)[2])) : ddy;
 }
 
 } // namespace tepui::nir

@@ -34,12 +34,8 @@ bool Repositioner::finish() {
             append(next->second);
     }
 
-    for (Instr& instr : body) {
-        for (Value& source : function_.sources(instr))
-            source = source.with_id(renamed[source.id()]);
-        if (info(instr.op).payload == Payload::flow)
-            instr.flow.link = renamed[instr.flow.link];
-    }
+    for (Instr& instr : body)
+        renumber(function_, instr, [&](Id id) { return renamed[id]; });
     function_.body = std::move(body);
     return true;
 }

@@ -26,8 +26,8 @@ struct PassOptions {
     PassObserver* observer = nullptr;
 
     // The rest is for lower().
-    // Where the constants hold a vec4 t, or -1. With it, frag_coord.y becomes y * t.x + t.y, the y of
-    // point_coord and sample_position becomes y * t.z + t.w, and ddy is scaled by t.x.
+    // Where the constants hold a vec4 t, or -1. With it, frag_coord.y becomes y * t.x + t.y and point_coord.y
+    // becomes y * t.z + t.w. Points run downwards, so ddy and sample_position take the opposite of that.
     int32_t window_transform = -1;
     // Private arrays of at most this many vectors leave memory even if they are indexed at run time.
     uint32_t max_select_slots = 0;

@@ -1,0 +1,117 @@
+// Shaders at and past the optimiser's limits, on a thread with the smallest stack that we promise to work on.
+#include "compiler/nir/builder.hpp"
+#include "compiler/nir/passes/schedule.hpp"
+#include "compiler/nir/validate.hpp"
+
+#include <gtest/gtest.h>
+#include <pthread.h>
+
+namespace tepui::nir {
+namespace {
+
+// What optimize() says, or else what the validator says of the lowered shader.
+std::string compile_on_small_stack(Shader& shader) {
+    struct Job {
+        Shader& shader;
+        std::string error;
+    } job{shader, ""};
+    const auto compile = [](void* data) -> void* {
+        Job& work = *static_cast<Job*>(data);
+        work.error = optimize(work.shader);
+        if (work.error.empty()) {
+            lower(work.shader);
+            work.error = validate(work.shader);
+        }
+        return nullptr;
+    };
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 256 << 10);
+    pthread_t thread;
+    EXPECT_EQ(pthread_create(&thread, &attributes, compile, &job), 0);
+    pthread_join(thread, nullptr);
+    pthread_attr_destroy(&attributes);
+    return job.error;
+}
+
+void count_in_buffer(Builder& b) {
+    b.memory(Op::atomic_ssbo, 1, {}, {}, b.imm_uint(1));
+}
+
+// Each function calls the next `fan_out` times.
+std::string compile_call_tree(unsigned depth, unsigned fan_out) {
+    Shader shader(Stage::vertex);
+    for (unsigned i = 0; i <= depth; ++i)
+        shader.add_function("f");
+    Builder b(shader);
+    for (unsigned i = 0; i <= depth; ++i) {
+        count_in_buffer(b);
+        for (unsigned call = 0; call < fan_out && i < depth; ++call)
+            b.call(i + 1, {});
+        b.finish(shader.functions[i]);
+    }
+    return compile_on_small_stack(shader);
+}
+
+void build_loops(Builder& b, unsigned depth, uint32_t count, Unroll hint) {
+    if (depth == 0)
+        return count_in_buffer(b);
+    const Local i = b.local(1);
+    b.set(i, b.imm_uint(0));
+    const Label loop = b.begin_loop(hint);
+    b.begin_if(b.uge(b.get(i), b.imm_uint(count)));
+    b.break_to(loop);
+    b.end_if();
+    build_loops(b, depth - 1, count, hint);
+    b.set(i, b.iadd(b.get(i), b.imm_uint(1)));
+    b.end_loop();
+}
+
+struct Compiled {
+    std::string error;
+    Id size;
+    ptrdiff_t loops;
+};
+
+Compiled compile_loops(unsigned depth, uint32_t count, Unroll hint) {
+    Shader shader(Stage::vertex);
+    shader.add_function("main");
+    Builder b(shader);
+    build_loops(b, depth, count, hint);
+    b.finish(shader.main());
+    const std::string error = compile_on_small_stack(shader);
+    const std::vector<Instr>& body = shader.main().body;
+    return {error, shader.main().size(),
+            std::count_if(body.begin(), body.end(), [](const Instr& i) { return i.op == Op::loop_begin; })};
+}
+
+void expect_names_limit(const std::string& error, uint32_t limit) {
+    EXPECT_NE(error.find("limit of " + std::to_string(limit)), std::string::npos) << error;
+}
+
+TEST(Limits, CallsMayNestToTheLimit) {
+    EXPECT_EQ(compile_call_tree(max_expanded_depth, 1), "");
+    expect_names_limit(compile_call_tree(max_expanded_depth + 1, 1), max_expanded_depth);
+    expect_names_limit(compile_call_tree(20'000, 1), max_expanded_depth);
+}
+
+TEST(Limits, ExponentialInliningIsRefused) {
+    EXPECT_EQ(compile_call_tree(10, 2), "");
+    expect_names_limit(compile_call_tree(100, 2), max_expanded_instrs);
+}
+
+TEST(Limits, ForcedUnrollingGoesPastTheUsualSizeButNotTheLimit) {
+    EXPECT_EQ(compile_loops(1, 2000, Unroll::automatic).loops, 1);
+    EXPECT_EQ(compile_loops(1, 2000, Unroll::always).loops, 0);
+    expect_names_limit(compile_loops(1, 2'000'000'000, Unroll::always).error, max_expanded_instrs);
+    expect_names_limit(compile_loops(8, 16, Unroll::always).error, max_expanded_instrs);
+}
+
+TEST(Limits, NestedLoopsDoNotUnrollExponentially) {
+    const Compiled compiled = compile_loops(max_expanded_depth - 1, 2, Unroll::automatic);
+    EXPECT_EQ(compiled.error, "");
+    EXPECT_LT(compiled.size, 10'000U);
+}
+
+} // namespace
+} // namespace tepui::nir
