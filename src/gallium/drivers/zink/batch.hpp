@@ -49,6 +49,9 @@ private:
     size_t used_descriptor_pools_ = 0;
 };
 
+// When a resource was last in a transfer of each part.
+using TransferStamps = std::array<aux::UseStamp, Batch::part_count>;
+
 // Orders all earlier work before all later work and the CPU's reads. It is the only kind of memory barrier
 // that Zink needs, since images stay in the general layout.
 void record_barrier(VkCommandBuffer commands);

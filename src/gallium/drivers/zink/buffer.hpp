@@ -17,10 +17,10 @@ public:
     bool is_idle() const { return has_one_owner(); }
     bool is_being_written() const { return pending_writes.load(std::memory_order_acquire) != 0; }
 
-    aux::UseStamp used;                       // by a batch's main part
-    aux::UseStamp written;                    // by any part of a batch
-    aux::UseStamp written_in_order;           // by its main part
-    aux::UseStamp transferred;                // since the last barrier
+    aux::UseStamp used;             // by a batch's main part
+    aux::UseStamp written;          // by any part of a batch
+    aux::UseStamp written_in_order; // by its main part
+    TransferStamps transferred;
     std::atomic<uint32_t> pending_writes = 0; // batches that write it and haven't been retired
     std::atomic<bool> needs_zeros = false;
     const Ref<Gpu> gpu;

@@ -56,12 +56,12 @@ VkCommandBuffer Recorder::begin_transfer(Batch::Part part, const Operand& dst, c
         note_write(part, *dst.storage);
 
     const aux::Serial& epoch = part == Batch::main ? main_epoch_ : setup_epoch_;
-    if (dst.transferred.may_be(epoch) || (src && src->transferred.may_be(epoch)) ||
+    if (dst.transferred[part].may_be(epoch) || (src && src->transferred[part].may_be(epoch)) ||
         (part == Batch::main && unordered_ == Unordered::shaders))
         barrier(part);
-    dst.transferred.set(epoch);
+    dst.transferred[part].set(epoch);
     if (src)
-        src->transferred.set(epoch);
+        src->transferred[part].set(epoch);
     if (part == Batch::main)
         unordered_ = Unordered::transfers;
     return batch_->commands(part);

@@ -18,7 +18,7 @@ struct Operand {
     Storage* storage = nullptr;
     Texture* texture = nullptr;
     aux::UseStamp& used;
-    aux::UseStamp& transferred;
+    TransferStamps& transferred;
 };
 
 class Recorder {

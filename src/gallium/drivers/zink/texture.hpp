@@ -41,8 +41,8 @@ public:
     bool is_3d() const { return description.target == pipe::TextureTarget::d3; }
     void record_layout_change(VkCommandBuffer commands, VkImageLayout from, VkImageLayout to) const;
 
-    aux::UseStamp used;        // by a batch's main part
-    aux::UseStamp transferred; // since the last barrier
+    aux::UseStamp used; // by a batch's main part
+    TransferStamps transferred;
     VkImage handle = VK_NULL_HANDLE;
 
 private:
