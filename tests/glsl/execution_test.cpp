@@ -112,6 +112,12 @@ const Program programs[] = {
             }
         })",
      {10, 11, 0, 11, 1, 13, 3, 11, 4}},
+    {"VariablesOutliveTheirCaseOrCondition",
+     R"(void main() {
+            switch (one) { case 1: int k = 3; if (two > 0) k++; case 2: put(k); }
+            for (int i = zero; bool more = i < 2; i += int(more)) { if (i == 0) continue; put(i); }
+        })",
+     {4, 1}},
     {"LongElseIf",
      R"(#define A(n) if (i == n) put(n); else
         #define B(n) A(n) A(n + 1) A(n + 2) A(n + 3) A(n + 4) A(n + 5) A(n + 6) A(n + 7) A(n + 8) A(n + 9)

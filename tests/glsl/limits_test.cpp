@@ -1,4 +1,4 @@
-// Hostile and huge shaders: each limit is named when it is passed, within a small stack and bounded memory.
+// Malformed and huge shaders: each limit is named when it is passed, within a small stack and bounded memory.
 #include "compiler/glsl/parser/compile.hpp"
 #include "compiler/glsl/parser/limits.hpp"
 #include "util/text.hpp"
@@ -133,10 +133,11 @@ TEST(ParserLimits, LongFlatShadersCompile) {
 TEST(ParserLimits, CodeGrowsWithTheSource) {
     for (const char* statement :
          {"i = i * u + {0};", "if (i > {0}) i = a[i];", "int v{0} = i * {1}; i += v{0};",
+          "int v{0} = a[i]; if (v{0} > {0}) break; i += v{0};",
           "int v{0} = u; for (int j = 0; j < i; j++) v{0} += a[j]; i ^= v{0};"}) {
         const auto size = [&](size_t count) {
-            const CompiledShader compiled =
-                compile(shader_with(numbered(statement, count)), nir::Stage::vertex, {});
+            const CompiledShader compiled = compile(
+                shader_with("while (b) {" + numbered(statement, count) + "}"), nir::Stage::vertex, {});
             return compiled.nir->main().body.size() + compiled.nir->main().lists.size();
         };
         EXPECT_LE(size(2000), 11 * size(200)) << statement;

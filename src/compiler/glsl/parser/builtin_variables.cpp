@@ -158,8 +158,8 @@ bool is_in_per_vertex(const BuiltinVariable& entry) {
 }
 
 void check_kept(const Parser& p, const BuiltinVariable& entry, Mode mode, Location at) {
-    const auto& kept = p.per_vertex[mode == Mode::output];
-    if (kept && is_in_per_vertex(entry) && std::ranges::find(*kept, entry.name) == kept->end())
+    const uint32_t kept = p.result.per_vertex[mode == Mode::output];
+    if (kept && is_in_per_vertex(entry) && !(kept >> entry.slot & 1))
         p.fail(at, "'{}' is not in the redeclared gl_PerVertex", entry.name);
 }
 

@@ -119,19 +119,6 @@ void size_implicit_arrays(Parser& p) {
     }
 }
 
-// Derefs made before an array had its size still name the old type.
-void update_deref_types(const nir::Shader& shader, nir::Function& function) {
-    for (nir::Instr& instr : function.body) {
-        if (instr.op == nir::Op::deref_var) {
-            instr.deref.type = shader.variables[instr.deref.index].type->id;
-        } else if (instr.op == nir::Op::deref_member || instr.op == nir::Op::deref_array) {
-            const Type* parent = shader.types[function.def(instr.src[0]).deref.type];
-            instr.deref.type =
-                (parent->is_record() ? parent->fields[instr.deref.index].type : parent->element)->id;
-        }
-    }
-}
-
 void parse_shader(Parser& p, const TokenStream& stream) {
     check_stage(p);
     if (p.language.es)
@@ -158,6 +145,18 @@ void parse_shader(Parser& p, const TokenStream& stream) {
 }
 
 } // namespace
+
+void update_deref_types(const nir::Shader& shader, nir::Function& function) {
+    for (nir::Instr& instr : function.body) {
+        if (instr.op == nir::Op::deref_var) {
+            instr.deref.type = shader.variables[instr.deref.index].type->id;
+        } else if (instr.op == nir::Op::deref_member || instr.op == nir::Op::deref_array) {
+            const Type* parent = shader.types[function.def(instr.src[0]).deref.type];
+            instr.deref.type =
+                (parent->is_record() ? parent->fields[instr.deref.index].type : parent->element)->id;
+        }
+    }
+}
 
 CompiledShader compile(const std::string& source, Stage stage, const Options& options) {
     Diagnostics diagnostics(source);

@@ -49,9 +49,14 @@ struct CompiledShader {
     std::optional<uint32_t> initializer;
     // A geometry shader's max_vertices may be declared as 0. Other layouts are 0 or none when not declared.
     bool declares_max_vertices = false;
+    // For inputs and for outputs: a bit for the slot of each member of a redeclared gl_PerVertex.
+    std::array<uint32_t, 2> per_vertex{};
     bool invariant_all = false; // #pragma STDGL invariant(all); the outputs are marked already
 };
 
 CompiledShader compile(const std::string& source, nir::Stage stage, const Options& options);
+
+// Gives derefs the types that their variables have now, after arrays have got their sizes.
+void update_deref_types(const nir::Shader& shader, nir::Function& function);
 
 } // namespace tepui::glsl

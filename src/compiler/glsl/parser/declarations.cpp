@@ -70,7 +70,7 @@ Symbol& declare_local(Parser& p, const Declarator& d, const Expr* value) {
         return symbol;
     }
     Symbol& symbol = p.declare(d.name, d.type->is_basic() ? Symbol::Kind::local : Symbol::Kind::memory);
-    const Expr place = local_place(p, d.type, d.precision, d.at());
+    const Expr place = local_place(p, d.type, d.precision, d.at(), p.scopes.variables_escape());
     symbol.precision = d.precision;
     symbol.type = d.type;
     symbol.columns = place.locals;

@@ -43,9 +43,9 @@ TokenKind operator_of_assignment(TokenKind kind) {
 // Whether the operands after `op` (&&, || or ?) are so short and harmless that they may always be evaluated.
 // That saves building a branch which the optimiser would only flatten again.
 bool needs_no_branch(const Token& op) {
-    constexpr unsigned max_tokens_seen = 32;
+    constexpr ptrdiff_t max_tokens_seen = 32;
     int depth = 0;
-    for (const Token* token = &op; token < &op + max_tokens_seen; ++token) {
+    for (const Token* token = &op; token - &op < max_tokens_seen; ++token) {
         switch (token->kind) {
         case TokenKind::left_paren:
             if (token[-1].kind == TokenKind::identifier)
@@ -258,7 +258,7 @@ Expr parse_right_operand(Parser& p, const Token& op) {
     const bool branches = p.evaluates(false, nir::Precision::none) && !needs_no_branch(op);
     nir::Local outcome{};
     if (branches) {
-        outcome = b.local({1, 1});
+        outcome = b.scoped_local({1, 1});
         b.set(outcome, b.imm_bool(!is_and));
         b.begin_if(is_and ? first : b.inot(first));
     }
@@ -317,7 +317,7 @@ public:
             return;
         // The other arm's precision is not known yet.
         place_ = is_aggregate(yes_.type) ? temporary(p_, yes_.type, nir::Precision::none, at_)
-                                         : local_place(p_, yes_.type, nir::Precision::none, at_);
+                                         : local_place(p_, yes_.type, nir::Precision::none, at_, true);
         store(p_, place_, yes_);
         p_.builder.begin_else();
         renew_deref();
@@ -365,7 +365,7 @@ private:
         // If it is the first arm that converts, its branch is closed already: the second gets a place of its
         // own.
         const bool converts_late = no.type != yes_.type && converts_implicitly(p_, yes_.type, no.type);
-        Expr second = converts_late ? local_place(p_, no.type, no.precision, at_) : place_;
+        Expr second = converts_late ? local_place(p_, no.type, no.precision, at_, true) : place_;
         if (second.type == no.type)
             store(p_, second, no);
         b.end_if();

@@ -134,7 +134,7 @@ void bind_parameter(Parser& p, const Parameter& parameter, unsigned& next) {
             p.builder.deref_param(next++, type, type->has_opaque ? nir::Mode::uniform : nir::Mode::local);
         return;
     }
-    symbol.columns = local_place(p, type, parameter.precision, p.here()).locals;
+    symbol.columns = local_place(p, type, parameter.precision, p.here(), false).locals;
     for (unsigned i = 0; i < type->columns; ++i)
         p.builder.set(symbol.columns[i], p.builder.param(next++, column_shape(type)));
 }

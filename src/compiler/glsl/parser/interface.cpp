@@ -145,11 +145,6 @@ void check_shared(const Parser& p, const Declarator& d) {
         p.fail(d.at(), "a variable of type {} must be a uniform", d.type);
 }
 
-// GLSL ES has structures and arrays between stages, but neither within the other.
-bool nests_aggregates(const Type* type) {
-    return type->depth > 1;
-}
-
 } // namespace
 
 Mode interface_mode(const Parser& p, const Qualifiers& q) {
@@ -163,13 +158,13 @@ Mode interface_mode(const Parser& p, const Qualifiers& q) {
         p.fail(q.location, "a compute shader has no inputs or outputs");
     if (q.has(Qualifier::attribute) && p.stage() != Stage::vertex)
         p.fail(q.location, "only vertex shaders have attributes");
-    if (q.has(Qualifier::varying) && p.stage() == Stage::geometry)
+    if (q.has(Qualifier::varying) && p.stage() == Stage::geometry && !p.language.compatibility)
         p.fail(q.location, "a geometry shader needs 'in' or 'out', not 'varying'");
     if (q.has(Qualifier::inout))
         p.fail(q.location, "only parameters can be 'inout'");
     if (q.given.any({Qualifier::in, Qualifier::out}))
         p.require(feature::in_out_variables, q.location, "'in' and 'out' variables");
-    const bool output = q.has(Qualifier::out) || (q.has(Qualifier::varying) && p.stage() == Stage::vertex);
+    const bool output = q.has(Qualifier::out) || (q.has(Qualifier::varying) && p.stage() != Stage::fragment);
     return output ? Mode::output : Mode::input;
 }
 
@@ -198,7 +193,8 @@ void check_varying(const Parser& p, const Type* type, const nir::Qualifiers& qua
     Contents banned = opaque_contents | Content::boolean;
     banned.set(Content::integer, !p.language.has(feature::integer_interfaces));
     banned.set(Content::structure, !p.language.has(feature::structure_varyings));
-    if (contents.any(banned) || (p.language.es && nests_aggregates(type)))
+    // GLSL ES has structures and arrays here, but neither within another.
+    if (contents.any(banned) || (p.language.es && type->depth > 1))
         p.fail(at, "a variable between stages cannot be of type {}", type);
     const bool interpolated = p.stage() == Stage::fragment || p.language.es;
     if (interpolated && contents.has(Content::integer) &&

@@ -19,6 +19,8 @@ void set_primitive(const Parser& p, const Qualifiers& q, Primitive& primitive, b
 
 void set_geometry_input(Parser& p, const Qualifiers& q) {
     allow_only(p, q, {Qualifier::in, Qualifier::primitive}, "a geometry shader's input layout");
+    if (p.shader.info.geometry.input == q.primitive)
+        return;
     set_primitive(p, q, p.shader.info.geometry.input, q.primitive <= Primitive::triangles_adjacency);
     const uint32_t vertices = nir::vertex_count(q.primitive);
     if (p.input_vertices != 0 && p.input_vertices != vertices)

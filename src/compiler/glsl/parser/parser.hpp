@@ -64,8 +64,7 @@ struct Parser : Cursor {
     BlockDefaults buffer_defaults;
     std::map<uint32_t, AtomicBinding> atomic_bindings;
     uint32_t input_vertices = 0; // the length that a geometry shader's inputs have shown so far
-    // The members that a redeclaration of gl_PerVertex has kept, for inputs and for outputs.
-    std::array<std::optional<std::vector<std::string_view>>, 2> per_vertex;
+
     Location last_color_write = 0;
 
     nir::Stage stage() const { return language.stage; }

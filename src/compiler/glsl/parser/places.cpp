@@ -197,13 +197,14 @@ Expr temporary(Parser& p, const Type* type, nir::Precision precision, Location a
     return e;
 }
 
-Expr local_place(Parser& p, const Type* type, nir::Precision precision, Location at) {
+Expr local_place(Parser& p, const Type* type, nir::Precision precision, Location at, bool escapes) {
     Expr e(type, at);
     e.form = Form::local;
     e.precision = precision;
     if (p.evaluates(false, precision))
         for (unsigned n = 0; n < type->columns; ++n)
-            e.locals[n] = p.builder.local(column_shape(type));
+            e.locals[n] =
+                escapes ? p.builder.local(column_shape(type)) : p.builder.scoped_local(column_shape(type));
     return e;
 }
 

@@ -8,9 +8,10 @@ namespace tepui::glsl {
 // The value or place that a symbol stands for.
 Expr refer(Parser& p, const Symbol& symbol, Location at);
 Expr scalar_constant(Parser& p, const nir::Type* type, uint32_t bits, Location at);
-// A new place in the function's memory, or in SSA locals.
+// A new place in the function's memory, or in SSA locals. Those cost less if they do not escape from the open
+// branch or loop body.
 Expr temporary(Parser& p, const nir::Type* type, nir::Precision precision, Location at);
-Expr local_place(Parser& p, const nir::Type* type, nir::Precision precision, Location at);
+Expr local_place(Parser& p, const nir::Type* type, nir::Precision precision, Location at, bool escapes);
 void release(Parser& p, const Expr& place);
 
 // Makes an expression a value. Arrays and structures stay where they are, but can no longer be assigned.

@@ -53,7 +53,7 @@ void redeclare_builtin(Parser& p, const Symbol& symbol, const Declarator& d) {
     if (!q.given.any(storage_qualifiers) || interface_mode(p, q) != mode)
         p.fail(d.at(), "'{}' cannot be redeclared with this storage", d.name.name());
 
-    if (p.per_vertex[1] && mode == Mode::output && is_per_vertex_member(variable))
+    if (p.result.per_vertex[1] && mode == Mode::output && is_per_vertex_member(variable))
         p.fail(d.at(), "'{}' cannot be redeclared outside the redeclared gl_PerVertex", d.name.name());
     const bool redeclared = std::exchange(p.result.declarations[symbol.variable].redeclared, true);
     if (variable.name == "gl_FragCoord")
@@ -70,7 +70,7 @@ void redeclare_builtin(Parser& p, const Symbol& symbol, const Declarator& d) {
 }
 
 // Gives a member of a redeclared gl_PerVertex its size and qualifiers.
-void redeclare_member(Parser& p, Mode mode, const nir::Field& field, Location at) {
+const nir::Variable& redeclare_member(Parser& p, Mode mode, const nir::Field& field, Location at) {
     const uint32_t id = per_vertex_member(p, field.name, mode, at).variable;
     nir::Variable& variable = p.shader.variables[id];
     const Type* old = mode == Mode::input ? variable.type->element : variable.type;
@@ -81,6 +81,7 @@ void redeclare_member(Parser& p, Mode mode, const nir::Field& field, Location at
     variable.type = mode == Mode::input ? p.array_type(field.type, variable.type->length, at) : field.type;
     merge_qualifiers(variable.qualifiers, field.qualifiers);
     p.result.declarations[id].redeclared = true;
+    return variable;
 }
 
 } // namespace
@@ -147,7 +148,7 @@ void parse_invariant_list(Parser& p, const Qualifiers& qualifiers) {
 }
 
 void redeclare_per_vertex(Parser& p, Mode mode, std::span<const nir::Field> fields, Location at) {
-    auto& kept = p.per_vertex[mode == Mode::output];
+    uint32_t& kept = p.result.per_vertex[mode == Mode::output];
     if (kept)
         p.fail(at, "gl_PerVertex is redeclared twice");
     for (const Symbol* symbol : p.builtins) {
@@ -155,12 +156,10 @@ void redeclare_per_vertex(Parser& p, Mode mode, std::span<const nir::Field> fiel
         if (variable.mode == mode && is_per_vertex_member(variable))
             p.fail(at, "gl_PerVertex must be redeclared before '{}' is named", variable.name);
     }
-    std::vector<std::string_view> names;
-    for (const nir::Field& field : fields) {
-        redeclare_member(p, mode, field, at);
-        names.push_back(field.name);
-    }
-    kept = std::move(names);
+    uint32_t slots = 0;
+    for (const nir::Field& field : fields)
+        slots |= 1U << redeclare_member(p, mode, field, at).slot;
+    kept = slots;
 }
 
 } // namespace tepui::glsl

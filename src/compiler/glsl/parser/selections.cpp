@@ -31,7 +31,9 @@ void grow_implicit_length(Parser& p, const Expr& e, uint32_t index, Location at)
     const nir::Variable& variable = p.variable(*e.root);
     // Of gl_in[i].gl_ClipDistance, the inner array counts as a member.
     const int32_t member = variable.builtin && e.type != variable.type ? 0 : e.member;
-    p.array_type(e.type->element, index + 1, at);
+    if (index >= max_variable_scalars)
+        p.fail(at, "index {} takes the array past the limit of {} scalars in a variable", index,
+               max_variable_scalars);
     if (variable.builtin && !e.type->element->is_array() && (member == 0 || !is_per_vertex(p, variable)))
         check_builtin_length(p, variable, index + 1, at);
     uint32_t& length = p.implicit_lengths[{e.root->variable, member}];

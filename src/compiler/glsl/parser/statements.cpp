@@ -186,6 +186,7 @@ private:
         p_.scopes.enter();
         if (is_for)
             parse_simple();
+        p_.scopes.let_variables_escape();
         const Label loop = emit_(&B::begin_loop, unroll);
         if (!is_for || !p_.is(TokenKind::semicolon))
             break_unless(parse_condition(true), loop);
@@ -233,7 +234,7 @@ private:
             p_.fail(selector.location, "a switch needs an integer, not a {}", selector.type);
         load(p_, selector);
         p_.expect(TokenKind::right_paren);
-        const nir::Local entered = emit_(&B::local, nir::Shape(1, 1));
+        const nir::Local entered = emit_(&B::scoped_local, nir::Shape(1, 1));
         emit_(&B::set, entered, emit_(&B::imm_bool, false));
         return {selector.type, selector.value(), entered};
     }
@@ -291,6 +292,7 @@ private:
         Switch state = parse_selector();
         p_.expect(TokenKind::left_brace);
         p_.scopes.enter();
+        p_.scopes.let_variables_escape();
         const std::optional<Label> outer = std::exchange(targets_.breaks, emit_(&B::begin_once));
         while (!p_.accept(TokenKind::right_brace)) {
             if (!at_label())

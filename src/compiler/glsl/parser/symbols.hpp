@@ -87,6 +87,9 @@ public:
     void enter(bool joined = false);
     // Also tells the builder which locals have died.
     void leave(nir::Builder& builder);
+    // From here on, the variables of this scope may be used after the branch or loop body that declares them.
+    void let_variables_escape() { open_.back().escapes = true; }
+    bool variables_escape() const { return open_.back().escapes; }
     uint16_t depth() const { return static_cast<uint16_t>(global_depth + open_.size()); }
     bool at_global_scope() const { return open_.empty(); }
 
@@ -112,6 +115,7 @@ private:
         uint32_t symbols;
         uint32_t precisions;
         bool joined;
+        bool escapes = false;
     };
     struct SavedPrecision {
         uint32_t type;
