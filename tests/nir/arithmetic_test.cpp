@@ -205,8 +205,7 @@ TEST(Rules, EachAppliesAndKeepsResults) {
 }
 
 TEST(Rules, TheCheckRefusesAnInexactRuleThatClaimsToBeExact) {
-    for (const std::string_view text :
-         {"fadd(a, 0.0) ~> a", "fsub(a, a) ~> 0.0", "inot(flt(a, b)) ~> fge(a, b)"}) {
+    for (const std::string_view text : {"fadd(a, 0.0) ~> a", "fsub(a, a) ~> 0.0", "fmul(a, 0.0) ~> 0.0"}) {
         Rule rule =
             all_rules()[static_cast<size_t>(std::ranges::find(rule_texts, text) - rule_texts.begin())];
         rule.exact = true;

@@ -13,6 +13,7 @@ namespace {
 
 // The disassembly of a translation, which is validated.
 std::string checked(const nir::Shader& shader, const Options& options = {}) {
+    EXPECT_EQ(obstacle(shader), "");
     const std::vector<uint32_t> words = translate(shader, options);
     std::string messages;
     spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
@@ -163,6 +164,49 @@ TEST(Spirv, EveryArithmeticOperation) {
         }
         EXPECT_EQ(forms > 0, op != nir::Op::f2f16 && op != nir::Op::f2f32) << name(op);
     }
+}
+
+TEST(Spirv, NamesWhatItCannotTranslate) {
+    constexpr auto cases = std::to_array<std::array<const char*, 3>>({
+        {"shader fragment", "%a:16 = load_input slot=32", "16-bit"},
+        {"shader fragment\nvar uniform float $u", "%a = deref_var $u", "not lowered"},
+        {"shader fragment", "call @main", "not lowered"},
+        {"shader fragment", "store_output 1 slot=20", "no such"},
+        {"shader compute", "%a = load_input", "no such"},
+        {"shader vertex", "discard true", "no such"},
+        {"shader geometry", "", "primitives"},
+        {"shader tess_eval", "", "tessellation"},
+    });
+    for (const auto& [header, body, cause] : cases)
+        EXPECT_EQ(occurrences(obstacle(*nir::parsed(nir::in_main(body, header))), cause), 1U)
+            << header << body;
+}
+
+// Too large to validate quickly, so this only walks the instructions.
+TEST(Spirv, APhiTooLongForOneInstructionBecomesAVariable) {
+    nir::Shader shader(nir::Stage::fragment);
+    nir::Builder b(shader);
+    const nir::Local found = b.local(1);
+    const nir::Label exit = b.begin_once();
+    for (uint32_t i = 0; i < 33000; ++i) {
+        b.set(found, b.imm_uint(i));
+        b.begin_if(b.ieq(b.load_input(1, nir::varying_generic0), b.imm_uint(i)));
+        b.break_to(exit);
+        b.end_if();
+    }
+    b.end_once();
+    b.store_output(b.get(found), 0);
+    b.finish(shader.functions[shader.add_function("main")]);
+    gather_info(shader);
+
+    const std::vector<uint32_t> words = translate(shader, {});
+    constexpr uint32_t op_store = 3 << 16 | 62;
+    size_t at = 5;
+    size_t stores = 0;
+    for (; at < words.size() && words[at] >> 16 > 0; at += words[at] >> 16)
+        stores += words[at] == op_store;
+    EXPECT_EQ(at, words.size());
+    EXPECT_EQ(stores, 33002U);
 }
 
 TEST(Spirv, RandomControlFlow) {

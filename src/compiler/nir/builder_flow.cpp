@@ -76,14 +76,14 @@ public:
         }
         end_arm(frame);
         gather(frame.exits);
-        const Value selector = frame.has_code ? Value() : b_.function_[frame.begin].src[0];
-        if (selector)
-            dissolve(frame);
-        else
+        const Value condition = b_.function_[frame.begin].src[0];
+        if (frame.has_code)
             close(frame, Op::if_end);
+        else
+            dissolve(frame);
         --depth_;
         b_.reachable_ = true;
-        merge(frame.exits, selector);
+        merge(frame.exits, condition, !frame.has_code);
     }
 
     Label begin_loop(bool repeats, Unroll unroll) {
@@ -334,16 +334,22 @@ private:
         return !common ? sources[0] : differ || b_.hidden_[common.id()] ? Value() : common;
     }
 
-    // Gives the gathered locals their phis; or, for an if without code, selects by its condition.
-    void merge(const Edges& edges, Value selector = {}) {
-        const uint8_t flags = std::exchange(b_.flags, 0);
+    // Gives the gathered locals their phis. After an if, its condition selects instead between constant
+    // booleans, or between anything if the if is gone. Those come last, since phis must follow their marker.
+    void merge(const Edges& edges, Value condition = {}, bool dissolved = false) {
+        const auto is_flag = [&](Value value) { return b_.is_constant(value) && b_.shape(value).bits == 1; };
         for (size_t i = 0; i < merged_.size(); ++i) {
             const std::span<Value> sources = std::span(table_).subspan(i * edges.count(), edges.count());
             Value value = common_value(sources);
-            if (!value)
-                value = selector ? b_.bcsel(selector, sources[0], sources[1]) : add_phi(sources);
-            set(merged_[i], value);
+            if (!value && !dissolved && !(condition && is_flag(sources[0]) && is_flag(sources[1])))
+                value = add_phi(sources);
+            if (value)
+                set(std::exchange(merged_[i], Local::none), value);
         }
+        const uint8_t flags = std::exchange(b_.flags, 0);
+        for (size_t i = 0; i < merged_.size(); ++i)
+            if (merged_[i] != Local::none)
+                set(merged_[i], b_.bcsel(condition, table_[2 * i], table_[2 * i + 1]));
         b_.flags = flags;
     }
 

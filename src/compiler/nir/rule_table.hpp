@@ -43,8 +43,7 @@ inline constexpr auto rule_texts = std::to_array<std::string_view>({
     "inot(inot(a)) => a",
     "inot(feq(a, b)) => fne(a, b)",
     "inot(fne(a, b)) => feq(a, b)",
-    "inot(flt(a, b)) ~> fge(a, b)",
-    "inot(fge(a, b)) ~> flt(a, b)",
+    // Not inot(flt) to fge: a loop that NaN should end would then never end.
     "inot(ieq(a, b)) => ine(a, b)",
     "inot(ine(a, b)) => ieq(a, b)",
     "inot(ilt(a, b)) => ige(a, b)",

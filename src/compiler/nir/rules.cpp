@@ -92,11 +92,11 @@ struct RuleIndex {
 consteval RuleIndex index_rules() {
     RuleIndex index;
     unsigned op = 0;
-    for (uint16_t i = 0; i < rule_texts.size(); ++i) {
+    for (size_t i = 0; i < rule_texts.size(); ++i) {
         index.rules[i] = RuleParser(rule_texts[i]).parse();
         // A rule out of the opcodes' order runs off the end of the array, which stops the build.
         while (op != static_cast<unsigned>(index.rules[i].nodes[0].op))
-            index.first.at(++op) = i;
+            index.first.at(++op) = static_cast<uint16_t>(i);
         for (const Op source : index.rules[i].source_ops)
             index.wanted[op] |= op_bit(source);
     }

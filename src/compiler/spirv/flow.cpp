@@ -4,6 +4,9 @@
 namespace tepui::spirv {
 namespace {
 
+// A phi with more sources would not fit in one instruction, so it goes through a variable.
+constexpr uint32_t max_phi_sources = max_operands / 2;
+
 bool is_straight_line(const nir::Function& function, Id first, Id last) {
     return std::none_of(&function[first], &function[last], [](const Instr& instr) {
         return nir::has_trait(instr.op, nir::op_flow) || instr.op == Op::discard;
@@ -24,6 +27,12 @@ void Translator::take_edge(Id marker, uint32_t edge, Word target) {
     for (Id id = marker + 1; id < f_.size() && f_[id].op == Op::phi; ++id) {
         const uint32_t at = f_[id].list.first + std::min(edge, f_[id].list.count - 1);
         phi_sources_[at] = {use(f_.lists[at], carrier(id)), block_};
+        if (f_[id].list.count <= max_phi_sources)
+            continue;
+        if (!defs_[id].id)
+            defs_[id].id =
+                m_.variable(spv::StorageClassFunction, m_.type(carrier(id), f_[id].shape.components));
+        m_.code.add(spv::OpStore, {defs_[id].id, phi_sources_[at][0]});
     }
     m_.code.add(spv::OpBranch, {target});
     block_ = 0;
@@ -32,6 +41,8 @@ void Translator::take_edge(Id marker, uint32_t edge, Word target) {
 void Translator::phi(Id id) {
     const Instr& instr = f_[id];
     const Kind kind = carrier(id);
+    if (const Word variable = defs_[id].id)
+        return define(id, m_.compute(spv::OpLoad, m_.type(kind, instr.shape.components), {variable}), kind);
     const auto sources = std::span(phi_sources_).subspan(instr.list.first, instr.list.count);
     const auto taken_end = std::remove(sources.begin(), sources.end(), std::array<Word, 2>{});
     const size_t words = static_cast<size_t>(taken_end - sources.begin()) * 2;

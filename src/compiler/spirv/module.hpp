@@ -14,6 +14,9 @@ using Word = uint32_t;
 using Words = std::initializer_list<Word>;
 using Kind = nir::BaseType; // one of the four scalar types
 
+// Of one instruction, besides its type and its result.
+inline constexpr uint32_t max_operands = 0xffff - 3;
+
 class Section {
 public:
     // An instruction whose operands are `first` followed by `rest`.

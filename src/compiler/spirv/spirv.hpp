@@ -9,6 +9,7 @@
 #include "compiler/nir/stage.hpp"
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace tepui::spirv {
@@ -34,7 +35,9 @@ struct Options {
     bool relaxed_precision = false;
 };
 
-// The shader has one function, no 16-bit values, and derefs only of local, global and constant variables.
+// Why a valid shader can't be translated; empty if it can. What the GLSL linker gives always can.
+std::string_view obstacle(const nir::Shader& shader);
+
 // A vertex shader that reads gl_InstanceID needs the shaderDrawParameters feature.
 std::vector<uint32_t> translate(const nir::Shader& shader, const Options& options);
 
