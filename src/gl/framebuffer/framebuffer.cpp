@@ -22,6 +22,9 @@ AttachedImage attached_image(const Attachment& attachment) {
 bool is_attachment_complete(const Attachment& attachment, const AttachedImage& image, unsigned point) {
     if (!image.surface.texture || attachment.layer >= image.size.depth || !image.format.is_renderable())
         return false;
+    // The extensions that define the unsized forms of these two don't let them be drawn to.
+    if (!image.is_sized() && (image.format.gl->sized == GL_RGBA32F || image.format.gl->sized == GL_RGB10_A2))
+        return false;
     const format::Description& description = image.format.gl->description();
     if (point == depth_point)
         return description.has_depth();

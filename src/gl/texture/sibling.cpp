@@ -44,8 +44,8 @@ Ref<SharedImage> find_shared_image(Context& ctx, GLeglImageOES handle) {
 // An imported image takes pixels as ES 2.0's unsized formats do, whatever size it was made with.
 Image as_texture_image(Image image) {
     const InternalFormat& format = *image.format.gl;
-    if (format.unsized == GL_RGB || format.unsized == GL_RGBA)
-        image.internal_format = format.component_type() == GL_FLOAT ? format.sized : format.unsized;
+    if ((format.unsized == GL_RGB || format.unsized == GL_RGBA) && format.color_bits()[0] <= 8)
+        image.internal_format = format.unsized;
     return image;
 }
 

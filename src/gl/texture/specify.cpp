@@ -59,7 +59,9 @@ void compressed_tex_image(Context& ctx, const std::optional<ImageSlot>& slot, GL
 void compressed_tex_sub_image(Context& ctx, const std::optional<ImageSlot>& slot, const pipe::Box& box,
                               GLenum internal_format, GLsizei bytes, const void* data) {
     const InternalFormat* format = slot ? compressed_format(ctx, internal_format) : nullptr;
-    Image* image = format ? image_containing(ctx, *slot, box) : nullptr;
+    if (!format || !check_format_suits_target(ctx, slot->texture.target, *format))
+        return;
+    Image* image = image_containing(ctx, *slot, box);
     if (!image)
         return;
     if (image->format.gl != format)

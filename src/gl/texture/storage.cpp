@@ -86,15 +86,12 @@ void api::GenerateMipmap(Context& ctx, GLenum target) {
     if (!texture)
         return;
     const std::optional<Texture::Levels> levels = texture->levels();
-    if (!levels) {
-        const Image* base = texture->image(texture->parameters().base_level);
-        if (!base || texture->target == TextureTarget::cube)
-            ctx.error(GL_INVALID_OPERATION, "the base level is undefined or isn't a complete cube");
-        return;
-    }
-    if (!can_generate_mipmaps(*texture->image(levels->base)))
+    const Image* base = texture->image(levels ? levels->base : texture->parameters().base_level);
+    if (!base || (!levels && texture->target == TextureTarget::cube))
+        return ctx.error(GL_INVALID_OPERATION, "the base level is undefined or isn't a complete cube");
+    if (!can_generate_mipmaps(*base))
         return ctx.error(GL_INVALID_OPERATION, "the format must be colour-renderable and filterable");
-    if (levels->last > levels->base)
+    if (levels && levels->last > levels->base)
         texture->generate_mipmaps(ctx, *levels);
 }
 
