@@ -182,6 +182,26 @@ TEST_P(TextureOrdering, EachDrawSeesTheTextureOfItsTime) {
     });
 }
 
+using Exit = GlTest;
+
+// Each blend function makes a software device compile again, on its own thread.
+TEST_F(Exit, IsCleanWhileTheDeviceIsBusy) {
+    testing::FLAGS_gtest_death_test_style = "threadsafe";
+    const auto draw_and_exit = [] {
+        use_color_program();
+        draw_quad();
+        glFinish();
+        glEnable(GL_BLEND);
+        for (GLenum factor = GL_SRC_COLOR; factor <= GL_SRC_ALPHA_SATURATE; ++factor) {
+            glBlendFunc(factor, GL_ONE);
+            draw_quad();
+        }
+        glFlush();
+        std::exit(0);
+    };
+    EXPECT_EXIT(draw_and_exit(), testing::ExitedWithCode(0), "");
+}
+
 INSTANTIATE_TEST_SUITE_P(Seeds, BufferOrdering, testing::Range(0U, 6U));
 INSTANTIATE_TEST_SUITE_P(Seeds, TextureOrdering, testing::Range(0U, 3U));
 

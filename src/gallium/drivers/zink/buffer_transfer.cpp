@@ -209,7 +209,8 @@ pipe::StreamSlice Context::stream(size_t size, size_t alignment) {
         streams_.back()->location.storage->initialize();
         offset = 0;
         // Earlier buffers can go only after the draw that they may have been filled for.
-        if (streams_.size() > 64 || size > 64 * stream_size)
+        streamed_bytes_ += streams_.back()->size;
+        if (streamed_bytes_ > most_bytes_in_batch)
             draws_left_ = 1;
     }
     stream_used_ = offset + size;

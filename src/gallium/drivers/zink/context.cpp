@@ -6,10 +6,6 @@
 namespace tepui::zink {
 namespace {
 
-// A batch is submitted unasked at these sizes, so that the GPU isn't kept idle and memory comes back.
-constexpr uint32_t most_draws_in_batch = 16384;
-constexpr size_t most_bytes_in_batch = 32 << 20;
-
 class TimelineFence final : public pipe::Fence {
 public:
     TimelineFence(Gpu& gpu, uint64_t value) : gpu_(&gpu), value_(value) {}
@@ -46,7 +42,7 @@ Context::Context(Screen& screen)
       binding_alignment_(
           std::max({screen.caps().uniform_buffer_alignment, screen.caps().storage_buffer_alignment, 64U})),
       recorder_(gpu_), queries_(gpu_, recorder_), pass_(recorder_, queries_),
-      blitter_(screen.blit_programs, *this), draws_left_(most_draws_in_batch) {}
+      blitter_(screen.blit_programs, *this) {}
 
 Context::~Context() {
     end_pass();
@@ -66,6 +62,7 @@ void Context::submit(VkSemaphore to_signal) {
 
 void Context::flush() {
     submit();
+    streamed_bytes_ = 0;
     if (streams_.size() > 1)
         streams_.erase(streams_.begin(), streams_.end() - 1);
 }

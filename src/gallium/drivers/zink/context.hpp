@@ -10,6 +10,10 @@ namespace tepui::zink {
 
 class Screen;
 
+// A batch is submitted unasked at these sizes, so that the GPU isn't kept idle and memory comes back.
+inline constexpr uint32_t most_draws_in_batch = 16384;
+inline constexpr size_t most_bytes_in_batch = 32 << 20;
+
 class Context final : public pipe::Context {
 public:
     explicit Context(Screen& screen);
@@ -109,7 +113,7 @@ private:
     RenderPass pass_;
     aux::Blitter blitter_;
     uint64_t last_submission_ = 0;
-    uint32_t draws_left_ = 0; // before the batch is flushed
+    uint32_t draws_left_ = most_draws_in_batch; // before the batch is flushed
 
     // What the main command buffer has been told. Dirty groups may differ from the state block.
     const pipe::State* state_ = nullptr;
@@ -139,6 +143,7 @@ private:
     // Buffers behind stream(); the last has room. The others wait for the draw that they were filled for.
     std::vector<Ref<Buffer>> streams_;
     size_t stream_used_ = 0;
+    size_t streamed_bytes_ = 0; // since the last flush
     Ref<Storage> downloaded_;
     Ref<Storage> read_back_;
 };

@@ -1,10 +1,36 @@
 #include "gallium/drivers/zink/queue.hpp"
 
+#include <unistd.h>
+
 namespace tepui::zink {
 namespace {
 
 // Bounds the memory that a program which outruns the GPU can tie up.
 constexpr uint64_t most_batches_in_flight = 16;
+
+struct LiveQueues {
+    static LiveQueues& instance() {
+        static LiveQueues& live = *new LiveQueues;
+        return live;
+    }
+
+    const pid_t process = getpid(); // a forked child has none of the threads that would finish the work
+    std::mutex mutex;
+    std::vector<Queue*> queues;
+};
+
+// A Vulkan driver's own threads may still be at work when the program exits, in libraries that are being
+// torn down: lavapipe crashes in LLVM. A thread's destructors run ahead of all exit handlers, so wait there.
+struct WaitAtThreadExit {
+    ~WaitAtThreadExit() {
+        LiveQueues& live = LiveQueues::instance();
+        if (live.process != getpid())
+            return;
+        const std::lock_guard lock(live.mutex);
+        for (Queue* queue : live.queues)
+            queue->wait(queue->last_submitted());
+    }
+};
 
 } // namespace
 
@@ -14,6 +40,13 @@ Queue::Queue(VkDevice device, uint32_t family) : device_(device), family_(family
                                          VK_SEMAPHORE_TYPE_TIMELINE};
     timeline_ = {device, vkCreateSemaphore,
                  VkSemaphoreCreateInfo{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type}};
+    const std::lock_guard lock(LiveQueues::instance().mutex);
+    LiveQueues::instance().queues.push_back(this);
+}
+
+Queue::~Queue() {
+    const std::lock_guard lock(LiveQueues::instance().mutex);
+    std::erase(LiveQueues::instance().queues, this);
 }
 
 std::unique_ptr<Batch> Queue::take_batch() {
@@ -36,6 +69,7 @@ void Queue::add_first_use(const RefCounted& owner, NeedsFirstUse& resource) {
 }
 
 uint64_t Queue::submit(std::unique_ptr<Batch> batch, VkSemaphore to_signal) noexcept {
+    thread_local const WaitAtThreadExit wait_at_exit;
     const std::lock_guard lock(submit_mutex_);
     try {
         if (submit_locked(*batch, to_signal)) {

@@ -23,6 +23,9 @@ protected:
 class Queue {
 public:
     Queue(VkDevice device, uint32_t family);
+    Queue(const Queue&) = delete;
+    Queue& operator=(const Queue&) = delete;
+    ~Queue();
 
     std::unique_ptr<Batch> take_batch();
     void add_first_use(const RefCounted& owner, NeedsFirstUse& resource);

@@ -52,6 +52,8 @@ VkCommandBuffer Recorder::begin_transfer(Batch::Part part, const Operand& dst, c
     hold_for(part, dst);
     if (src)
         hold_for(part, *src);
+    if (src && src->texture)
+        src->texture->note_read();
     if (dst.storage)
         note_write(part, *dst.storage);
 

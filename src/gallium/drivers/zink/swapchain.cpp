@@ -86,6 +86,12 @@ VkCompositeAlphaFlagBitsKHR composite_alpha(VkCompositeAlphaFlagsKHR supported, 
     return static_cast<VkCompositeAlphaFlagBitsKHR>(1U << std::countr_zero(wanted != 0 ? wanted : supported));
 }
 
+// Frames are drawn upright, for the window system to turn.
+VkSurfaceTransformFlagBitsKHR transform(const VkSurfaceCapabilitiesKHR& limits) {
+    constexpr auto upright = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR;
+    return limits.supportedTransforms & upright ? upright : limits.currentTransform;
+}
+
 class Swapchain final : public pipe::Swapchain {
 public:
     Swapchain(Ref<WindowSurface> surface, pipe::Format format, bool opaque)
@@ -142,7 +148,7 @@ bool Swapchain::rebuild() {
         .imageExtent = extent,
         .imageArrayLayers = 1,
         .imageUsage = usage,
-        .preTransform = limits.currentTransform,
+        .preTransform = transform(limits),
         .compositeAlpha = composite_alpha(limits.supportedCompositeAlpha, opaque_),
         .presentMode = surface_->present_mode(request_.vsync),
         .oldSwapchain = old ? VkSwapchainKHR{old->handle} : VK_NULL_HANDLE};

@@ -130,7 +130,7 @@ void Texture::initialize() {
 }
 
 void Texture::note_overwrite(unsigned level, const pipe::Box& box) {
-    if (levels_to_zero_.load(std::memory_order_relaxed) != 0 && used.is_unused() &&
+    if (levels_to_zero_.load(std::memory_order_relaxed) != 0 && used.is_unused() && !was_read_ &&
         box == description.level_box(level))
         levels_to_zero_ &= ~(1U << level);
 }

@@ -32,6 +32,8 @@ public:
     void initialize();
     // Says that the next command writes all of `box`, so that a new level needn't be zeroed first.
     void note_overwrite(unsigned level, const pipe::Box& box);
+    // Says that a transfer reads the texture, perhaps its zeros.
+    void note_read() { was_read_.store(true, std::memory_order_relaxed); }
     // Makes the next use a first use again, which waits for the window system's semaphore.
     void note_acquired(VkSemaphore semaphore);
 
@@ -55,6 +57,7 @@ private:
     Allocation allocation_;
     VkImageUsageFlags usage_ = 0;
     std::atomic<uint32_t> levels_to_zero_;
+    std::atomic<bool> was_read_ = false;
 
     std::mutex mutex_; // guards the rest
     std::atomic<bool> initialized_ = false;
