@@ -81,7 +81,9 @@ TEST_F(Programs, LinkInTheBackground) {
         proc<PFNGLMAXSHADERCOMPILERTHREADSKHRPROC>("glMaxShaderCompilerThreadsKHR")(threads);
         std::vector<GLuint> programs;
         for (int i = 0; i < 8; ++i) {
-            programs.push_back(assemble_solid(i % 2 == 0 ? "1, 0, 0, 1" : "error"));
+            programs.push_back(assemble_solid("0"));
+            replace_fragment_shader(programs.back(),
+                                    i % 2 == 0 ? "void main() { gl_FragColor = vec4(1); }" : "broken");
             glLinkProgram(programs.back());
         }
         glDeleteProgram(programs.back());
@@ -91,7 +93,7 @@ TEST_F(Programs, LinkInTheBackground) {
                 std::this_thread::yield();
             EXPECT_EQ(program_value(programs[i], GL_LINK_STATUS), i % 2 == 0);
         }
-        EXPECT_EQ(draw_with(programs[0]), red);
+        EXPECT_EQ(draw_with(programs[0]), white);
     }
 }
 

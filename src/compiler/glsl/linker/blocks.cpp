@@ -24,11 +24,12 @@ uint64_t block_size(const nir::Type* block, nir::Layout layout) {
     return align_up(std::max<uint64_t>(block->size(layout), end), block->alignment(layout));
 }
 
-// The mask of stages whose source names the block.
-uint8_t naming_stages(const Global& global) {
+// The mask of stages in which the block is active. Only a packed one has to be named for that.
+uint8_t active_stages(const Global& global) {
     uint8_t stages = 0;
     for (const StageVariable& declaration : global.declarations)
-        stages |= declaration->used ? declaration.stage->bit() : 0;
+        if (declaration->used || declaration.declaration().layout != BlockLayout::packed)
+            stages |= declaration.stage->bit();
     return stages;
 }
 
@@ -36,7 +37,7 @@ class BlockReflector {
 public:
     BlockReflector(Linker& linker, const Global& global)
         : linker_(linker), variable_(global.variable()), block_(variable_.type->without_arrays()),
-          is_storage_(variable_.mode == nir::Mode::storage_buffer), stages_(naming_stages(global)),
+          is_storage_(variable_.mode == nir::Mode::storage_buffer), stages_(active_stages(global)),
           blocks_(linker.reflection.list(is_storage_ ? Interface::storage_block : Interface::uniform_block)),
           first_block_(static_cast<uint32_t>(blocks_.size())) {}
 
@@ -143,9 +144,7 @@ std::vector<const Global*> sorted_counters(Linker& linker) {
 
 void place_blocks(Linker& linker) {
     for (const Global& global : linker.globals) {
-        // Only a packed block may be left out for not being used.
-        const bool is_packed = global.declarations[0].declaration().layout == BlockLayout::packed;
-        if (global.variable().mode != nir::Mode::uniform && (!is_packed || naming_stages(global) != 0))
+        if (global.variable().mode != nir::Mode::uniform && active_stages(global) != 0)
             global.set_slot(BlockReflector(linker, global).run());
     }
     SlotCounts& slots = linker.reflection.facts.slots;

@@ -15,6 +15,8 @@ struct LinkedStage {
     bool invariant_all = false;
     std::vector<Declaration> declarations; // by variable, until the stage is optimised
     std::vector<nir::VariableUse> uses;    // by variable, from then on
+    // As in CompiledShader, for the directions in which the stage names a member of gl_PerVertex.
+    std::array<std::optional<uint32_t>, 2> per_vertex;
 
     nir::Stage stage() const { return nir->stage(); }
     uint8_t bit() const { return static_cast<uint8_t>(1U << static_cast<unsigned>(stage())); }

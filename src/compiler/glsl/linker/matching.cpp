@@ -44,23 +44,30 @@ bool same_interpolation(const Type* /*type*/, const nir::Qualifiers& a, const ni
     return effective(a) == effective(b);
 }
 
-bool same_memory_layout(const Type* type, const nir::Qualifiers& a, const nir::Qualifiers& b) {
+bool same_matrix_order(const Type* /*type*/, const nir::Qualifiers& a, const nir::Qualifiers& b) {
     const auto row_major = [](const nir::Qualifiers& q) { return q.order == nir::MatrixOrder::row_major; };
-    return type->is_leaf() || row_major(a) == row_major(b);
+    return row_major(a) == row_major(b);
 }
 
-// An array whose size was never stated grows to that of the other declaration.
-void unify_sizes(StageVariable a, StageVariable b) {
-    if (!a->type->is_array() || !b->type->is_array())
-        return;
-    if (a->type->length > b->type->length)
-        std::swap(a, b);
-    const bool open = a.declaration().implicit_size || (a->type->length == 0 && a->mode == Mode::input);
-    if (open && a->type->length != b->type->length) {
-        nir::Shader& shader = *a.stage->nir;
-        change_type(shader, a.id, shader.types.array(a->type->element, b->type->length));
-        a.declaration().implicit_size = b.declaration().implicit_size;
-    }
+// `ours`, with each array at least as long as its counterpart in `theirs`.
+const Type* grown_type(nir::TypeTable& types, const Type* ours, const Type* theirs) {
+    if (ours->is_array() && theirs->is_array())
+        return types.array(grown_type(types, ours->element, theirs->element),
+                           std::max(ours->length, theirs->length));
+    if (ours->base != nir::BaseType::block || ours->fields.size() != theirs->fields.size())
+        return ours;
+    std::vector<nir::Field> fields(ours->fields.begin(), ours->fields.end());
+    for (size_t i = 0; i < fields.size(); ++i)
+        fields[i].type = grown_type(types, fields[i].type, theirs->fields[i].type);
+    return types.record(ours->base, ours->name, fields);
+}
+
+// An array whose size was never stated grows to that of another declaration.
+void grow_to(StageVariable variable, const Type* other) {
+    const Type* type = variable->type;
+    if (variable.declaration().implicit_size ||
+        (variable->mode == Mode::input && type->is_array() && type->length == 0))
+        change_type(*variable.stage->nir, variable.id, grown_type(variable.stage->nir->types, type, other));
 }
 
 // -1 means that it isn't stated.
@@ -107,14 +114,20 @@ const char* find_difference(StageVariable a, StageVariable b) {
         if (a->name.empty() != b->name.empty())
             return "instance names";
         const bool same = a.declaration().layout == b.declaration().layout &&
-                          members_agree(a->type, b->type, same_memory_layout);
+                          members_agree(a->type, b->type, same_matrix_order);
         return same ? nullptr : "layouts";
     }
     // Shipped ES 1.00 programs declare uniforms that one stage ignores, in that stage's default precision.
     const bool precision_matters = a.stage->language.version > 100 || (a->used && b->used);
     if (precision_matters && !a->builtin && !qualifiers_agree(*a, *b, same_precision))
         return "precisions";
-    return a->builtin || qualifiers_agree(*a, *b, same_interpolation) ? nullptr : "interpolation";
+    if (a->builtin)
+        return nullptr;
+    if (a->qualifiers.invariant != b->qualifiers.invariant && !a.stage->invariant_all)
+        return "invariance";
+    return a->qualifiers.sampling == b->qualifiers.sampling && qualifiers_agree(*a, *b, same_interpolation)
+               ? nullptr
+               : "interpolation";
 }
 
 // The type of one vertex's worth of an input.
@@ -123,17 +136,28 @@ const Type* input_type(const LinkedStage& consumer, const Variable& input) {
                                                                               : input.type;
 }
 
+bool same_members(const Type* a, const Type* b) {
+    return a->is_record() &&
+           std::ranges::equal(a->fields, b->fields, nir::same_type, &nir::Field::type, &nir::Field::type);
+}
+
 void check_connection(Linker& linker, StageVariable output, StageVariable input, Matching matching) {
     const Language& language = input.stage->language;
-    if (matching == Matching::linked && input.stage->stage() != nir::Stage::geometry)
-        unify_sizes(output, input);
+    if (matching == Matching::linked) {
+        grow_to(output, input_type(*input.stage, *input));
+        const bool per_vertex = input_type(*input.stage, *input) != input->type;
+        grow_to(input, per_vertex && input.declaration().implicit_size
+                           ? output.stage->nir->types.array(output->type, 1)
+                           : output->type);
+    }
     const auto differ_in = [&](std::string_view what) {
         linker.error("the {} shader's output '{}' and the {} shader's input '{}' differ in {}",
                      nir::name(output.stage->stage()), external_name(*output),
                      nir::name(input.stage->stage()), external_name(*input), what);
     };
     const Type* type = input_type(*input.stage, *input);
-    if (!nir::same_type(output->type, type))
+    const bool names_matter = language.es || input->qualifiers.location < 0;
+    if (!nir::same_type(output->type, type) && (names_matter || !same_members(output->type, type)))
         return differ_in(fmt::format("type: {} and {}", nir::type_name(output->type), nir::type_name(type)));
     if (!qualifiers_agree(*output, *input, same_interpolation))
         return differ_in("interpolation");
@@ -143,6 +167,9 @@ void check_connection(Linker& linker, StageVariable output, StageVariable input,
     } else if (!language.at_least(300, 420) && !output.stage->invariant_all &&
                output->qualifiers.invariant != input->qualifiers.invariant) {
         differ_in("invariance");
+    } else if (!language.at_least(100, 130) && input->used && !output->written) {
+        linker.error("'{}' is read, but the {} shader never writes it", input->name,
+                     nir::name(output.stage->stage()));
     }
 }
 
@@ -188,16 +215,14 @@ std::string_view external_name(const Variable& variable) {
 
 void change_type(nir::Shader& shader, uint32_t variable, const Type* type) {
     shader.variables[variable].type = type;
-    for (nir::Function& function : shader.functions) {
-        for (nir::Instr& instr : function.body) {
-            if (instr.op == nir::Op::deref_var && instr.deref.index == variable)
-                instr.deref.type = type->id;
-        }
-    }
+    for (nir::Function& function : shader.functions)
+        update_deref_types(shader, function);
 }
 
 void unify_declarations(Linker& linker, StageVariable a, StageVariable b) {
-    unify_sizes(a, b);
+    grow_to(a, b->type);
+    grow_to(b, a->type);
+    a.declaration().implicit_size &= b.declaration().implicit_size;
     if (!nir::same_type(a->type, b->type))
         linker.error("'{}' is declared with different types: {} and {}", external_name(*a),
                      nir::type_name(a->type), nir::type_name(b->type));
@@ -257,6 +282,10 @@ void match_varyings(Linker& linker, Boundary& boundary, Matching matching) {
     if (matching == Matching::exact && boundary.connections.size() < by_name.size() + by_location.size())
         linker.error("the {} shader has an output that the {} shader does not declare",
                      nir::name(producer.stage()), nir::name(consumer.stage()));
+    if (consumer.stage() == nir::Stage::geometry && producer.per_vertex[1] && consumer.per_vertex[0] &&
+        *producer.per_vertex[1] != *consumer.per_vertex[0])
+        linker.error("the {} and {} shaders do not redeclare gl_PerVertex alike", nir::name(producer.stage()),
+                     nir::name(consumer.stage()));
     if (matching == Matching::linked && consumer.language.version == 100)
         check_builtin_invariance(linker, boundary);
 }

@@ -3,6 +3,7 @@
 #include <tsl/robin_map.h>
 
 #include "compiler/glsl/linker/linker.hpp"
+#include "compiler/glsl/parser/builtin_variables.hpp"
 #include "compiler/nir/builder.hpp"
 
 namespace tepui::glsl {
@@ -19,10 +20,12 @@ public:
         stage_.declarations.resize(shader_.variables.size());
         if (first.initializer)
             initializers_.push_back(*first.initializer);
+        match_redeclarations(first);
     }
 
     void add(const CompiledShader& other) {
         stage_.language.version = std::max(stage_.language.version, other.language.version);
+        match_redeclarations(other);
         merge_layouts(other);
         import_functions(other, import_variables(other));
     }
@@ -48,6 +51,27 @@ private:
             linker_.error("the {} shaders declare different {}", name_, what);
         if (ours == T{})
             ours = theirs;
+    }
+
+    // Shaders that name a built-in must redeclare it alike, or not at all.
+    void match_redeclarations(const CompiledShader& shader) {
+        const auto match = [&](std::optional<uint32_t>& agreed, uint32_t own, std::string_view what) {
+            if (std::exchange(agreed, own).value_or(own) != own)
+                linker_.error("the {} shaders do not redeclare {} alike", name_, what);
+        };
+        const nir::ShaderInfo::Fragment& layout = shader.nir->info.fragment;
+        for (size_t id = 0; id < shader.declarations.size(); ++id) {
+            const nir::Variable& variable = shader.nir->variables[id];
+            const bool is_output = variable.mode == nir::Mode::output;
+            if (shader_.stage() < nir::Stage::fragment &&
+                (is_output || shader_.stage() != nir::Stage::vertex) && is_per_vertex_member(variable))
+                match(stage_.per_vertex[is_output], shader.per_vertex[is_output], "gl_PerVertex");
+            else if (variable.builtin && variable.name == "gl_FragCoord")
+                match(frag_coord_,
+                      shader.declarations[id].redeclared + 2U * layout.origin_upper_left +
+                          4U * layout.pixel_center_integer,
+                      "gl_FragCoord");
+        }
     }
 
     void merge_layouts(const CompiledShader& other) {
@@ -123,6 +147,7 @@ private:
             ours.lists = theirs.lists;
             for (nir::Instr& instr : ours.body)
                 renumber(instr, *other.nir, variables, ids);
+            update_deref_types(shader_, ours);
         }
         if (other.initializer)
             initializers_.push_back(ids[*other.initializer]);
@@ -137,7 +162,7 @@ private:
             instr.callee = functions[instr.callee];
         } else if (instr.op == nir::Op::deref_var) {
             instr.deref.index = variables[instr.deref.index];
-            instr.deref.type = shader_.variables[instr.deref.index].type->id;
+
         } else if (nir::info(instr.op).payload == nir::Payload::deref) {
             instr.deref.type = shader_.types.import(origin.types[instr.deref.type])->id;
         }
@@ -154,10 +179,23 @@ private:
             const uint32_t length = input->type->length;
             if (!input->type->is_array() || length == vertices)
                 continue;
-            if (length > vertices || (length > 0 && !stage_.declarations[id].implicit_size))
+            if (length > 0)
                 linker_.error("the geometry shader's input '{}' has {} elements, but its primitive has {}",
                               input->name, length, vertices);
             change_type(shader_, id, shader_.types.array(input->type->element, vertices));
+        }
+        for (const nir::Function& function : shader_.functions)
+            check_vertex_indices(function, vertices);
+    }
+
+    // A shader that lacks the input primitive could not check these itself.
+    void check_vertex_indices(const nir::Function& function, uint32_t vertices) {
+        for (const nir::Instr& instr : function.body) {
+            if (instr.op == nir::Op::deref_array && instr.deref.mode == nir::Mode::input &&
+                function.def(instr.src[0]).op == nir::Op::deref_var &&
+                function.uniform_constant(instr.src[1]) >= vertices)
+                linker_.error("the geometry shader reads vertex {} of a primitive that has {}",
+                              function.constant(instr.src[1]), vertices);
         }
     }
 
@@ -196,6 +234,7 @@ private:
     nir::Shader& shader_;
     std::string_view name_;
     std::vector<uint32_t> initializers_;
+    std::optional<uint32_t> frag_coord_; // its layout, as bits
     bool has_main_;
     bool has_max_vertices_;
 };
