@@ -83,6 +83,7 @@ TEST(LinkErrors, UniformsAndBlocks) {
                                   fs("struct S { lowp float a; }; uniform S u; |")}},
         {"initialisers", "150", {vs("uniform float u = 1.0; |"), fs("uniform float u = 2.0; |")}},
         {"layouts", "300 es", {vs("uniform B { mat2 m; }; |"), fs("layout(row_major) uniform B { mat2 m; }; |")}},
+        {"layouts", "310 es", {vs("uniform B { vec2 v; }; |"), fs("layout(row_major) uniform B { vec2 v; }; |")}},
         {"instance names", "300 es", {vs("uniform B { float f; }; |"), fs("uniform B { float f; } b; |")}},
         {"names different", "300 es", {vs("uniform B { float f; }; |"), fs("uniform float f; |")}},
         {"bindings", "310 es", {vs("layout(binding = 1) uniform sampler2D s; |"),
@@ -92,12 +93,21 @@ TEST(LinkErrors, UniformsAndBlocks) {
         {"overlap", "310 es", {vs("layout(binding = 0) uniform atomic_uint a; |"),
                                fs("layout(binding = 0) uniform atomic_uint b; |")}},
         {"bytes in one block", "300 es", {vs("uniform B { vec4 v[4097]; }; |"), fs("|")}},
-        {"15 uniform blocks", "300 es", {vs("uniform B { vec4 v; } b[15]; | gl_Position = b[0].v;"), fs("|")}},
+        {"15 uniform blocks", "300 es", {vs("uniform B { vec4 v; } b[15]; |"), fs("|")}},
+        {"", "300 es", {vs("layout(packed) uniform B { vec4 v; } b[15]; |"), fs("|")}},
         {"uniform components", "300 es", {vs("uniform vec4 v[4097]; | gl_Position = v[gl_VertexID];"), fs("|")}},
         {"33 samplers", "100", {vs("|"), fs("uniform sampler2D s[33]; | gl_FragColor = texture2D(s[0], vec2(0));")}},
         {"shared memory", "310 es", {cs(compute + "shared uint s[8193]; | o = atomicAdd(s[o], 1u);")}},
         {"block members", "310 es", {cs(compute + "struct S { float f; }; buffer B { S s[2][999999]; }; |")}},
     });
+}
+
+TEST(LinkErrors, StructuresNestedPastTheLimit) {
+    std::string text = "struct S0 { float a; };";
+    for (int i = 1; i <= 24; ++i)
+        text += "struct S" + std::to_string(i) + " { S" + std::to_string(i - 1) + " a, b; };";
+    text += "buffer B { S24 s; }; |";
+    check_verdicts({{"nested members", "310 es", {vs(text), fs(text)}}});
 }
 
 TEST(LinkErrors, Locations) {

@@ -35,7 +35,7 @@ bool is_served(const std::string& text) {
 }
 
 // Why the program doesn't link, or nothing.
-std::string link_failure(const tools::ProgramText& text) {
+std::string link_failure(const tools::ProgramText& text, bool separable) {
     std::vector<CompiledShader> compiled;
     std::vector<const CompiledShader*> shaders;
     compiled.reserve(text.shaders.size());
@@ -44,7 +44,7 @@ std::string link_failure(const tools::ProgramText& text) {
         if (!compiled.back().nir)
             return info_log(compiled.back().diagnostics);
     }
-    const LinkResult result = link(shaders, {.separable = text.separable}, {});
+    const LinkResult result = link(shaders, {.separable = separable, .for_pipeline = separable}, {});
     if (!result.program)
         return result.log;
     for (const auto& shader : result.program->shaders)
@@ -66,7 +66,8 @@ TEST(PiglitPrograms, GetTheirVerdicts) {
         ++programs;
         const std::string name = entry.path().string().substr(sizeof PIGLIT_FOLDER);
         SCOPED_TRACE(name);
-        const std::string why = link_failure(tools::split_program(name, text));
+        const std::string why = link_failure(tools::split_program(name, text),
+                                             text.find("\nSEPARABLE PROGRAM") != std::string::npos);
         const bool agrees = why.empty() == (text.find("\nlink error") == std::string::npos);
         EXPECT_NE(agrees, misses.contains(name)) << (why.empty() ? "it links" : why);
     }

@@ -104,7 +104,7 @@ TEST(Reflection, SeveralShadersShareGlobalsAndFunctions) {
         "120", {fs("struct S { float f; }; float g = 2.0; float times(S s) { return g * s.f; }"),
                 fs("struct S { float f; }; float g; float times(S); | gl_FragColor = vec4(times(S(3.0)));")});
     const nir::Shader& shader = shader_of(*program, nir::Stage::fragment);
-    EXPECT_EQ(nir::print(shader, shader.main()), "    store_output (6.0, 6.0, 6.0, 6.0)\n");
+    EXPECT_EQ(nir::print(shader, shader.main()), "store_output (6.0, 6.0, 6.0, 6.0)\n");
 }
 
 TEST(Reflection, SurvivesSerialisation) {

@@ -24,8 +24,8 @@ void write_bindings(BlobWriter& out, const std::vector<glsl::NameBinding>& bindi
 
 void offer_held_back(ProgramState& state) {
     const Ref<Job> job = std::exchange(state.held_back, nullptr);
-    if (job && !job->is_finished() && state.compiler_threads > 0)
-        job->start();
+    if (job && state.compiler_threads > 0)
+        static_cast<CompilerJob&>(*job).offer();
 }
 
 bool wants_threads(const ProgramState& state) {
@@ -131,23 +131,23 @@ void LinkJob::run() {
 void schedule_compile(Context& ctx, CompileJob& job) {
     offer_held_back(ctx.program);
     if (wants_threads(ctx.program))
-        job.start();
+        job.offer();
 }
 
 void schedule_link(Context& ctx, LinkJob& job) {
     offer_held_back(ctx.program);
     if (wants_threads(ctx.program))
-        job.start();
+        job.offer();
     else
         ctx.program.held_back = &job;
 }
 
-bool poll_job(Context& ctx, Job* job) {
+bool poll_job(Context& ctx, CompilerJob* job) {
     if (!job || job->is_finished())
         return true;
     ctx.program.asked_for_threads = true;
     if (ctx.program.compiler_threads > 0)
-        job->start();
+        job->offer();
     else
         job->finish();
     return job->is_finished();

@@ -8,7 +8,19 @@
 
 namespace tepui::gl {
 
-class CompileJob : public Job {
+class CompilerJob : public Job {
+public:
+    // Offers the job to the workers only once, however often the application polls.
+    void offer() {
+        if (!is_finished() && !offered_.exchange(true))
+            start();
+    }
+
+private:
+    std::atomic<bool> offered_ = false;
+};
+
+class CompileJob : public CompilerJob {
 public:
     CompileJob(const Device& device, nir::Stage stage, std::string source);
     ~CompileJob() override;
@@ -31,7 +43,7 @@ private:
     std::unique_ptr<glsl::CompiledShader> parsed_;
 };
 
-class LinkJob : public Job {
+class LinkJob : public CompilerJob {
     const Ref<const Device> device_; // first, so that the screen outlives the executable
 
 public:
@@ -57,6 +69,6 @@ private:
 void schedule_compile(Context& ctx, CompileJob& job);
 void schedule_link(Context& ctx, LinkJob& job);
 // The answer to GL_COMPLETION_STATUS_KHR. `job` may be null.
-bool poll_job(Context& ctx, Job* job);
+bool poll_job(Context& ctx, CompilerJob* job);
 
 } // namespace tepui::gl

@@ -44,23 +44,6 @@ bool for_each_leaf(std::string& name, const Leaf& part, const Visit& visit) {
     return part.type->is_record() || visit(part);
 }
 
-// The sum of `weigh(element type)` over all the basic and opaque values in a type.
-template <class Weigh>
-uint64_t sum_over_values(const nir::Type* type, const Weigh& weigh) {
-    if (type->is_array())
-        return type->length * sum_over_values(type->element, weigh);
-    uint64_t sum = type->is_record() ? 0 : weigh(type);
-    for (const nir::Field& field : type->fields)
-        sum += sum_over_values(field.type, weigh);
-    return sum;
-}
-
-inline uint64_t count_opaque(const nir::Type* type, nir::BaseType base) {
-    return type->has_opaque
-               ? sum_over_values(type, [&](const nir::Type* value) { return value->base == base; })
-               : 0;
-}
-
 // The product of an array's lengths; 1 for any other type.
 inline uint64_t count_elements(const nir::Type* type) {
     return type->is_array() ? type->length * count_elements(type->element) : 1;

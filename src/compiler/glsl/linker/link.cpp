@@ -12,6 +12,9 @@ using nir::Stage;
 
 namespace {
 
+// Matching visits each member of each member, of which a few nested structures can make millions.
+constexpr uint32_t most_nested_members = 1 << 20;
+
 void check_shader_set(Linker& linker, std::span<const CompiledShader* const> shaders) {
     if (shaders.empty())
         return linker.error("no shader is attached");
@@ -34,6 +37,27 @@ void check_shader_set(Linker& linker, std::span<const CompiledShader* const> sha
         if (!facts.has(Stage::fragment) && first.es)
             linker.error("the program has no fragment shader");
     }
+}
+
+// Counts until the total passes the limit.
+void count_nested_members(const nir::Type* type, uint32_t& total) {
+    for (const nir::Field& field : type->without_arrays()->fields) {
+        if (++total <= most_nested_members)
+            count_nested_members(field.type, total);
+    }
+}
+
+void check_type_sizes(Linker& linker, std::span<const CompiledShader* const> shaders) {
+    uint32_t total = 0;
+    for (const CompiledShader* shader : shaders) {
+        for (const nir::Variable& variable : shader->nir->variables) {
+            if (variable.type && variable.mode != nir::Mode::local && total <= most_nested_members)
+                count_nested_members(variable.type, total);
+        }
+    }
+    if (total > most_nested_members)
+        linker.error("the global variables have more than the limit of {} nested members",
+                     most_nested_members);
 }
 
 void merge_stages(Linker& linker, std::span<const CompiledShader* const> shaders) {
@@ -86,6 +110,10 @@ void match_interfaces(Linker& linker, std::span<Boundary> boundaries) {
 
 void optimize_stages(Linker& linker) {
     for (LinkedStage& stage : linker.stages) {
+        for (nir::Function& function : stage.nir->functions) {
+            if (stage.resized)
+                update_deref_types(*stage.nir, function);
+        }
         const std::string problem = nir::optimize(*stage.nir);
         if (!problem.empty())
             return linker.error("in the {} shader, {}", nir::name(stage.stage()), problem);
@@ -200,6 +228,8 @@ LinkResult link(std::span<const CompiledShader* const> shaders, const LinkSettin
                 const Options& options) {
     Linker linker(settings, options);
     check_shader_set(linker, shaders);
+    if (!linker.failed())
+        check_type_sizes(linker, shaders);
     if (!linker.failed())
         merge_stages(linker, shaders);
     if (linker.failed())

@@ -17,6 +17,7 @@ struct LinkedStage {
     std::vector<nir::VariableUse> uses;    // by variable, from then on
     // As in CompiledShader, for the directions in which the stage names a member of gl_PerVertex.
     std::array<std::optional<uint32_t>, 2> per_vertex;
+    bool resized = false; // arrays have grown, and derefs still name their old types
 
     nir::Stage stage() const { return nir->stage(); }
     uint8_t bit() const { return static_cast<uint8_t>(1U << static_cast<unsigned>(stage())); }
@@ -24,6 +25,9 @@ struct LinkedStage {
         return static_cast<uint32_t>(&variable - nir->variables.data());
     }
     const nir::VariableUse& use_of(const nir::Variable& variable) const { return uses[id_of(variable)]; }
+    void resize(nir::Variable& variable, const nir::Type* type) {
+        resized |= std::exchange(variable.type, type) != type;
+    }
     // The pointers last until a variable is added.
     std::vector<nir::Variable*> variables(nir::Mode mode) const;
 };
@@ -102,7 +106,7 @@ LinkedStage merge_stage(Linker& linker, std::span<const CompiledShader* const> s
 // matching.cpp: whether declarations agree.
 // The name by which other shaders know a variable: a block's is that of its type.
 std::string_view external_name(const nir::Variable& variable);
-void change_type(nir::Shader& shader, uint32_t variable, const nir::Type* type);
+
 // Gives each of two declarations of one variable what only the other states.
 void unify_declarations(Linker& linker, StageVariable a, StageVariable b);
 void collect_globals(Linker& linker);

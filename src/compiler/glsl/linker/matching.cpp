@@ -67,7 +67,7 @@ void grow_to(StageVariable variable, const Type* other) {
     const Type* type = variable->type;
     if (variable.declaration().implicit_size ||
         (variable->mode == Mode::input && type->is_array() && type->length == 0))
-        change_type(*variable.stage->nir, variable.id, grown_type(variable.stage->nir->types, type, other));
+        variable.stage->resize(*variable, grown_type(variable.stage->nir->types, type, other));
 }
 
 // -1 means that it isn't stated.
@@ -143,12 +143,9 @@ bool same_members(const Type* a, const Type* b) {
 
 void check_connection(Linker& linker, StageVariable output, StageVariable input, Matching matching) {
     const Language& language = input.stage->language;
-    if (matching == Matching::linked) {
-        grow_to(output, input_type(*input.stage, *input));
-        const bool per_vertex = input_type(*input.stage, *input) != input->type;
-        grow_to(input, per_vertex && input.declaration().implicit_size
-                           ? output.stage->nir->types.array(output->type, 1)
-                           : output->type);
+    if (matching == Matching::linked && input.stage->stage() != nir::Stage::geometry && !is_block(*input)) {
+        grow_to(output, input->type);
+        grow_to(input, output->type);
     }
     const auto differ_in = [&](std::string_view what) {
         linker.error("the {} shader's output '{}' and the {} shader's input '{}' differ in {}",
@@ -211,12 +208,6 @@ void check_member_names(Linker& linker) {
 
 std::string_view external_name(const Variable& variable) {
     return is_block(variable) ? variable.type->without_arrays()->name : variable.name;
-}
-
-void change_type(nir::Shader& shader, uint32_t variable, const Type* type) {
-    shader.variables[variable].type = type;
-    for (nir::Function& function : shader.functions)
-        update_deref_types(shader, function);
 }
 
 void unify_declarations(Linker& linker, StageVariable a, StageVariable b) {

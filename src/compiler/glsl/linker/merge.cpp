@@ -33,6 +33,9 @@ public:
     LinkedStage finish() {
         if (!has_main_)
             linker_.error("the {} shader has no main function", name_);
+        if (linker_.settings.for_pipeline && stage_.language.at_least(never, 150) &&
+            std::ranges::count(stage_.per_vertex, std::optional(0U)) > 0)
+            linker_.error("the {} shader of a separable program must redeclare gl_PerVertex", name_);
         if (shader_.stage() == nir::Stage::geometry)
             complete_geometry();
         if (shader_.stage() == nir::Stage::compute && shader_.info.compute.local_size[0] == 0)
@@ -174,15 +177,14 @@ private:
             !has_max_vertices_)
             return linker_.error("the geometry shader must declare both its primitives and max_vertices");
         const uint32_t vertices = nir::vertex_count(layout.input);
-        for (const nir::Variable* input : stage_.variables(nir::Mode::input)) {
-            const uint32_t id = stage_.id_of(*input);
+        for (nir::Variable* input : stage_.variables(nir::Mode::input)) {
             const uint32_t length = input->type->length;
             if (!input->type->is_array() || length == vertices)
                 continue;
             if (length > 0)
                 linker_.error("the geometry shader's input '{}' has {} elements, but its primitive has {}",
                               input->name, length, vertices);
-            change_type(shader_, id, shader_.types.array(input->type->element, vertices));
+            stage_.resize(*input, shader_.types.array(input->type->element, vertices));
         }
         for (const nir::Function& function : shader_.functions)
             check_vertex_indices(function, vertices);

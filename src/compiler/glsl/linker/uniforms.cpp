@@ -20,7 +20,10 @@ bool is_default_uniform(const Variable& variable) {
 }
 
 uint64_t count_locations(const nir::Type* type) {
-    return sum_over_values(type, [](const nir::Type*) { return 1; });
+    uint64_t count = type->without_arrays()->is_record() ? 0 : 1;
+    for (const nir::Field& field : type->without_arrays()->fields)
+        count += count_locations(field.type);
+    return count * count_elements(type);
 }
 
 struct ActiveUniform {
