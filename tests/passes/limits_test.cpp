@@ -107,6 +107,19 @@ TEST(Limits, ForcedUnrollingGoesPastTheUsualSizeButNotTheLimit) {
     expect_names_limit(compile_loops(8, 16, Unroll::always).error, max_expanded_instrs);
 }
 
+TEST(Limits, OutputsCountOnceForEachVertex) {
+    Shader shader(Stage::geometry);
+    shader.add_function("main");
+    const Type* type = shader.types.array(vector_type(BaseType::uint32), 30);
+    const uint32_t output = shader.add_variable({.type = type, .mode = Mode::output});
+    Builder b(shader);
+    b.store(b.deref_array(b.deref_var(output), b.imm_uint(0)), b.imm_uint(1));
+    for (unsigned i = 0; i < max_expanded_instrs / 30; ++i)
+        b.emit(Instr(Op::emit_vertex));
+    b.finish(shader.main());
+    expect_names_limit(compile_on_small_stack(shader), max_expanded_instrs);
+}
+
 TEST(Limits, NestedLoopsDoNotUnrollExponentially) {
     const Compiled compiled = compile_loops(max_expanded_depth - 1, 2, Unroll::automatic);
     EXPECT_EQ(compiled.error, "");

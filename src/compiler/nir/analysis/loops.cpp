@@ -56,7 +56,8 @@ private:
     };
 
     void open(Id begin) {
-        Loop& loop = loops_.emplace_back(Loop{.begin = begin, .end = function_.end_of(begin)});
+        Loop& loop = loops_.emplace_back(
+            Loop{.begin = begin, .body = function_.after_phis(begin), .end = function_.end_of(begin)});
         if (!open_.empty())
             loop.parent = open_.back().index;
         open_.push_back({static_cast<uint32_t>(loops_.size() - 1)});
@@ -95,7 +96,7 @@ private:
     void note_walk(Loop& loop, Id deref) const {
         const Instr& step = function_[deref];
         const int64_t length = derefs_.type(step.src[0])->length;
-        const std::optional<Induction> index = find_induction(function_, loop.begin, step.src[1]);
+        const std::optional<Induction> index = find_induction(function_, loop, step.src[1]);
         if (length == 0 || !index || index->step == 0 || std::abs(int64_t{index->step}) > max_walk_step)
             return;
         const bool rising = index->step > 0;
@@ -119,11 +120,10 @@ std::vector<Loop> find_loops(const Shader& shader) {
     return LoopFinder(shader).run();
 }
 
-std::optional<Induction> find_induction(const Function& function, Id loop_begin, Value value) {
+std::optional<Induction> find_induction(const Function& function, const Loop& loop, Value value) {
     const auto [counter, displacement] = split_displacement(function, value);
     const Instr& phi = function.def(counter);
-    if (phi.op != Op::phi || phi.shape.bits != 32 || counter.id() < loop_begin ||
-        counter.id() >= function.after_phis(loop_begin))
+    if (phi.op != Op::phi || phi.shape.bits != 32 || counter.id() < loop.begin || counter.id() >= loop.body)
         return std::nullopt;
     const Value entry = function.sources(phi)[0][counter.lane(0)];
     const Displaced next = split_displacement(function, function.sources(phi)[1][counter.lane(0)]);

@@ -25,6 +25,7 @@ struct ArrayWalk {
 
 struct Loop {
     Id begin = 0;
+    Id body = 0; // the first instruction past its phis
     Id end = 0;
     std::optional<uint32_t> parent{};
     std::vector<LoopExit> exits{};
@@ -34,7 +35,7 @@ struct Loop {
 // Outer loops come before those inside them.
 std::vector<Loop> find_loops(const Shader& shader);
 
-std::optional<Induction> find_induction(const Function& function, Id loop_begin, Value value);
+std::optional<Induction> find_induction(const Function& function, const Loop& loop, Value value);
 
 // Whether a loop is only a block to break from: nothing in it leads back to its start.
 inline bool is_wrapper(const Function& function, Id loop_begin) {

@@ -46,15 +46,17 @@ public:
 
     // Returns false if nothing is known of the loop's own state, and so no later iteration will differ.
     bool start_iteration(bool first) {
-        std::array<Partial, max_slice> carried;
-        size_t phis = 0;
-        for (; phis < slice_.size() && counter_.marker_of_[slice_[phis]] == loop_.begin; ++phis)
-            carried[phis] = read(function_.sources(function_[slice_[phis]])[first ? 0 : 1]);
-        std::copy_n(carried.begin(), phis, values_.begin());
-        for (size_t i = phis; i < slice_.size(); ++i)
+        carried_.clear();
+        for (size_t i = 0; i < slice_.size() && counter_.marker_of_[slice_[i]] == loop_.begin; ++i)
+            carried_.push_back(read(function_.sources(function_[slice_[i]])[first ? 0 : 1]));
+        std::copy(carried_.begin(), carried_.end(), values_.begin());
+        for (size_t i = carried_.size(); i < slice_.size(); ++i)
             values_[i] = compute(slice_[i]);
-        return std::any_of(carried.begin(), carried.begin() + phis, [](const Partial& p) { return p.known; });
+        return std::any_of(carried_.begin(), carried_.end(), [](const Partial& p) { return p.known; });
     }
+
+    // Whether a result has been met that some of its sources could decide without the others.
+    bool may_settle() const { return may_settle_; }
 
     Partial read(Value value) const {
         const Instr& def = function_.def(value);
@@ -135,6 +137,7 @@ private:
         const auto either_is = [&](uint32_t value) {
             return sources[0].is(i, value) || sources[1].is(i, value);
         };
+        may_settle_ |= instr.op == Op::bcsel || instr.op == Op::iand || instr.op == Op::ior;
         std::optional<bool> answer;
         if (instr.op == Op::bcsel && sources[0].has(i))
             return sources[sources[0].bits[i] ? 1 : 2];
@@ -158,10 +161,13 @@ private:
             return {};
         if (!counter_.ranges_)
             counter_.ranges_.emplace(function_);
-        return counter_.ranges_->as_int(value);
+        const IntRange range = counter_.ranges_->as_int(value);
+        may_settle_ |= range.low != IntRange().low || range.high != IntRange().high;
+        return range;
     }
 
-    Partial merge(Id phi) const {
+    Partial merge(Id phi) {
+        may_settle_ = true;
         const std::span<const Value> sources = function_.sources(function_[phi]);
         if (const Value condition = selector(phi); condition && read(condition).known)
             return read(sources[read(condition).bits[0] ? 0 : 1]);
@@ -184,7 +190,9 @@ private:
     const Function& function_;
     const Loop& loop_;
     std::vector<Id> slice_;
-    std::vector<Partial> values_;
+    std::vector<Partial> values_;  // beside the slice
+    std::vector<Partial> carried_; // into the loop's phis, which come first in it
+    bool may_settle_ = false;
 };
 
 TripCounter::TripCounter(const Function& function) : function_(function), marker_of_(function.size()) {
@@ -214,7 +222,7 @@ TripCount TripCounter::count(const Loop& loop, uint32_t limit) {
                 limit = trip - 1;
                 break;
             }
-            if (!changes && trip > 1)
+            if (trip > 1 && (!changes || (!condition.has(0) && !run.may_settle())))
                 break;
             decided &= condition.has(0);
             result.exceeds_limit |= decided && trip == limit;

@@ -118,7 +118,6 @@ private:
         // An arm that always breaks goes first, so that the other can stay open.
         const bool swap = source.falls_into(if_else) && !source.falls_into(if_end);
         const Value condition = map(source[if_begin].src[0]);
-        b.flags = flag_exact;
         b.begin_if(swap ? b.inot(condition) : condition);
         const bool first_falls_out = closed_arm(swap);
         b.begin_else();

@@ -55,8 +55,7 @@ private:
 
     bool within_limits(uint32_t size, uint32_t depth) {
         if (error_.empty() && size > max_expanded_instrs)
-            error_ = fmt::format("with its calls inlined, the shader exceeds the limit of {} instructions",
-                                 max_expanded_instrs);
+            error_ = too_large("with its calls inlined");
         if (error_.empty() && depth > max_expanded_depth)
             error_ =
                 fmt::format("calls, branches and loops exceed the nesting limit of {}", max_expanded_depth);

@@ -15,26 +15,23 @@ private:
         const Instr& old = source[id];
         if (old.op != Op::copy_deref)
             return copy(id);
-        expand(map(old.src[0]), map(old.src[1]), old.memory.access, max_expanded_copy);
+        expand(map(old.src[0]), map(old.src[1]), old.memory.access);
         return {};
     }
 
-    // `budget` is the number of vectors that may be copied without a loop.
-    void expand(Value to, Value from, uint8_t access, uint32_t budget) {
+    void expand(Value to, Value from, uint8_t access) {
         const Type* type = b.type_of(to);
         if (type->is_leaf())
             return b.store(to, b.load(from, access), 0xf, access);
-        if (type->slots > budget && type->is_array())
+        if (type->slots > max_expanded_copy && type->is_array())
             return expand_in_loop(to, from, access);
         for (uint32_t i = 0; i < child_count(type); ++i) {
             const Value to_child = child_deref(b, to, i);
-            expand(to_child, child_deref(b, from, i), access,
-                   type->slots > budget ? budget / child_count(type) : budget);
+            expand(to_child, child_deref(b, from, i), access);
         }
     }
 
     void expand_in_loop(Value to, Value from, uint8_t access) {
-        constexpr uint32_t element_budget = 16;
         const Local counter = b.local(1);
         b.set(counter, b.imm_uint(0));
         const Label repeat = b.begin_loop();
@@ -43,7 +40,7 @@ private:
         b.break_to(repeat);
         b.end_if();
         const Value to_element = b.deref_array(to, index);
-        expand(to_element, b.deref_array(from, index), access, element_budget);
+        expand(to_element, b.deref_array(from, index), access);
         b.set(counter, b.iadd(index, b.imm_uint(1)));
         b.end_loop();
         b.release(counter);

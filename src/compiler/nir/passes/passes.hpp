@@ -17,6 +17,9 @@ struct PassContext {
     std::string error; // the limit that the shader passes; no pass runs after this is set
 };
 
+// The error for passing max_expanded_instrs.
+std::string too_large(std::string_view cause);
+
 bool inline_calls(PassContext& pass);
 bool spread_exactness(PassContext& pass);
 bool shadow_outputs(PassContext& pass);

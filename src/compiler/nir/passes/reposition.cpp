@@ -1,11 +1,14 @@
 #include "compiler/nir/passes/reposition.hpp"
 
 #include <algorithm>
+#include <new>
 
 namespace tepui::nir {
 
 Value Repositioner::insert_after(const Instr& instr, Id place) {
     const Id id = function_.size();
+    if (id == max_instrs)
+        throw std::bad_alloc();
     function_.body.push_back(instr);
     move_after(id, place);
     return instr.shape.components ? function_.value(id) : Value();

@@ -101,6 +101,10 @@ void optimize_memory(PassContext& pass) {
 
 } // namespace
 
+std::string too_large(std::string_view cause) {
+    return fmt::format("{}, the shader exceeds the limit of {} instructions", cause, max_expanded_instrs);
+}
+
 bool run_pass(std::string_view name, PassContext& pass) {
     for (const PassRow& row : pass_rows) {
         if (row.name == name) {

@@ -80,7 +80,6 @@ private:
         const Id if_end = source.end_of(if_begin);
         const Value condition = map(source[if_begin].src[0]);
         arm(if_begin + 1, if_else, condition);
-        b.flags = flag_exact;
         arm(if_else + 1, if_end, b.inot(condition));
 
         // A selection is exact if its condition is, so that no rule turns it into fmin or fmax.
@@ -93,6 +92,7 @@ private:
     }
 
     void arm(Id first, Id last, Value taken) {
+        b.flags = 0;
         const Value outer = std::exchange(guard_, guard_ ? b.iand(guard_, taken) : taken);
         range(first, last);
         guard_ = outer;

@@ -13,6 +13,7 @@ bool shadow_outputs(PassContext& pass) {
 
     std::vector<uint32_t> shadow_of(shader.variables.size()); // 0 for none
     std::vector<Id> exits;
+    uint64_t copy_size = 0; // at each exit
     for (Id id = 1; id < function.size(); ++id) {
         Instr& instr = function[id];
         if (instr.op == Op::emit_vertex)
@@ -25,12 +26,18 @@ bool shadow_outputs(PassContext& pass) {
         uint32_t& shadow = shadow_of[instr.deref.index];
         if (!shadow) {
             const Variable& output = shader.variables[instr.deref.index];
+            copy_size += 2 + std::min(output.type->slots, max_io_slots);
             shadow = shader.add_variable({.name = output.name, .type = output.type, .mode = Mode::global});
         }
         instr.deref.index = shadow;
     }
     if (shader.stage() != Stage::geometry)
         exits.push_back(function.size() - 1);
+
+    if (function.size() + copy_size * exits.size() > max_expanded_instrs) {
+        pass.error = too_large("with its outputs written at each vertex");
+        return false;
+    }
 
     Repositioner editor(function);
     const auto variable_at = [&](uint32_t variable, Id place) {

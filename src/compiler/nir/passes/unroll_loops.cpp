@@ -5,7 +5,6 @@
 #include "compiler/nir/analysis/trip_count.hpp"
 #include "compiler/nir/passes/passes.hpp"
 #include "compiler/nir/replay.hpp"
-#include "util/text.hpp"
 
 #include <algorithm>
 
@@ -48,9 +47,7 @@ public:
             const UnrollPlan plan = choose(loop, size);
             const uint64_t added = size * (plan.copies + plan.keep_loop - 1);
             if (plan.copies > 0 && (total_ += added) > max_expanded_instrs) {
-                error =
-                    fmt::format("with its loops unrolled, the shader exceeds the limit of {} instructions",
-                                max_expanded_instrs);
+                error = too_large("with its loops unrolled");
                 return {};
             }
             if (loop.parent)
