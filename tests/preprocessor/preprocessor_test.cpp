@@ -69,6 +69,7 @@ TEST(Lexer, SplitsPunctuatorsAndSkipsComments) {
 
 TEST(Lexer, ConvertsLiterals) {
     expect_tokens({
+        {"1.5f", "0:1:1: warning: GLSL 1.10 has no 'f' suffix\n1.5f"},
         {"10 010 0x1F 0xE+1 0", "10 8 31 14 + 1 0"},
         {"1. .5 1e2 1.5E-1 09.5 1e50 1e-50 1e999 1e-999", "1f 0.5f 100f 0.15f 9.5f inff 0f inff 0f"},
         {"#version 300 es\n4294967295u 0xffffffff 2.5F 1.0.x true", "4294967295u -1 2.5f 1f . x <true>"},

@@ -40,6 +40,8 @@ uint64_t count_spirv_instructions(const std::vector<uint32_t>& words) {
 
 Code translate_to_spirv(const Stages& stages, size_t index, bool with_text) {
     const nir::Shader& shader = *stages[index];
+    if (const std::string_view obstacle = spirv::obstacle(shader); !obstacle.empty())
+        throw std::runtime_error(std::string(obstacle));
     const bool next_is_fragment =
         index + 1 == stages.size() || stages[index + 1]->stage() == nir::Stage::fragment;
     const std::vector<uint32_t> words = spirv::translate(

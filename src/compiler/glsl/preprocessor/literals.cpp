@@ -62,8 +62,14 @@ void convert_literal(Token& token, std::string_view text, const Language& langua
     } else {
         diagnostics.error(token.location, fmt::format("'{}' is not a valid number", text));
     }
-    if (!suffix_allowed)
-        diagnostics.error(token.location, fmt::format("{} has no '{}' suffix", language.name(), text.back()));
+    if (suffix_allowed)
+        return;
+    std::string message = fmt::format("{} has no '{}' suffix", language.name(), text.back());
+    // Shipped programs write 1.0f in GLSL 1.10.
+    if (token.kind == TokenKind::float_literal && !language.es)
+        diagnostics.warning(token.location, std::move(message));
+    else
+        diagnostics.error(token.location, std::move(message));
 }
 
 } // namespace tepui::glsl
