@@ -8,7 +8,16 @@ Storage::Storage(Gpu& owner, size_t size, Placement placement)
     : gpu(&owner), allocation(owner.memory.allocate_buffer(size, placement)) {}
 
 Storage::~Storage() {
+    windows_.clear();
     gpu->memory.free(allocation);
+}
+
+const IndexWindow& Storage::index_window(VkDeviceSize block_offset, VkDeviceSize size) {
+    const std::lock_guard lock(windows_mutex_);
+    IndexWindow& window = windows_[block_offset];
+    if (!window.buffer)
+        window = gpu->memory.make_index_window(*allocation.block, block_offset, size);
+    return window;
 }
 
 void Storage::initialize() {

@@ -13,6 +13,9 @@ public:
 
     // Settles `needs_zeros`, before anything reads the storage or writes only a part of it.
     void initialize();
+    // For indirect draws, whose indices nothing else keeps in bounds. It also spares them a binding
+    // offset, which lavapipe 22 ignores.
+    const IndexWindow& index_window(VkDeviceSize block_offset, VkDeviceSize size);
     // No batch uses it, and no other buffer shares it.
     bool is_idle() const { return has_one_owner(); }
     bool is_being_written() const { return pending_writes.load(std::memory_order_acquire) != 0; }
@@ -28,6 +31,9 @@ public:
 
 private:
     VkSemaphore record_first_use(Batch& batch) override;
+
+    std::mutex windows_mutex_;
+    std::map<VkDeviceSize, IndexWindow> windows_;
 };
 
 // A place within a storage.

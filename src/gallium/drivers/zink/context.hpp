@@ -73,6 +73,7 @@ private:
     void update_fixed_state(const pipe::State& state);
     void bind_pipeline_and_pass(const pipe::State& state, Program& program);
     void bind_vertex_buffers(const pipe::State& state);
+    void bind_index_buffer(VkBuffer buffer, VkDeviceSize offset, uint32_t index_size);
     uint32_t bind_indices(const pipe::Draw& draw);
     void draw_indirect(const pipe::Draw& draw);
 
@@ -122,7 +123,6 @@ private:
         VkPipeline pipeline = VK_NULL_HANDLE;
         uint32_t assembly = ~0U; // topology and restart
         VkBuffer index_buffer = VK_NULL_HANDLE;
-        VkDeviceSize index_offset = 0;
         uint32_t index_size = 0;
         VkBuffer constants_buffer = VK_NULL_HANDLE;
         VkDescriptorSet constants_set = VK_NULL_HANDLE;

@@ -209,20 +209,21 @@ void Context::bind_vertex_buffers(const pipe::State& state) {
         vk_.CmdBindVertexBuffers2(recorder_.commands(), 0, count, handles, offsets, sizes, nullptr);
 }
 
-// Returns the first index. A direct draw binds the whole block, which other index buffers likely share.
+inline void Context::bind_index_buffer(VkBuffer buffer, VkDeviceSize offset, uint32_t index_size) {
+    if (buffer == bound_.index_buffer && index_size == bound_.index_size) [[likely]]
+        return;
+    static constexpr VkIndexType types[] = {VK_INDEX_TYPE_UINT8_EXT, VK_INDEX_TYPE_UINT16,
+                                            VK_INDEX_TYPE_UINT32};
+    vk_.CmdBindIndexBuffer(recorder_.commands(), buffer, offset, types[index_size / 2]);
+    bound_.index_buffer = buffer;
+    bound_.index_size = index_size;
+}
+
+// Returns the first index. It binds the whole block, which other index buffers likely share.
 inline uint32_t Context::bind_indices(const pipe::Draw& draw) {
     const Location& place = downcast(*draw.indices).location;
     recorder_.use(*place.storage);
-    const VkDeviceSize offset = draw.indirect ? place.offset : 0;
-    if (place.handle != bound_.index_buffer || offset != bound_.index_offset ||
-        draw.index_size != bound_.index_size) [[unlikely]] {
-        static constexpr VkIndexType types[] = {VK_INDEX_TYPE_UINT8_EXT, VK_INDEX_TYPE_UINT16,
-                                                VK_INDEX_TYPE_UINT32};
-        vk_.CmdBindIndexBuffer(recorder_.commands(), place.handle, offset, types[draw.index_size / 2]);
-        bound_.index_buffer = place.handle;
-        bound_.index_offset = offset;
-        bound_.index_size = draw.index_size;
-    }
+    bind_index_buffer(place.handle, 0, draw.index_size);
     return draw.first + (place.offset >> draw.index_size / 2);
 }
 
@@ -231,7 +232,10 @@ void Context::draw_indirect(const pipe::Draw& draw) {
     recorder_.use(*command.storage);
     if (draw.index_size == 0)
         return vkCmdDrawIndirect(recorder_.commands(), command.handle, command.offset, 1, 0);
-    bind_indices(draw);
+    const Location& place = downcast(*draw.indices).location;
+    recorder_.use(*place.storage);
+    const IndexWindow& window = place.storage->index_window(place.offset, draw.indices->size);
+    bind_index_buffer(window.buffer, window.offset, draw.index_size);
     vkCmdDrawIndexedIndirect(recorder_.commands(), command.handle, command.offset, 1, 0);
 }
 

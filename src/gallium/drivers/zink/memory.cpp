@@ -38,19 +38,16 @@ Allocation allocate_in(MemoryBlock& block, const VkMemoryRequirements& requireme
 MemoryAllocator::MemoryAllocator(VkPhysicalDevice physical_device, VkDevice device, const Features& features)
     : device_(device), features_(features) {
     vkGetPhysicalDeviceMemoryProperties(physical_device, &properties_);
-    // Buffers of one usage all allow the same types.
     const Owned<VkBuffer, vkDestroyBuffer> sample(device, vkCreateBuffer, block_buffer_info(0));
-    VkMemoryRequirements requirements;
-    vkGetBufferMemoryRequirements(device, sample, &requirements);
-    buffer_types_ = requirements.memoryTypeBits;
+    vkGetBufferMemoryRequirements(device, sample, &buffer_requirements_);
 }
 
 Allocation MemoryAllocator::allocate_buffer(VkDeviceSize size, Placement placement) {
     if (size > features_.properties13.maxBufferSize - constants_window - buffer_alignment)
         throw std::bad_alloc();
-    Request request{
-        {align_up(std::max<VkDeviceSize>(size, 1), buffer_alignment), buffer_alignment, buffer_types_},
-        Contents::mapped_buffers};
+    Request request{{align_up(std::max<VkDeviceSize>(size, 1), buffer_alignment), buffer_alignment,
+                     buffer_requirements_.memoryTypeBits},
+                    Contents::mapped_buffers};
     if (placement == Placement::readback)
         request.wanted = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
     else if (features_.has.shared_memory || placement == Placement::device)
@@ -76,6 +73,17 @@ Allocation MemoryAllocator::allocate_and_bind(VkImage image) {
         throw std::bad_alloc();
     }
     return allocation;
+}
+
+IndexWindow MemoryAllocator::make_index_window(const MemoryBlock& block, VkDeviceSize offset,
+                                               VkDeviceSize size) const {
+    const VkDeviceSize lead = offset % buffer_requirements_.alignment;
+    const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                  .size = lead + std::max<VkDeviceSize>(size, 1),
+                                  .usage = VK_BUFFER_USAGE_INDEX_BUFFER_BIT};
+    IndexWindow window{{device_, vkCreateBuffer, info}, lead};
+    check(vkBindBufferMemory(device_, window.buffer, block.memory, offset - lead));
+    return window;
 }
 
 // Tries the types that suit the request, in Vulkan's order of merit, and then those that merely work.

@@ -43,6 +43,11 @@ struct Allocation {
     bool is_fresh = false; // part of it was never ours before, and may hold another program's data
 };
 
+struct IndexWindow {
+    Owned<VkBuffer, vkDestroyBuffer> buffer;
+    VkDeviceSize offset = 0; // where the range begins; zero unless the device wants more alignment
+};
+
 class MemoryAllocator {
 public:
     MemoryAllocator(VkPhysicalDevice physical_device, VkDevice device, const Features& features);
@@ -50,6 +55,8 @@ public:
     Allocation allocate_buffer(VkDeviceSize size, Placement placement);
     Allocation allocate_and_bind(VkImage image);
     void free(const Allocation& allocation) noexcept;
+    // A second VkBuffer over part of a block of buffers.
+    IndexWindow make_index_window(const MemoryBlock& block, VkDeviceSize offset, VkDeviceSize size) const;
 
 private:
     // Images stay apart from buffers, which makes bufferImageGranularity moot.
@@ -69,7 +76,7 @@ private:
     VkDevice device_;
     const Features& features_;
     VkPhysicalDeviceMemoryProperties properties_{};
-    uint32_t buffer_types_ = 0;
+    VkMemoryRequirements buffer_requirements_{}; // buffers of one usage all have the same types and alignment
     std::mutex mutex_;
     std::array<std::vector<std::unique_ptr<MemoryBlock>>, size_t{VK_MAX_MEMORY_TYPES} * 3> pools_;
 };
