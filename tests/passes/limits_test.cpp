@@ -34,8 +34,8 @@ std::string compile_on_small_stack(Shader& shader) {
     return job.error;
 }
 
-void count_in_buffer(Builder& b) {
-    b.memory(Op::atomic_ssbo, 1, {}, {}, b.imm_uint(1));
+Value count_in_buffer(Builder& b) {
+    return b.memory(Op::atomic_ssbo, 1, {}, {}, b.imm_uint(1));
 }
 
 // Each function calls the next `fan_out` times.
@@ -53,16 +53,19 @@ std::string compile_call_tree(unsigned depth, unsigned fan_out) {
     return compile_on_small_stack(shader);
 }
 
+// Each has a counted exit and an unknown one.
 void build_loops(Builder& b, unsigned depth, uint32_t count, Unroll hint) {
-    if (depth == 0)
-        return count_in_buffer(b);
     const Local i = b.local(1);
     b.set(i, b.imm_uint(0));
     const Label loop = b.begin_loop(hint);
     b.begin_if(b.uge(b.get(i), b.imm_uint(count)));
     b.break_to(loop);
     b.end_if();
-    build_loops(b, depth - 1, count, hint);
+    if (depth > 1)
+        build_loops(b, depth - 1, count, hint);
+    b.begin_if(b.ieq(count_in_buffer(b), b.imm_uint(0)));
+    b.break_to(loop);
+    b.end_if();
     b.set(i, b.iadd(b.get(i), b.imm_uint(1)));
     b.end_loop();
 }
@@ -101,8 +104,8 @@ TEST(Limits, ExponentialInliningIsRefused) {
 }
 
 TEST(Limits, ForcedUnrollingGoesPastTheUsualSizeButNotTheLimit) {
-    EXPECT_EQ(compile_loops(1, 2000, Unroll::automatic).loops, 1);
-    EXPECT_EQ(compile_loops(1, 2000, Unroll::always).loops, 0);
+    EXPECT_EQ(compile_loops(1, 1000, Unroll::automatic).loops, 1);
+    EXPECT_EQ(compile_loops(1, 1000, Unroll::always).loops, 0);
     expect_names_limit(compile_loops(1, 2'000'000'000, Unroll::always).error, max_expanded_instrs);
     expect_names_limit(compile_loops(8, 16, Unroll::always).error, max_expanded_instrs);
 }

@@ -133,7 +133,8 @@ public:
         gather(frame.exits);
         finish_header_phis(frame, repeats);
 
-        if (!repeats && frame.last == frame.begin && frame.exits.count() == (frame.final_break ? 1 : 0)) {
+        const bool must_stay = repeats || b_.function_[frame.begin].flow.unroll == Unroll::never;
+        if (!must_stay && frame.last == frame.begin && frame.exits.count() == (frame.final_break ? 1 : 0)) {
             b_.function_[frame.final_break] = Instr();
             dissolve(frame);
         } else {

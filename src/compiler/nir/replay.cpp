@@ -141,6 +141,9 @@ void Replay::iteration(Id loop_begin, Label exit, const Label* repeat) {
     const Id body_end = source[loop_begin].flow.link;
     const bool has_continue = source[body_end].op == Op::loop_continue;
     bind_phis(loop_begin);
+    // In line, each iteration writes new locals: a constant counter then stays one past any breaks.
+    if (!repeat)
+        release_phis(loop_begin);
     loops_.push_back({loop_begin, exit, repeat ? *repeat : has_continue ? b.begin_once() : exit, !repeat});
     range(source.after_phis(loop_begin), body_end);
     if (has_continue) {
@@ -160,8 +163,16 @@ void Replay::iteration(Id loop_begin, Label exit, const Label* repeat) {
 void Replay::unroll(Id loop_begin, unsigned count, bool keep_loop) {
     leave(loop_begin, 0);
     const Label outer = count > 0 ? b.begin_once() : Label();
-    for (unsigned i = 0; i < count && b.reachable(); ++i)
-        iteration(loop_begin, outer, nullptr);
+    // Each break nests what follows it once the blocks become branches, so a long run goes in groups.
+    const unsigned group = count <= 33 ? count : 1U << std::bit_width(count) / 2;
+    for (unsigned first = 0; first < count && b.reachable(); first += group) {
+        if (group < count)
+            b.begin_once();
+        for (unsigned i = first; i < std::min(first + group, count) && b.reachable(); ++i)
+            iteration(loop_begin, outer, nullptr);
+        if (group < count)
+            b.end_once();
+    }
     if (keep_loop) {
         const Label repeat = b.begin_loop(source[loop_begin].flow.unroll);
         iteration(loop_begin, repeat, &repeat);

@@ -25,15 +25,6 @@ FloatRange between(double low, double high, bool maybe_nan, bool integral = fals
     return {round_down(low), -round_down(-high), maybe_nan, integral};
 }
 
-FloatRange range_of_bits(uint32_t bits) {
-    const uint32_t magnitude = bits & 0x7fffffff;
-    // Told by their bits, since the host may trap on one and flush the other.
-    if (magnitude > 0x7f800000 || (magnitude != 0 && magnitude < 0x00800000))
-        return {};
-    const auto value = std::bit_cast<float>(bits);
-    return {value, value, false, std::trunc(value) == value};
-}
-
 bool is_bounded(FloatRange a) {
     return a.low > -unbounded && a.high < unbounded;
 }
@@ -117,6 +108,15 @@ std::optional<bool> opposite(std::optional<bool> answer) {
 
 } // namespace
 
+FloatRange FloatRange::of(uint32_t bits) {
+    const uint32_t magnitude = bits & 0x7fffffff;
+    // Told by their bits, since the host may trap on one and flush the other.
+    if (magnitude > 0x7f800000 || (magnitude != 0 && magnitude < 0x00800000))
+        return {};
+    const auto value = std::bit_cast<float>(bits);
+    return {value, value, false, std::trunc(value) == value};
+}
+
 // A loop's phi meets its back edge before that has a range, and so stays unbounded.
 Ranges::Ranges(const Function& function)
     : function_(function), floats_(function.size()), ints_(function.size()) {
@@ -135,26 +135,22 @@ Ranges::Ranges(const Function& function)
     }
 }
 
-FloatRange Ranges::as_float(Value value) const {
+template <class Range>
+Range Ranges::lookup(Value value, const std::vector<Range>& table) const {
     if (!function_.is_constant(value) || function_.shape(value).bits != 32)
-        return floats_[value.id()];
-    FloatRange range = range_of_bits(function_.constant(value));
+        return table[value.id()];
+    Range range = Range::of(function_.constant(value));
     for (unsigned i = 1; i < value.components(); ++i)
-        range = hull(range, range_of_bits(function_.constant(value, i)));
+        range = hull(range, Range::of(function_.constant(value, i)));
     return range;
 }
 
+FloatRange Ranges::as_float(Value value) const {
+    return lookup(value, floats_);
+}
+
 IntRange Ranges::as_int(Value value) const {
-    if (!function_.is_constant(value) || function_.shape(value).bits != 32)
-        return ints_[value.id()];
-    const auto component = [&](unsigned i) {
-        const auto number = static_cast<int32_t>(function_.constant(value, i));
-        return IntRange{number, number};
-    };
-    IntRange range = component(0);
-    for (unsigned i = 1; i < value.components(); ++i)
-        range = hull(range, component(i));
-    return range;
+    return lookup(value, ints_);
 }
 
 void Ranges::join(Id id, std::span<const Value> values) {

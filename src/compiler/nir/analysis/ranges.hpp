@@ -13,11 +13,17 @@ struct FloatRange {
     float high = std::numeric_limits<float>::infinity();
     bool maybe_nan = true; // the other fields describe what is not NaN
     bool integral = false;
+
+    static FloatRange of(uint32_t bits);
+    bool operator==(const FloatRange&) const = default;
 };
 
 struct IntRange {
     int32_t low = std::numeric_limits<int32_t>::min();
     int32_t high = std::numeric_limits<int32_t>::max();
+
+    static IntRange of(uint32_t bits) { return {static_cast<int32_t>(bits), static_cast<int32_t>(bits)}; }
+    bool operator==(const IntRange&) const = default;
 };
 
 class Ranges {
@@ -28,6 +34,8 @@ public:
     IntRange as_int(Value value) const;
 
 private:
+    template <class Range>
+    Range lookup(Value value, const std::vector<Range>& table) const;
     void join(Id id, std::span<const Value> values);
     FloatRange float_result(const Instr& instr) const;
     IntRange int_result(const Instr& instr) const;

@@ -145,25 +145,31 @@ private:
             answer = false;
         else if (instr.op == Op::ior && instr.shape.bits == 1 && either_is(1))
             answer = true;
-        else if (instr.op >= Op::ilt && instr.op <= Op::ine && function_.shape(instr.src[0]).bits == 32)
-            answer =
-                decide(instr.op, bounds(instr.src[0], sources[0], i), bounds(instr.src[1], sources[1], i));
+        else if (instr.op >= Op::flt && instr.op <= Op::ine && function_.shape(instr.src[0]).bits == 32)
+            answer = instr.op <= Op::fne ? compare(instr, sources, i, &Ranges::as_float)
+                                         : compare(instr, sources, i, &Ranges::as_int);
         Partial result;
         result.bits[i] = answer.value_or(false);
         result.known = unsigned{answer.has_value()} << i;
         return result;
     }
 
-    IntRange bounds(Value value, const Partial& now, unsigned i) {
-        if (now.has(i))
-            return {static_cast<int32_t>(now.bits[i]), static_cast<int32_t>(now.bits[i])};
-        if (!is_alu(function_.def(value).op) && function_.def(value).op != Op::phi)
-            return {};
-        if (!counter_.ranges_)
-            counter_.ranges_.emplace(function_);
-        const IntRange range = counter_.ranges_->as_int(value);
-        may_settle_ |= range.low != IntRange().low || range.high != IntRange().high;
-        return range;
+    template <class Range>
+    std::optional<bool> compare(const Instr& instr, const std::array<Partial, 4>& sources, unsigned i,
+                                Range (Ranges::*range_of)(Value) const) {
+        std::array<Range, 2> sides;
+        for (unsigned side = 0; side < 2; ++side) {
+            const Op op = function_.def(instr.src[side]).op;
+            if (sources[side].has(i)) {
+                sides[side] = Range::of(sources[side].bits[i]);
+            } else if (is_alu(op) || op == Op::phi) {
+                if (!counter_.ranges_)
+                    counter_.ranges_.emplace(function_);
+                sides[side] = ((*counter_.ranges_).*range_of)(instr.src[side]);
+                may_settle_ |= sides[side] != Range();
+            }
+        }
+        return decide(instr.op, sides[0], sides[1]);
     }
 
     Partial merge(Id phi) {
