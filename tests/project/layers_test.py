@@ -12,6 +12,8 @@ BELOW = {
     "compiler/nir": ["util"],
     "compiler/glsl": ["compiler/nir"],
     "compiler/spirv": ["compiler/nir"],
+    "amd/hw": ["util"],
+    "amd/compiler": ["amd/hw", "compiler/nir"],
     "gallium/pipe": ["format", "compiler/nir"],
     "gallium/auxiliary": ["gallium/pipe"],
     "gallium/drivers/zink": ["gallium/auxiliary", "compiler/spirv"],
