@@ -7,6 +7,7 @@ foreach folder : [
   'compiler/nir',
   'compiler/glsl',
   'compiler/spirv',
+  'amd/hw',
   'gallium',
   'gl',
   'wsi',
