@@ -8,6 +8,8 @@ foreach folder : [
   'compiler/glsl',
   'compiler/spirv',
   'amd/hw',
+  'sim',
+  'amd/sim',
   'gallium',
   'gl',
   'wsi',

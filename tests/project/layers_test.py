@@ -14,6 +14,8 @@ BELOW = {
     "compiler/spirv": ["compiler/nir"],
     "amd/hw": ["util"],
     "amd/compiler": ["amd/hw", "compiler/nir"],
+    "sim": ["util"],
+    "amd/sim": ["amd/hw", "sim"],
     "gallium/pipe": ["format", "compiler/nir"],
     "gallium/auxiliary": ["gallium/pipe"],
     "gallium/drivers/zink": ["gallium/auxiliary", "compiler/spirv"],
@@ -21,7 +23,7 @@ BELOW = {
     "gl": ["gallium/auxiliary", "compiler/glsl"],
     "wsi": ["gallium/pipe"],
     "egl": ["gl", "wsi"],
-    "tools": ["egl", "compiler/spirv"],
+    "tools": ["egl", "amd/sim", "compiler/spirv"],
 }
 
 
