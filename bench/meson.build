@@ -1,0 +1,15 @@
+# What bin/bench runs. These link to no part of Tepui, so that any stack can run them.
+executable(
+  'gl_bench',
+  files('compiles.cpp', 'draws.cpp', 'harness.cpp'),
+  dependencies: [dependency('egl'), dependency('glesv2')],
+)
+executable('vulkan_start', 'vulkan_start.cpp', dependencies: dependency('vulkan'))
+shared_module(
+  'null_vulkan',
+  'null_vulkan.cpp',
+  dependencies: dependency('vulkan').partial_dependency(includes: true),
+)
+
+# The compiler alone, on shaders of growing size.
+executable('compiler_scaling', 'scaling.cpp', dependencies: [dep_glsl, dep_spirv])

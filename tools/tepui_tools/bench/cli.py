@@ -1,0 +1,158 @@
+"""The command line of bin/bench, its sections and their tables."""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Callable, Iterable
+
+from ..common import ToolError, build_dir
+from ..peers import PEERS, available_peers
+from ..progress import Progress
+from ..stacks import Stack, tepui_stack
+from .measure import (Device, Figures, gl_bench, glmark2_programs, mesa_contenders, null_device, real_device,
+                      run_counted)
+
+ES2_DRAW_CASES = ["none", "uniform", "texture", "vertex array", "blend", "program", "orphan a buffer"]
+DRAW_CASES = [*ES2_DRAW_CASES, "block range"]
+
+Measure = Callable[[Stack], Figures]
+
+
+@dataclass(frozen=True)
+class Row:
+    case: str
+    tepui: float
+    mesa: float
+    fastest_mesa: str
+
+    @property
+    def ratio(self) -> float:
+        return self.mesa / self.tepui
+
+
+def compare(tepui: Stack, peers: list[Stack], measure: Measure, rounds: int) -> list[Row]:
+    """Each stack's lowest figure counts. Rounds take the stacks in turn, so that drift falls on all alike."""
+    best: dict[str, Figures] = {}
+    stacks = [tepui, *peers]
+    progress = Progress(rounds * len(stacks))
+    for _ in range(rounds):
+        for stack in list(stacks):
+            try:
+                figures = measure(stack)
+            except ToolError as error:
+                if stack is tepui:
+                    raise
+                print(f"Leaving out Mesa {stack.name}: {error}", file=sys.stderr)
+                stacks.remove(stack)
+                continue
+            known = best.setdefault(stack.name, figures)
+            known.update({case: min(value, known[case]) for case, value in figures.items()})
+            progress.step(stack.name)
+    progress.close()
+    ours = best.pop(tepui.name)
+    if not best:
+        raise ToolError("no Mesa release ran")
+    return [Row(case, value, *min((figures[case], name) for name, figures in best.items()))
+            for case, value in ours.items()]
+
+
+def print_table(title: str, rows: list[Row]) -> None:
+    print(f"\n{title:34}{'Tepui':>11}{'Mesa':>11}{'ratio':>8}  fastest Mesa")
+    for row in rows:
+        print(f"  {row.case:32}{row.tepui:11,.1f}{row.mesa:11,.1f}{row.ratio:7.2f}x  {row.fastest_mesa}")
+    ratios = {row.case: row.ratio for row in rows}
+    for name, cases in (("ES 2.0's draw cases", ES2_DRAW_CASES), ("all eight draw cases", DRAW_CASES)):
+        if all(case in ratios for case in cases):
+            print(f"  {'geometric mean of ' + name:54}{geometric_mean(ratios[case] for case in cases):7.2f}x")
+    sys.stdout.flush()
+
+
+def measure_draws(device: Device, stack: Stack) -> Figures:
+    return gl_bench(stack, device, ["draws"])[0]
+
+
+def measure_glmark2(device: Device, files: list[str], stack: Stack) -> Figures:
+    return {f"glmark2, {len(files)} programs": gl_bench(stack, device, ["compile", *files])[0]["compile"]}
+
+
+def measure_corpus(device: Device, files: list[str], tepui: Stack, stack: Stack) -> Figures:
+    """Desktop shaders. Tepui has no desktop context to draw with, so its side is all of `tepui compile`."""
+    if stack is tepui:
+        usage = run_counted([], [str(build_dir() / "src/tools/tepui"), "compile", "--target", "spirv", "--stats",
+                                 *files])
+        cpu_ms = usage.cpu_ms
+    else:
+        figures, usage = gl_bench(replace(stack, api="gl"), device, ["compile", *files])
+        cpu_ms = figures["compile"]
+    return {f"{len(files)} programs, CPU ms": cpu_ms}
+
+
+def measure_start(device: Device, floor_ms: float, stack: Stack) -> Figures:
+    usage = gl_bench(stack, device, ["start"])[1]
+    return {"CPU ms": usage.cpu_ms, "CPU ms, less opening Vulkan": max(usage.cpu_ms - floor_ms, 0.1),
+            "peak MiB": usage.peak_mib}
+
+
+def shader_tests(paths: Iterable[Path]) -> list[str]:
+    files = [str(file) for path in paths for file in (sorted(path.rglob("*.shader_test")) if path.is_dir() else [path])]
+    if not files:
+        raise ToolError("--shaders names no .shader_test file")
+    return files
+
+
+def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tuple[str, Measure, int]]:
+    """The title, the measure and the number of rounds of each table."""
+    if "draws" in args.only:
+        yield "CPU ns for a change and a draw", partial(measure_draws, device), args.rounds
+    if "compile" in args.only:
+        yield "CPU ms from GLSL to first draw", partial(measure_glmark2, device, glmark2_programs()), args.rounds
+    if "compile" in args.only and args.shaders and device.kind == "null":
+        files = shader_tests(args.shaders)
+        yield "To SPIR-V; Mesa to first draw", partial(measure_corpus, device, files, tepui), args.rounds
+    if "start" in args.only:
+        floor = min(run_counted(device.wrapper, [str(build_dir() / "bench/vulkan_start")]).cpu_ms for _ in range(10))
+        yield "Process start to first pixel", partial(measure_start, device, floor), args.rounds * 3
+
+
+def parse_arguments() -> argparse.Namespace:
+    sections = ("draws", "compile", "start")
+    parser = argparse.ArgumentParser(description="Measures Tepui's CPU cost against the fastest Mesa Zink, "
+                                     "on a Vulkan device that executes nothing.")
+    parser.add_argument("--only", nargs="+", choices=sections, default=sections)
+    parser.add_argument("--shaders", nargs="+", type=Path, metavar="PATH",
+                        help="also compile these .shader_test files, or folders of them")
+    parser.add_argument("--end-to-end", action="store_true", help="also measure on lavapipe itself")
+    parser.add_argument("--mesa", nargs="+", choices=PEERS, default=list(PEERS), help="the releases to run")
+    parser.add_argument("--lavapipe", choices=PEERS, default="25.0.7",
+                        help="the Vulkan driver under every stack (25.0.7, which they all run on)")
+    parser.add_argument("--rounds", type=int, choices=range(1, 21), default=2, metavar="N")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
+    return parser.parse_args()
+
+
+def main() -> int:
+    args = parse_arguments()
+    options = build_dir() / "meson-info/intro-buildoptions.json"
+    if not (build_dir() / "bench/gl_bench").exists():
+        raise ToolError("not built yet; run bin/setup")
+    if {option["name"]: option["value"] for option in json.loads(options.read_text())}["b_ndebug"] == "false":
+        print("This build has assertions on, so Tepui's figures are too high.", file=sys.stderr)
+
+    tepui, peers = tepui_stack(), mesa_contenders(list(available_peers(args.mesa)))
+    devices = {"A device that executes nothing": null_device(PEERS[args.lavapipe])}
+    if args.end_to_end:
+        devices["End to end on lavapipe"] = real_device(PEERS[args.lavapipe])
+    results = []
+    for heading, device in devices.items():
+        print(f"\n== {heading} ==\n{replace(tepui, wrapper=[*tepui.wrapper, *device.wrapper]).probe()}")
+        for title, measure, rounds in plan(args, device, tepui):
+            rows = compare(tepui, peers, measure, rounds if device.kind == "null" else 1)
+            print_table(title, rows)
+            results += [{"device": device.kind, "table": title, **asdict(row), "ratio": row.ratio} for row in rows]
+    if args.json:
+        args.json.write_text(json.dumps(results, indent=1) + "\n")
+    return 0

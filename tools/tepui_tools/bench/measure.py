@@ -1,0 +1,87 @@
+"""The stacks that compete, and the measuring of one of them."""
+
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..common import ToolError, build_dir, cache_dir, output_of
+from ..peers import PEERS, Peer, write_manifest
+from ..servers import weston
+from ..stacks import Stack, find_stack
+
+Figures = dict[str, float]
+
+MESA_SETTINGS: tuple[list[str], ...] = ([], ["GALLIUM_THREAD=0"], ["GALLIUM_THREAD=0", "ZINK_DESCRIPTORS=lazy"])
+NO_CACHES = ["env", "TEPUI_CACHE=off", "MESA_SHADER_CACHE_DISABLE=true"]
+
+
+def mesa_contenders(peers: list[Peer]) -> list[Stack]:
+    stacks = [find_stack(f"mesa-{peer.version}-zink") for peer in peers]
+    return [replace(stack, name=" ".join([peer.version, *settings]), wrapper=[*stack.wrapper, "env", *settings])
+            for peer, stack in zip(peers, stacks) for settings in MESA_SETTINGS]
+
+
+@dataclass(frozen=True)
+class Device:
+    """The Vulkan device that every stack runs on."""
+
+    kind: str  # null or real, as gl_bench takes it
+    wrapper: list[str]
+
+
+def null_device(lavapipe: Peer) -> Device:
+    manifest = build_dir() / "bench/null_vulkan.json"
+    write_manifest(manifest, manifest.with_name("libnull_vulkan.so"))
+    return Device("null", [*lavapipe.vulkan_wrapper(manifest),
+                           f"TEPUI_BENCH_LAVAPIPE={lavapipe.library_dir / 'libvulkan_lvp.so'}"])
+
+
+def real_device(lavapipe: Peer) -> Device:
+    return Device("real", lavapipe.vulkan_wrapper())
+
+
+@dataclass(frozen=True)
+class Usage:
+    output: str
+    cpu_ms: float  # of all threads
+    peak_mib: float
+
+
+def run_counted(wrapper: list[str], command: list[str]) -> Usage:
+    """The wrapper only sets the environment, so it runs beforehand and its own cost isn't counted."""
+    settings = output_of([*NO_CACHES, *wrapper, "env", "-0"]).split("\0")
+    environment = dict(setting.split("=", 1) for setting in settings if setting)
+    with tempfile.TemporaryFile("w+", errors="replace") as output, tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(command, env=environment, stdout=output, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode != 0:
+            raise ToolError(f"{Path(command[0]).name} ended with status {process.returncode}: "
+                            + errors.read().decode(errors="replace")[-1000:].strip())
+        return Usage(output.read(), (usage.ru_utime + usage.ru_stime) * 1000, usage.ru_maxrss / 1024)
+
+
+def gl_bench(stack: Stack, device: Device, arguments: list[str]) -> tuple[Figures, Usage]:
+    usage = run_counted([*stack.wrapper, *device.wrapper],
+                        [str(build_dir() / "bench/gl_bench"), stack.api, device.kind, *arguments])
+    lines = dict(line.split("\t", 1) for line in usage.output.splitlines() if "\t" in line)
+    stack.check(lines.pop("renderer", ""))
+    return {name: float(value) for name, value in lines.items()}, usage
+
+
+def glmark2_programs() -> list[str]:
+    """The distinct programs that glmark2's scenes build, as Mesa's shader capture records them."""
+    folder = cache_dir() / "glmark2-shaders"
+    if not folder.exists():
+        wrapper = PEERS["22.3.6"].wrapper("llvmpipe")
+        with weston() as client, tempfile.TemporaryDirectory(dir=cache_dir()) as scratch:
+            captured = Path(scratch, "captured")
+            captured.mkdir()
+            output_of([*client, *wrapper, f"MESA_SHADER_CAPTURE_PATH={captured}", "glmark2-es2-wayland",
+                       "--validate", "--size", "64x64"])
+            captured.rename(folder)
+    return list({path.read_bytes(): str(path) for path in sorted(folder.glob("*.shader_test"))}.values())
