@@ -8,8 +8,8 @@ namespace {
 using DeviceList = std::vector<Ref<pipe::Device>>;
 constinit std::atomic<const DeviceList*> found_devices = nullptr;
 
-// A Vulkan layer or driver may itself use EGL as it starts, on this thread or on one that it waits for. So
-// no lock is held meanwhile, and a call that comes back on this thread finds no device.
+// A Vulkan layer or driver may itself use EGL as it starts. So no lock is held meanwhile, and a call that
+// comes back into EGL finds no device.
 class DriverCall {
 public:
     DriverCall() : is_nested(std::exchange(this_thread.is_in_driver, true)) {}

@@ -3,6 +3,7 @@ wsi_deps = [
   dependency('wayland-client'),
   dependency('wayland-egl-backend'),
   dependency('xcb'),
+  dependency('xcb-xfixes'),
   dependency('x11-xcb'),
 ]
 dep_wsi = declare_dependency(

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Iterator, Sequence
 
-from .common import ToolError
+from .common import ToolError, output_of
 
 START_SECONDS = 60
 
@@ -39,12 +39,13 @@ def xvfb() -> Iterator[list[str]]:
 
 
 @contextmanager
-def weston(wrapper: Sequence[str] = (), options: Sequence[str] = ("--use-pixman",)) -> Iterator[list[str]]:
+def weston(wrapper: Sequence[str] = (), options: Sequence[str] = ("--use-pixman",),
+           config: Path | None = None) -> Iterator[list[str]]:
     """Yields the words to put before a client's command. `wrapper` goes before weston itself."""
     with tempfile.TemporaryDirectory(prefix="tepui-") as folder:
         socket, log = Path(folder, "wayland"), Path(folder, "log")
         command = [*wrapper, "weston", "--backend=headless-backend.so", f"--socket={socket.name}",
-                   "--idle-time=0", "--no-config", "--debug", *options]
+                   "--idle-time=0", f"--config={config}" if config else "--no-config", "--debug", *options]
         with log.open("wb") as output, background(command, env={**os.environ, "XDG_RUNTIME_DIR": folder},
                                                   stdout=output, stderr=output) as server:
             deadline = time.monotonic() + START_SECONDS
@@ -53,6 +54,15 @@ def weston(wrapper: Sequence[str] = (), options: Sequence[str] = ("--use-pixman"
                     raise ToolError("weston did not start:\n" + log.read_text(errors="replace")[-2000:])
                 time.sleep(0.02)
             yield ["env", "-u", "DISPLAY", f"XDG_RUNTIME_DIR={folder}", f"WAYLAND_DISPLAY={socket.name}"]
+
+
+def screenshot(client: Sequence[str], folder: Path) -> bytes:
+    """What a private weston shows, as a PNG file's bytes. `folder` is for scratch."""
+    output_of([*client, f"XDG_PICTURES_DIR={folder}", "weston-screenshooter"], cwd=folder, timeout=START_SECONDS)
+    path = next(folder.glob("wayland-screenshot*.png"))
+    picture = path.read_bytes()
+    path.unlink()
+    return picture
 
 
 SERVERS = {"x11": xvfb, "wayland": weston}

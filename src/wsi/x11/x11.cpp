@@ -4,6 +4,7 @@
 #include "wsi/window_system.hpp"
 
 #include <xcb/xcb.h>
+#include <xcb/xfixes.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -67,6 +68,14 @@ public:
             }
         }
         return false;
+    }
+
+    // Mesa's Vulkan drivers agree on a version of XFixes only once for each address that a connection has
+    // had. On a later connection at the same address, their requests would be errors that end the program.
+    void agree_on_xfixes() const {
+        const xcb_query_extension_reply_t* xfixes = xcb_get_extension_data(xcb, &xcb_xfixes_id);
+        if (xfixes && xfixes->present != 0)
+            xcb_discard_reply(xcb, xcb_xfixes_query_version(xcb, XCB_XFIXES_MAJOR_VERSION, 0).sequence);
     }
 
     Visuals visuals() const override { return visuals_; }
@@ -182,6 +191,7 @@ Ref<Window> X11Connection::open_window(uintptr_t handle) {
     const auto window = static_cast<xcb_window_t>(handle);
     if (!await(xcb, xcb_get_window_attributes_reply, xcb_get_window_attributes(xcb, window)))
         return nullptr;
+    agree_on_xfixes();
     return make_ref<X11Window>(*this, window);
 }
 

@@ -134,8 +134,7 @@ def execute(suite: Suite, cases: list[str], launch: Launch, args: argparse.Names
 def main(argv: list[str] | None = None) -> int:
     args = parse_arguments(argv)
     suite, expectations = open_suite(args), load_expectations(args)
-    all_cases = suite.cases()
-    cases = select(all_cases, args.include, args.exclude, args.sample, args.shard)
+    cases = select(suite.cases(), args.include, args.exclude, args.sample, args.shard)
     output = (args.output or build_dir() / f"conformance/{args.driver}-{args.suite}").resolve()
     journal = Journal(output / "results.jsonl")
     if args.failed:
@@ -162,6 +161,6 @@ def main(argv: list[str] | None = None) -> int:
     report.write_junit(output / "junit.xml", f"{args.suite} on {renderer}", results, expectations)
     (output / "summary.txt").write_text(f"Renderer: {renderer}\n{summary}")
     (output / "unexpected.txt").write_text("".join(f"{r.name},{r.status},{r.message}\n" for r in unexpected))
-    (output / "suggested-fails.txt").write_text(suggest(unexpected, journal.results, all_cases))
+    (output / "suggested-fails.txt").write_text(suggest(unexpected))
     print(f"{summary}Details: {output}")
     return 1 if unexpected else 0

@@ -86,8 +86,9 @@ class RunTest(unittest.TestCase):
         cases = ["d.pass.a", "d.fail.a", "d.skip.a", "d.skip.b"]
         self.run_cases(cases)
         suggested = (self.folder / "out/suggested-fails.txt").read_text()
-        self.assertIn("# no ES 3.2\nd.skip.*,Skip\n", suggested)
+        self.assertIn("# no ES 3.2\nd*,Skip,no ES 3.2\n", suggested)
         self.assertEqual(self.run_cases(cases, expectations=suggested), 0)
+        self.assertEqual(self.run_cases(cases, expectations=suggested.replace("3.2", "3.1")), 1)
 
     def test_resuming_runs_only_what_is_left(self) -> None:
         self.run_cases(["d.pass.a"])

@@ -1,0 +1,87 @@
+"""Unmodified programs on Tepui, under private display servers."""
+
+import io
+import os
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+from typing import Callable
+
+from PIL import Image, ImageChops
+from tepui_tools.common import output_of
+from tepui_tools.servers import SERVERS, background, screenshot, weston
+from tepui_tools.stacks import tepui_stack
+
+TEPUI = tepui_stack().wrapper
+LLVMPIPE = ["env", "-u", "__EGL_VENDOR_LIBRARY_FILENAMES", "LIBGL_ALWAYS_SOFTWARE=1", "GALLIUM_DRIVER=llvmpipe"]
+
+
+def watch(client: list[str], is_ready: Callable[[Image.Image], bool]) -> Image.Image:
+    """The first screenshot that is ready, or the last one that there was time for."""
+    deadline = time.monotonic() + 60
+    with tempfile.TemporaryDirectory() as folder:
+        while True:
+            picture = Image.open(io.BytesIO(screenshot(client, Path(folder)))).convert("RGB")
+            if is_ready(picture) or time.monotonic() > deadline:
+                return picture
+
+
+def keep(picture: Image.Image, name: str) -> None:
+    picture.save(Path(os.environ["TEPUI_BUILD"], "tests/clients", name))
+
+
+class Glmark2(unittest.TestCase):
+    def validate(self, server: str, program: str) -> None:
+        with SERVERS[server]() as client:
+            output = output_of([*client, *TEPUI, program, "--validate"], timeout=400)
+        self.assertRegex(output, "GL_RENDERER: +Tepui")
+        self.assertEqual((output.count("Validation: Success"), output.count("Validation: Failure")), (27, 0), output)
+
+    def test_wayland(self) -> None:
+        self.validate("wayland", "glmark2-es2-wayland")
+
+    def test_x11(self) -> None:
+        self.validate("x11", "glmark2-es2")
+
+
+class Weston(unittest.TestCase):
+    def test_simple_egl_grows_to_the_size_that_the_shell_gives(self) -> None:
+        def triangle_span(picture: Image.Image) -> int:
+            """The background is grey or black, and the triangle is colourful."""
+            box = picture.convert("HSV").getchannel("S").point(lambda value: value > 128).getbbox()
+            return box[3] - box[1] if box else 0
+
+        with weston(options=["--use-pixman", "--shell=kiosk-shell.so", "--width=800", "--height=600"]) as client, \
+                background([*client, *TEPUI, "weston-simple-egl"], stdout=subprocess.DEVNULL):
+            picture = watch(client, lambda picture: triangle_span(picture) > 250)
+        keep(picture, "simple-egl.png")
+        self.assertGreater(triangle_span(picture), 250)  # the whole window starts 250 high
+
+    def desktop(self, wrapper: list[str], renderer: str, is_ready: Callable[[Image.Image], bool]) -> Image.Image:
+        with tempfile.TemporaryDirectory() as folder:
+            # No clock, no animation and no window at a random place: the picture is the same each time.
+            config, log = Path(folder, "weston.ini"), Path(folder, "log")
+            config.write_text("[shell]\nclock-format=none\nstartup-animation=none\n")
+            with weston(wrapper, ["--use-gl", f"--log={log}"], config) as client:
+                picture = watch(client, is_ready)
+            self.assertIn(f"GL renderer: {renderer}", log.read_text())
+        return picture
+
+    def test_the_gl_renderer_matches_llvmpipe(self) -> None:
+        def has_panel_and_background(picture: Image.Image) -> bool:
+            return all(len(set(picture.crop(box).getdata())) > 4 for box in ((0, 0, 200, 32), (0, 100, 200, 300)))
+
+        def difference(picture: Image.Image) -> int:
+            return max(high for _, high in ImageChops.difference(picture, reference).getextrema())
+
+        reference = self.desktop(LLVMPIPE, "llvmpipe", has_panel_and_background)
+        self.assertTrue(has_panel_and_background(reference))
+        picture = self.desktop(TEPUI, "Tepui", lambda picture: difference(picture) <= 1)
+        keep(picture, "weston.png")
+        self.assertLessEqual(difference(picture), 1)
+
+
+if __name__ == "__main__":
+    unittest.main()
