@@ -130,6 +130,7 @@ const Program programs[] = {
      "void main() { vec2 v = vec2(0); put(modf(float(two) + 0.5, v.y) * 2.0); put(v); put(atomicAdd(one, "
      "2)); put(one); }",
      {1, 0, 2, 1, 3}},
+    {"LengthOfAnArrayPastTheLimit", "void main() { int a[100][101][102]; put(a[0].length()); }", {101}},
     {"RuntimeLength", "void main() { put(results.length()); }", {60}},
     {"GlobalsStartInOrder",
      "int f() { return two; } int a = f(); int b = a + 1; void main() { put(b); }",

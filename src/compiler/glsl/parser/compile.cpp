@@ -76,7 +76,7 @@ void make_outputs_invariant(Parser& p, const Token& first_token) {
         p.fail(first_token.location, "a fragment shader cannot use #pragma STDGL invariant(all)");
     p.result.invariant_all = true;
     for (nir::Variable& variable : p.shader.variables)
-        if (variable.mode == Mode::output || (p.stage() == Stage::fragment && variable.mode == Mode::input))
+        if (variable.mode == Mode::output)
             variable.qualifiers.invariant = true;
 }
 
@@ -114,7 +114,7 @@ void size_implicit_arrays(Parser& p) {
             variable.type = size_members(p, variable.type, id);
         if (is_unsized(variable.type) && !is_per_vertex(p, variable))
             variable.type = implicitly_sized(p, variable.type, id, no_member);
-        if (variable.mode != Mode::storage_buffer && variable.mode != Mode::uniform_buffer)
+        if (p.result.declarations[id].implicit_size)
             p.check_variable_size(variable.type, p.here());
     }
 }

@@ -44,7 +44,8 @@ Expr parse_initializer_list(Parser& p, const Type* type) {
 void check_complete(const Parser& p, const Declarator& d) {
     if (d.type->is_array() && (p.language.es ? has_unsized(d.type) : has_unsized(d.type->element)))
         p.fail(d.at(), "the array '{}' needs a size", d.name.name());
-    p.check_variable_size(d.type, d.at());
+    if (p.scopes.at_global_scope())
+        p.check_variable_size(d.type, d.at());
 }
 
 Symbol& declare_variable(Parser& p, const Declarator& d, nir::Variable variable) {
@@ -127,8 +128,10 @@ void check_private(const Parser& p, const Declarator& d, const Expr* value) {
 [[gnu::noinline]] void declare(Parser& p, Declarator d, const Expr* value, const Token* initializer) {
     const bool global = p.scopes.at_global_scope();
     const bool is_const = d.qualifiers.has(Qualifier::constant);
-    if (value)
+    if (value) {
         d.type = value->type;
+        p.check_variable_size(d.type, d.at());
+    }
     if (!global || is_const || !d.qualifiers.given.any(storage_qualifiers))
         check_private(p, d, value);
     check_complete(p, d);
@@ -140,6 +143,7 @@ void check_private(const Parser& p, const Declarator& d, const Expr* value) {
     if (!symbol)
         symbol = global ? &declare_global(p, d) : &declare_local(p, d, value);
     symbol->read_only = is_const;
+    symbol->oversized = d.type->scalars > max_variable_scalars;
     if (value && global)
         initialize_global(p, *symbol, *value, initializer);
 }

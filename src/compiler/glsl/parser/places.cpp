@@ -145,6 +145,12 @@ void store_aggregate(Parser& p, const Expr& place, Expr value) {
     p.builder.copy(place.deref, value.deref);
 }
 
+void check_root_size(const Parser& p, const Expr& e) {
+    if (e.root && e.root->oversized)
+        p.fail(e.location, "'{}' is larger than the limit of {} scalars in a variable", e.root->name,
+               max_variable_scalars);
+}
+
 bool is_whole_value(const Type* type) {
     return !has_unsized(type) && type->without_arrays()->base != nir::BaseType::block;
 }
@@ -215,6 +221,7 @@ void release(Parser& p, const Expr& place) {
 }
 
 void load_place(Parser& p, Expr& e) {
+    check_root_size(p, e);
     e.assignable = false;
     if (e.type->is_opaque()) {
         e.columns[0] = e.deref;
@@ -261,6 +268,7 @@ void make_temporary(Parser& p, Expr& e) {
 }
 
 void note_write(Parser& p, const Expr& place) {
+    check_root_size(p, place);
     const Symbol* root = place.root;
     if (place.type->has_opaque)
         p.fail(place.location, "a value of type {} cannot be assigned", place.type);

@@ -61,6 +61,7 @@ struct Symbol {
     Kind kind = Kind::local;
     nir::Precision precision = nir::Precision::none;
     bool read_only = false;
+    bool oversized = false;    // a local past the limit, which may be declared and measured but not used
     uint8_t access = 0;        // of a parameter
     nir::ImageFormat format{}; // likewise
     uint16_t depth = 0;        // of its scope: 0 for built-ins, 1 for globals
