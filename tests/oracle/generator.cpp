@@ -16,7 +16,7 @@ constexpr unsigned invocations = 4;
 constexpr unsigned slice_words = 32;
 constexpr unsigned max_nesting = 4;
 // Of statements run by one call of a function, roughly.
-constexpr unsigned max_work = 1500;
+constexpr unsigned max_work = 100;
 
 constexpr const char* preamble = R"(#version 310 es
 #ifdef GL_EXT_control_flow_attributes
@@ -35,22 +35,27 @@ layout(std140, row_major, binding = 0) uniform Given {
 struct Slice { uvec4 vectors[4]; int scalars[8]; ivec3 triple; uint counter; uvec2 pair; uint hash; };
 layout(std430, binding = 0) buffer Slices { Slice slices[4]; };
 layout(std430, binding = 0) buffer Raw { uint raw[]; };
-shared ivec2 scratch[4][2];
+shared uint scratch[4];
 struct Record { vec2 point; int items[3]; bvec2 flags; };
 const int table[5] = int[](3, -7, 100, 0, 41);
 Record state;
+ivec4 numbers;
+vec4 reals;
+uvec4 words;
 uint hash;
 void keep(uvec4 v) { hash = hash * 31u + (v.x ^ v.y * 3u ^ v.z * 5u ^ v.w * 7u); }
 )";
 
 constexpr const char* ending = R"(void main() {
     hash = 1u;
-    state = Record(vec2(1.0, -2.0), int[](4, 5, 6), bvec2(true, false));
-    scratch[ME] = ivec2[](ivec2(ME), given.whole[ME].zw);
+    words = (uvec4(given.bits.x) + ME * uvec4(1u, 77u, 0u, 0x9e3779b9u)) * uvec4(1u, 1u, 0x85ebca6bu, 0xc2b2ae35u);
+    numbers = ivec4(words.wzxw) >> ivec4(29, 28, 0, 3);
+    reals = vec4((words.wzww >> uvec4(8u, 12u, 16u, 20u)) & 15u) - 8.0;
+    state = Record(reals.wy, int[](numbers.y, 5, numbers.w), bvec2(numbers.x & 1, numbers.y & 1));
     run();
     keep(uvec4(ivec2(state.point), state.flags));
     keep(uvec4(state.items[0], state.items[1], state.items[2], 0));
-    keep(uvec4(scratch[ME][0], scratch[ME][1]));
+    keep(uvec4(numbers) + words.yzwx + uvec4(ivec4(reals)).zwxy);
     slices[ME].hash = hash;
 }
 )";
@@ -61,28 +66,34 @@ std::vector<Place> record_places(const std::string& name) {
             {name + ".flags", {Kind::boolean, 2}}};
 }
 
-std::vector<Place> global_places() {
+// A program gets only some of the places in memory: each access costs a CPU driver far more than arithmetic.
+std::vector<Place> global_places(Dice& dice) {
+    const Place in_memory[] = {
+        {"given.whole[{}]", {Kind::signed_int, 4}, {4}, false},
+        {"given.real[{}]", {Kind::real, 4}, {4}, false},
+        {"given.turn[{}]", {Kind::real, 2}, {3}, false},
+        {"given.flag", {Kind::boolean}, {}, false},
+        {"slices[ME].triple", {Kind::signed_int, 3}},
+        {"slices[ME].scalars[{}]", {Kind::signed_int}, {8}},
+        {"slices[ME].vectors[{}]", {Kind::unsigned_int, 4}, {4}},
+    };
     std::vector<Place> places = record_places("state");
-    places.insert(places.end(), {
-                                    {"table[{}]", {Kind::signed_int}, {5}, false},
-                                    {"given.whole[{}]", {Kind::signed_int, 4}, {4}, false},
-                                    {"given.real[{}]", {Kind::real, 4}, {4}, false},
-                                    {"given.real[ME]", {Kind::real, 4}, {}, false},
-                                    {"given.turn[{}]", {Kind::real, 2}, {3}, false},
-                                    {"given.bits", {Kind::unsigned_int, 2}, {}, false},
-                                    {"given.flag", {Kind::boolean}, {}, false},
-                                    {"scratch[ME][{}]", {Kind::signed_int, 2}, {2}},
-                                    {"slices[ME].triple", {Kind::signed_int, 3}},
-                                    {"slices[ME].scalars[{}]", {Kind::signed_int}, {8}},
-                                    {"slices[ME].vectors[{}]", {Kind::unsigned_int, 4}, {4}},
-                                    {"raw[int(ME) * 32 + {}]", {Kind::unsigned_int}, {30}},
-                                });
+    places.push_back({"table[{}]", {Kind::signed_int}, {5}, false});
+    places.push_back({"numbers", {Kind::signed_int, 4}});
+    places.push_back({"reals", {Kind::real, 4}});
+    places.push_back({"words", {Kind::unsigned_int, 4}});
+    for (const Place& place : in_memory) {
+        if (dice.one_in(5))
+            places.push_back(place);
+    }
+    if (places.back().text.starts_with("slices"))
+        places.push_back({"raw[int(ME) * 32 + {}]", {Kind::unsigned_int}, {30}});
     return places;
 }
 
 class Generator {
 public:
-    explicit Generator(uint32_t seed) : dice_(seed) { values_.scope = global_places(); }
+    explicit Generator(uint32_t seed) : dice_(seed) { values_.scope = globals_; }
 
     Program program();
 
@@ -116,6 +127,7 @@ private:
 
     Dice dice_;
     Expressions values_{dice_};
+    std::vector<Place> globals_ = global_places(dice_);
     std::string source_ = preamble;
     std::vector<Function> functions_;
     Function current_;
@@ -197,7 +209,7 @@ void Generator::assign() {
 
 // Whole-record copies and atomics.
 void Generator::touch_memory() {
-    if (dice_.one_in(2)) {
+    if (!dice_.one_in(3)) {
         const std::string target = records_[dice_.below(records_.size())];
         const std::string source = record();
         return line(dice_.one_in(3) ? fmt::format("{}.items = {}.items;", target, source)
@@ -205,6 +217,9 @@ void Generator::touch_memory() {
     }
     const std::string name = fresh('v');
     const std::string operand = values_.value({Kind::unsigned_int}, 1);
+    if (dice_.one_in(3))
+        line(fmt::format("scratch[ME] = words.y; atomicAdd(scratch[ME], {}); words.y = scratch[ME];",
+                         operand));
     const char* operation = dice_.pick({"Add", "Min", "Max", "And", "Or", "Xor", "Exchange"});
     line(fmt::format("uint {} = {}; {} = atomic{}({}, {});", name, operand, name, operation,
                      dice_.pick({"slices[ME].counter", "raw[ME * 32u + 27u]", "slices[ME].vectors[0].y"}),
@@ -299,8 +314,8 @@ std::string Generator::loop_header(Place& counter, unsigned trips, std::string& 
 }
 
 void Generator::loop() {
-    const unsigned trips = dice_.one_in(12) ? 40 : dice_.between(1, 5);
-    if (repeats_ * trips > 60)
+    const unsigned trips = dice_.one_in(50) ? 40 : dice_.between(1, 4);
+    if (repeats_ > 1 && repeats_ * trips > 9)
         return branch();
     Place counter = {fresh('i'), {Kind::signed_int}, {}, false, trips};
     std::string closing = "}";
@@ -315,13 +330,13 @@ void Generator::loop() {
     line(closing);
 }
 
-// Many vectors that are loaded before the buffer may change, and so stay live to the end of the block.
+// A chain of many vectors, each of which stays live until the end of the block hashes it.
 void Generator::crowd_registers() {
     const unsigned count = dice_.between(16, 40);
     for (unsigned i = 0; i < count; i++) {
         const std::string name = fresh('v');
-        line(fmt::format("uvec4 {} = slices[ME].vectors[{}]{}; slices[ME].vectors[{}] = {} * {}u + hash;",
-                         name, i % 4, values_.swizzle(4, 4, true), i % 4, name, 2 * i + 3));
+        line(fmt::format("uvec4 {0} = words{1} * {2}u + hash; words ^= {0} >> 7;", name,
+                         values_.swizzle(4, 4, true), 2 * i + 3));
         values_.scope.push_back({name, {Kind::unsigned_int, 4}});
     }
 }
@@ -354,7 +369,7 @@ void Generator::block(unsigned statements) {
     const size_t outer_places = values_.scope.size();
     const size_t outer_records = records_.size();
     nesting_++;
-    if (nesting_ == 1 && current_.name == "run" && dice_.one_in(25))
+    if (nesting_ == 1 && current_.name == "run" && dice_.one_in(40))
         crowd_registers();
     for (unsigned i = 0; i < statements && (i == 0 || budget_ > 0); i++)
         statement();
@@ -387,10 +402,10 @@ void Generator::function(const std::string& name, bool is_entry) {
             values_.scope.push_back(place);
     }
     line(fmt::format("{} {}({}) {{", current_.result ? current_.result->name() : "void", name, parameters));
-    budget_ = is_entry ? dice_.between(6, 20) : dice_.between(2, 6);
+    budget_ = is_entry ? dice_.between(5, 14) : dice_.between(2, 5);
     block(budget_);
     line(current_.result ? fmt::format("    return {}; }}", values_.value(*current_.result, 2)) : "}");
-    values_.scope = global_places();
+    values_.scope = globals_;
     records_.resize(1);
     functions_.push_back(current_);
 }
