@@ -94,7 +94,7 @@ TEST_F(CompileCommand, ReadsFilesAsEditorsSaveThem) {
         std::string text = "\xef\xbb\xbf";
         for (const char c : std::string_view(two_stages))
             text += c == '\n' ? line_end : std::string(1, c);
-        EXPECT_EQ(run({.files = {file("b.shader_test", text)}}).out, expected);
+        EXPECT_EQ(run({.files = {file("B.SHADER_TEST", text)}}).out, expected);
     }
 }
 

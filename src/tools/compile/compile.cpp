@@ -105,7 +105,7 @@ private:
 
     fs::path output_path(const std::string& file, nir::Stage stage) const {
         fs::path path = options_.output_dir / normal_path(file).lexically_relative(input_folder_);
-        if (!file.ends_with(stage_suffix(stage)))
+        if (!has_suffix(file, stage_suffix(stage)))
             path += stage_suffix(stage);
         return path += target_.suffix;
     }

@@ -138,13 +138,18 @@ std::string read_text_file(const std::string& path) {
 }
 
 ProgramText split_program(const std::string& path, std::string_view text) {
-    if (path.ends_with(".shader_test"))
+    if (has_suffix(path, ".shader_test"))
         return ShaderTestReader(path).read(text);
     for (const StageNames& names : stage_file_names) {
-        if (path.ends_with(names.suffix))
+        if (has_suffix(path, names.suffix))
             return {.shaders = {{names.stage, std::string(text)}}, .separable = true};
     }
     throw FileError(path, "the name must end in .vert, .frag, .geom, .comp, .shader_test or .nir");
+}
+
+bool has_suffix(const std::string& path, std::string_view suffix) {
+    return path.size() >= suffix.size() &&
+           strncasecmp(path.c_str() + path.size() - suffix.size(), suffix.data(), suffix.size()) == 0;
 }
 
 std::string_view stage_suffix(nir::Stage stage) {

@@ -32,6 +32,8 @@ struct ProgramText {
 std::string read_text_file(const std::string& path);
 ProgramText split_program(const std::string& path, std::string_view text);
 
+// In either case.
+bool has_suffix(const std::string& path, std::string_view suffix);
 // ".vert" and so on.
 std::string_view stage_suffix(nir::Stage stage);
 

@@ -8,6 +8,7 @@
 #include "tools/compile/input.hpp"
 #include "util/text.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 namespace tepui::tools {
@@ -56,7 +57,9 @@ std::string locate_nir_error(const std::string& path, std::string_view text, std
     return with_caret(path, text, offset + column - 1, {std::min(rest + 2, end), end});
 }
 
-Stages build_from_nir(const std::string& path, std::string_view text) {
+Stages build_from_nir(const std::string& path, std::string text) {
+    if (text.find('\n') == std::string::npos)
+        std::replace(text.begin(), text.end(), '\r', '\n');
     std::string error;
     std::unique_ptr<nir::Shader> shader = nir::parse(text, error);
     if (!shader)
@@ -97,7 +100,7 @@ std::string name_link_log(const std::string& path, std::string_view log) {
 
 Stages build_program(const std::string& path, std::string& messages) {
     const std::string text = read_text_file(path);
-    if (path.ends_with(".nir"))
+    if (has_suffix(path, ".nir"))
         return build_from_nir(path, text);
 
     const ProgramText program = split_program(path, text);
