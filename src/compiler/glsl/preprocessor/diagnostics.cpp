@@ -9,7 +9,7 @@
 namespace tepui::glsl {
 namespace {
 
-constexpr size_t max_warnings = 100;
+constexpr size_t max_warnings = 20;
 
 std::vector<Location> find_line_starts(std::string_view text) {
     std::vector<Location> starts = {0};
