@@ -20,9 +20,6 @@ Demands demands_met_by(const Image& image, pipe::Aspect aspect) {
         met = Demand::floats;
         met.set({Demand::filtering, Demand::filtered_comparison}, image.format.is_filterable());
     }
-    // Multisample textures are only ever fetched from, so no sampling state matters.
-    if (image.samples != 0)
-        met |= {Demand::filtering, Demand::filtered_comparison, Demand::comparison, Demand::border};
     return met;
 }
 

@@ -71,7 +71,7 @@ pipe::ColorBits border_texel(const pipe::ColorBits& color, const InternalFormat&
     return texel;
 }
 
-pipe::Sampler* tailored_sampler(Context& ctx, size_t slot, Texture& texture, const SamplerState& state) {
+pipe::SamplerDescription tailor_sampler(Context& ctx, Texture& texture, const SamplerState& state) {
     const Texture::Sampling& sampling = texture.settle(ctx);
     pipe::SamplerDescription description = state.description(ctx);
     description.compare_enabled &= sampling.meets.has(Demand::comparison);
@@ -81,6 +81,10 @@ pipe::Sampler* tailored_sampler(Context& ctx, size_t slot, Texture& texture, con
             border_texel(state.values().pipe.border, *texture.image(texture.levels()->base)->format.gl,
                          sampling.view->description.aspects, description.integer_border);
     }
+    return description;
+}
+
+pipe::Sampler* slot_sampler(Context& ctx, size_t slot, const pipe::SamplerDescription& description) {
     ctx.texture.tailored_samplers.resize(pipe::max_texture_slots);
     TextureState::TailoredSampler& tailored = ctx.texture.tailored_samplers[slot];
     if (!tailored.sampler || tailored.description != description)
@@ -90,9 +94,12 @@ pipe::Sampler* tailored_sampler(Context& ctx, size_t slot, Texture& texture, con
 
 [[gnu::noinline]] pipe::TextureBinding bind_with_unmet_demands(Context& ctx, size_t slot, Texture& texture,
                                                                const SamplerState& state, Demands unmet) {
-    if (!(unmet - Demands{Demand::comparison, Demand::border}))
-        return {texture.settle(ctx).view, tailored_sampler(ctx, slot, texture, state)};
     const Demand texel = texel_demand(ctx.shaders.samplers[slot].type);
+    // Multisample textures are only ever fetched from, so no sampling state matters.
+    if (multisample_targets.has(texture.target) && !unmet.has(texel))
+        return {texture.settle(ctx).view, slot_sampler(ctx, slot, {})};
+    if (!(unmet - Demands{Demand::comparison, Demand::border}))
+        return {texture.settle(ctx).view, slot_sampler(ctx, slot, tailor_sampler(ctx, texture, state))};
     auto& stand_in = ctx.texture.stand_ins[static_cast<size_t>(texture.target)][static_cast<size_t>(texel)];
     if (!stand_in.view)
         stand_in = make_stand_in(ctx, texture.target, texel);
