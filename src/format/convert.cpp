@@ -165,15 +165,17 @@ void decode_rows(const Rows<std::byte>& destination, const Rows<const std::byte>
     const Format decoded = decoded_format(source.format);
     const RowConverter convert_row(destination.format, decoded, alpha);
     const size_t texel_bytes = describe(destination.format).block_bytes;
-    const size_t tile_stride = describe(decoded).row_bytes(4);
-    for (uint32_t y = 0; y < height; y += 4) {
-        const std::byte* block = source.data + y / 4 * source.stride;
-        for (uint32_t x = 0; x < width; x += 4, block += describe(source.format).block_bytes) {
+    const uint32_t tile_width = describe(source.format).block_width;
+    const uint32_t tile_height = describe(source.format).block_height;
+    const size_t tile_stride = describe(decoded).row_bytes(tile_width);
+    for (uint32_t y = 0; y < height; y += tile_height) {
+        const std::byte* block = source.data + y / tile_height * source.stride;
+        for (uint32_t x = 0; x < width; x += tile_width, block += describe(source.format).block_bytes) {
             const Tile tile = decode_block(source.format, block);
-            for (uint32_t row = 0; row < std::min(height - y, 4U); ++row) {
+            for (uint32_t row = 0; row < std::min(height - y, tile_height); ++row) {
                 convert_row(destination.data + (y + row) * destination.stride + x * texel_bytes,
                             reinterpret_cast<const std::byte*>(tile.data()) + row * tile_stride,
-                            std::min(width - x, 4U));
+                            std::min(width - x, tile_width));
             }
         }
     }

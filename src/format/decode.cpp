@@ -12,6 +12,8 @@ Format decoded_format(Format compressed) {
 }
 
 Tile decode_block(Format compressed, const std::byte* block) {
+    if (compressed >= Format::astc_4x4_unorm_block)
+        return decode_astc_block(compressed, block);
     return compressed >= Format::etc2_r8g8b8_unorm_block ? decode_etc_block(compressed, block)
                                                          : decode_bc_block(compressed, block);
 }

@@ -5,15 +5,16 @@
 
 namespace tepui::format {
 
-// A block's 4 by 4 texels in its decoded format, row by row without padding.
-using Tile = std::array<uint8_t, 64>;
+// A block's texels in its decoded format, row by row without padding.
+using Tile = std::array<uint8_t, 12 * 12 * 4>;
 
 // The smallest uncompressed format that holds a compressed one's texels, with the same sRGB encoding.
 Format decoded_format(Format compressed);
 
 Tile decode_block(Format compressed, const std::byte* block);
 
-// The two families behind decode_block.
+// The families behind decode_block.
+Tile decode_astc_block(Format compressed, const std::byte* data);
 Tile decode_etc_block(Format compressed, const std::byte* block);
 Tile decode_bc_block(Format compressed, const std::byte* block);
 

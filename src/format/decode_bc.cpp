@@ -63,7 +63,7 @@ void decode_bc_channel(uint64_t word, bool is_signed, uint8_t* out, size_t strid
 Tile decode_bc_block(Format compressed, const std::byte* block) {
     const Description& description = describe(compressed);
     if (const size_t channels = description.channel_count(); channels <= 2) {
-        Tile tile{};
+        Tile tile;
         for (size_t c = 0; c < channels; ++c)
             decode_bc_channel(little_endian_word(block + 8 * c), description.numeric == Numeric::snorm,
                               &tile[c], channels);

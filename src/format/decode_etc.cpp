@@ -160,7 +160,7 @@ uint16_t eac_11_bit_texel(const EtcWord& word, int texel, bool is_signed) {
 }
 
 Tile decode_eac_channels(const std::byte* block, size_t channels, bool is_signed) {
-    Tile tile{};
+    Tile tile;
     for (size_t c = 0; c < channels; ++c) {
         const EtcWord word(block + 8 * c);
         for (int i = 0; i < 16; ++i) {

@@ -55,11 +55,12 @@ constexpr Description parse(const char* name) {
     return result;
 }
 
-constexpr Description block(const char* name, uint8_t bytes, std::array<uint8_t, 4> bits) {
+constexpr Description block(const char* name, uint8_t bytes, std::array<uint8_t, 4> bits, uint8_t width = 4,
+                            uint8_t height = 4) {
     return {.name = name,
             .block_bytes = bytes,
-            .block_width = 4,
-            .block_height = 4,
+            .block_width = width,
+            .block_height = height,
             .numeric = numeric_in(name),
             .srgb = contains(name, "srgb"),
             .color = {{{0, bits[0]}, {0, bits[1]}, {0, bits[2]}, {0, bits[3]}}}};
@@ -67,8 +68,9 @@ constexpr Description block(const char* name, uint8_t bytes, std::array<uint8_t,
 
 constexpr std::array<Description, format_count> build_descriptions() {
     std::array<Description, format_count> table{};
+    // clang-format off
 #define PLAIN(name) table[static_cast<size_t>(Format::name)] = parse(#name);
-#define BLOCK(name, bytes, ...) table[static_cast<size_t>(Format::name)] = block(#name, bytes, {__VA_ARGS__});
+#define BLOCK(name, bytes, ...) table[static_cast<size_t>(Format::name)] = block(#name, bytes, __VA_ARGS__);
 #define FIXED_POINT(base, suffix)                                                                            \
     PLAIN(base##_unorm##suffix)                                                                              \
     PLAIN(base##_snorm##suffix)                                                                              \
@@ -79,7 +81,7 @@ constexpr std::array<Description, format_count> build_descriptions() {
 #define WORDS(base) PLAIN(base##_uint) PLAIN(base##_sint) PLAIN(base##_sfloat)
 #define BLOCKS(base, other, ...)                                                                             \
     BLOCK(base##_unorm_block, __VA_ARGS__) BLOCK(base##_##other##_block, __VA_ARGS__)
-    // clang-format off
+#define ASTC(width, height) BLOCKS(astc_##width##x##height, srgb, 16, {8, 8, 8, 8}, width, height)
     PLAIN(r4g4b4a4_unorm_pack16) PLAIN(b4g4r4a4_unorm_pack16) PLAIN(a4r4g4b4_unorm_pack16)
     PLAIN(r5g6b5_unorm_pack16) PLAIN(b5g6r5_unorm_pack16)
     PLAIN(r5g5b5a1_unorm_pack16) PLAIN(b5g5r5a1_unorm_pack16) PLAIN(a1r5g5b5_unorm_pack16)
@@ -90,18 +92,21 @@ constexpr std::array<Description, format_count> build_descriptions() {
     PLAIN(b10g11r11_ufloat_pack32) PLAIN(e5b9g9r9_ufloat_pack32)
     PLAIN(d16_unorm) PLAIN(x8_d24_unorm_pack32) PLAIN(d32_sfloat) PLAIN(d32_unorm) PLAIN(s8_uint)
     PLAIN(d24_unorm_s8_uint) PLAIN(d24_unorm_s8_uint_pack32) PLAIN(d32_sfloat_s8_uint)
-    BLOCKS(bc1_rgb, srgb, 8, 5, 6, 5, 0)
-    BLOCKS(bc1_rgba, srgb, 8, 5, 6, 5, 1)
-    BLOCKS(bc2, srgb, 16, 5, 6, 5, 4)
-    BLOCKS(bc3, srgb, 16, 5, 6, 5, 8)
-    BLOCKS(bc4, snorm, 8, 8, 0, 0, 0)
-    BLOCKS(bc5, snorm, 16, 8, 8, 0, 0)
-    BLOCKS(etc2_r8g8b8, srgb, 8, 8, 8, 8, 0)
-    BLOCKS(etc2_r8g8b8a1, srgb, 8, 8, 8, 8, 1)
-    BLOCKS(etc2_r8g8b8a8, srgb, 16, 8, 8, 8, 8)
-    BLOCKS(eac_r11, snorm, 8, 11, 0, 0, 0)
-    BLOCKS(eac_r11g11, snorm, 16, 11, 11, 0, 0)
+    BLOCKS(bc1_rgb, srgb, 8, {5, 6, 5, 0})
+    BLOCKS(bc1_rgba, srgb, 8, {5, 6, 5, 1})
+    BLOCKS(bc2, srgb, 16, {5, 6, 5, 4})
+    BLOCKS(bc3, srgb, 16, {5, 6, 5, 8})
+    BLOCKS(bc4, snorm, 8, {8, 0, 0, 0})
+    BLOCKS(bc5, snorm, 16, {8, 8, 0, 0})
+    BLOCKS(etc2_r8g8b8, srgb, 8, {8, 8, 8, 0})
+    BLOCKS(etc2_r8g8b8a1, srgb, 8, {8, 8, 8, 1})
+    BLOCKS(etc2_r8g8b8a8, srgb, 16, {8, 8, 8, 8})
+    BLOCKS(eac_r11, snorm, 8, {11, 0, 0, 0})
+    BLOCKS(eac_r11g11, snorm, 16, {11, 11, 0, 0})
+    ASTC(4, 4) ASTC(5, 4) ASTC(5, 5) ASTC(6, 5) ASTC(6, 6) ASTC(8, 5) ASTC(8, 6)
+    ASTC(8, 8) ASTC(10, 5) ASTC(10, 6) ASTC(10, 8) ASTC(10, 10) ASTC(12, 10) ASTC(12, 12)
     // clang-format on
+#undef ASTC
 #undef BLOCKS
 #undef WORDS
 #undef SHORTS
@@ -109,7 +114,7 @@ constexpr std::array<Description, format_count> build_descriptions() {
 #undef FIXED_POINT
 #undef BLOCK
 #undef PLAIN
-                                                                return table;
+                                                                                            return table;
 }
 
 } // namespace

@@ -52,6 +52,14 @@ enum class Format : uint8_t {
     etc2_r8g8b8a1_unorm_block, etc2_r8g8b8a1_srgb_block, etc2_r8g8b8a8_unorm_block, etc2_r8g8b8a8_srgb_block,
     eac_r11_unorm_block, eac_r11_snorm_block, eac_r11g11_unorm_block, eac_r11g11_snorm_block,
 
+    astc_4x4_unorm_block, astc_4x4_srgb_block, astc_5x4_unorm_block, astc_5x4_srgb_block,
+    astc_5x5_unorm_block, astc_5x5_srgb_block, astc_6x5_unorm_block, astc_6x5_srgb_block,
+    astc_6x6_unorm_block, astc_6x6_srgb_block, astc_8x5_unorm_block, astc_8x5_srgb_block,
+    astc_8x6_unorm_block, astc_8x6_srgb_block, astc_8x8_unorm_block, astc_8x8_srgb_block,
+    astc_10x5_unorm_block, astc_10x5_srgb_block, astc_10x6_unorm_block, astc_10x6_srgb_block,
+    astc_10x8_unorm_block, astc_10x8_srgb_block, astc_10x10_unorm_block, astc_10x10_srgb_block,
+    astc_12x10_unorm_block, astc_12x10_srgb_block, astc_12x12_unorm_block, astc_12x12_srgb_block,
+
     // Layouts of a program's memory that no driver stores.
     d32_unorm, d24_unorm_s8_uint_pack32, a4r4g4b4_unorm_pack16,
     count,

@@ -1,4 +1,13 @@
-format_files = files('convert.cpp', 'decode.cpp', 'decode_bc.cpp', 'decode_etc.cpp', 'format.cpp', 'pack.cpp')
+format_files = files(
+  'astc_sequence.cpp',
+  'convert.cpp',
+  'decode.cpp',
+  'decode_astc.cpp',
+  'decode_bc.cpp',
+  'decode_etc.cpp',
+  'format.cpp',
+  'pack.cpp',
+)
 
 dep_format = declare_dependency(
   link_with: static_library('format', format_files, dependencies: dep_util),

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
+
 namespace tepui::format {
 namespace {
 
@@ -36,13 +38,36 @@ TEST(Decode, GivesKnownTexels) {
         {"BC3", bc3_unorm_block, {70, 0, 0x02}, 0, 0, {0, 0, 0, 60}},
         {"BC4, six values", bc4_unorm_block, {10, 20, 0x38}, 1, 0, {255}},
         {"BC5, signed", bc5_snorm_block, {0x80, 0, 0, 0, 0, 0, 0, 0, 0, 50, 0x02}, 0, 0, {0x81, 10}},
+        {"ASTC, one colour", astc_12x10_unorm_block,
+         {0xfc, 0xfd, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0, 1, 0, 2, 0, 3, 0, 4}, 11, 9, {1, 2, 3, 4}},
+        {"ASTC, reserved", astc_5x4_unorm_block, {}, 4, 3, {255, 0, 255, 255}},
+        // A 4 by 4 grid of 2-bit weights, the second of them 1, between luminances of 0 and 128.
+        {"ASTC, weighted", astc_4x4_unorm_block,
+         {0x42, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x20}, 1, 0, {42, 42, 42, 255}},
     };
     // clang-format on
     for (const KnownBlock& known : cases) {
         const Tile tile = decode_block(known.format, reinterpret_cast<const std::byte*>(known.block.data()));
         const size_t size = describe(decoded_format(known.format)).block_bytes;
-        const uint8_t* texel = &tile[(known.y * 4 + known.x) * size];
+        const uint8_t* texel = &tile[(known.y * describe(known.format).block_width + known.x) * size];
         EXPECT_EQ(std::vector(texel, texel + size), known.texel) << known.mode;
+    }
+}
+
+// The sanitizers watch this one for reads outside the block and the tables.
+TEST(Decode, RandomAstcBlocksAreLegalOrMagenta) {
+    std::mt19937 random(1);
+    for (const Format format : {Format::astc_4x4_unorm_block, Format::astc_12x12_srgb_block}) {
+        int legal = 0;
+        for (int i = 0; i < 5000; ++i) {
+            std::array<std::byte, 16> block;
+            for (std::byte& byte : block)
+                byte = static_cast<std::byte>(random());
+            const Tile tile = decode_block(format, block.data());
+            legal += tile[0] != 255 || tile[1] != 0 || tile[2] != 255;
+        }
+        EXPECT_GT(legal, 50);
+        EXPECT_LT(legal, 2500);
     }
 }
 
