@@ -66,6 +66,7 @@ glsl::Limits screen_limits(const pipe::Screen& screen) {
     limits.uniform_block_size = std::min(caps.max_uniform_buffer_size, 1U << 16);
     limits.storage_block_size = std::min(caps.max_storage_buffer_size, 1U << 30);
     limits.feedback_buffers = pipe::max_stream_output_buffers;
+    limits.feedback_interleaved_components = limits.feedback_separate_components = 128;
     for (unsigned i = 0; i < 3; ++i)
         limits.work_group_count[i] = std::min<uint32_t>(caps.max_workgroup_count[i], INT32_MAX);
     limits.work_group_size = caps.max_workgroup_size;
