@@ -48,7 +48,5 @@ endif
 subdir('src')
 if get_option('tests')
   subdir('tests')
-  if fs.exists('bench/meson.build')
-    subdir('bench')
-  endif
+  subdir('bench')
 endif

@@ -14,27 +14,20 @@ add_test_setup(
   timeout_multiplier: 16,
 )
 
-foreach folder : [
-  'util',
-  'format',
-  'nir',
-  'passes',
-  'spirv',
-  'preprocessor',
-  'glsl',
-  'linker',
-  'auxiliary',
-  'gl',
-  'egl',
-  'zink',
-  'oracle',
-  'fuzz',
-  'tools',
-  'conformance',
-  'clients',
-  'project',
-]
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('util')
+subdir('format')
+subdir('nir')
+subdir('passes')
+subdir('spirv')
+subdir('preprocessor')
+subdir('glsl')
+subdir('linker')
+subdir('auxiliary')
+subdir('gl')
+subdir('egl')
+subdir('oracle')
+subdir('fuzz')
+subdir('tools')
+subdir('conformance')
+subdir('clients')
+subdir('project')

@@ -4,12 +4,15 @@ util_deps = [
   dependency('fmt').partial_dependency(includes: true),
   dependency('libxxhash').partial_dependency(includes: true),
 ]
-util_files = files('debug.cpp', 'hash.cpp', 'text.cpp', 'worker_pool.cpp')
-foreach name : ['arena.cpp', 'disk_cache.cpp', 'blob.cpp', 'build_id.cpp']
-  if fs.exists(name)
-    util_files += files(name)
-  endif
-endforeach
+util_files = files(
+  'blob.cpp',
+  'build_id.cpp',
+  'debug.cpp',
+  'disk_cache.cpp',
+  'hash.cpp',
+  'text.cpp',
+  'worker_pool.cpp',
+)
 
 dep_util = declare_dependency(
   link_with: static_library('util', util_files, include_directories: inc_src, dependencies: util_deps),

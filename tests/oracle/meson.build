@@ -7,19 +7,17 @@ oracle_library = static_library(
 )
 executable('oracle', 'main.cpp', link_with: oracle_library, dependencies: oracle_deps, override_options: test_options)
 
-if is_variable('tepui_env')
-  test(
-    'oracle',
-    executable(
-      'oracle_test',
-      'oracle_test.cpp',
-      link_with: oracle_library,
-      dependencies: [oracle_deps, dep_gtest],
-      override_options: test_options,
-    ),
-    env: tepui_env,
-    depends: tepui_libraries,
-    protocol: 'gtest',
-    timeout: 600,
-  )
-endif
+test(
+  'oracle',
+  executable(
+    'oracle_test',
+    'oracle_test.cpp',
+    link_with: oracle_library,
+    dependencies: [oracle_deps, dep_gtest],
+    override_options: test_options,
+  ),
+  env: tepui_env,
+  depends: tepui_libraries,
+  protocol: 'gtest',
+  timeout: 600,
+)

@@ -1,9 +1,8 @@
 glsl_sources = []
-foreach folder : ['preprocessor', 'builtins', 'parser', 'linker']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('preprocessor')
+subdir('builtins')
+subdir('parser')
+subdir('linker')
 
 dep_glsl = declare_dependency(
   link_with: static_library('glsl', glsl_sources, dependencies: dep_nir),

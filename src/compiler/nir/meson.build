@@ -17,11 +17,8 @@ nir_sources = files(
   'validate.cpp',
 )
 
-foreach folder : ['analysis', 'passes']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('analysis')
+subdir('passes')
 
 lib_nir = static_library('nir', nir_sources, dependencies: dep_util)
 dep_nir = declare_dependency(link_with: lib_nir, dependencies: dep_util)
