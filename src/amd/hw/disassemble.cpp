@@ -24,22 +24,6 @@ std::string scalar_name(Operand code, unsigned dwords) {
     }
 }
 
-std::string operand_name(Operand code, unsigned dwords) {
-    constexpr const char* floats[] = {"0.5",  "-0.5", "1.0",  "-1.0",      "2.0",
-                                      "-2.0", "4.0",  "-4.0", "0.15915494"};
-    if (operand::is_inline_integer(code))
-        return std::to_string(static_cast<int>(operand::inline_value(code, 32)));
-    if (operand::is_inline_float(code))
-        return dwords == 2 && code == operand::first_float + 8 ? "0.15915494309189532"
-                                                               : floats[code - operand::first_float];
-    if (code >= operand::sgpr_count && !operand::is_vgpr(code))
-        return scalar_name(code, dwords);
-    const char file = operand::is_vgpr(code) ? 'v' : 's';
-    const unsigned index = code % operand::first_vgpr;
-    return dwords == 1 ? fmt::format("{}{}", file, index)
-                       : fmt::format("{}[{}:{}]", file, index, index + dwords - 1);
-}
-
 std::string literal_text(uint32_t bits, unsigned bit_size = 32) {
     const Operand code = operand::constant(bits, bit_size);
     return code != operand::literal ? operand_name(code, 1) : fmt::format("{:#x}", bits);
@@ -96,15 +80,6 @@ std::string dpp_control_text(uint32_t control) {
     case 6: return fmt::format("row_xmask:{}", amount);
     default: return fmt::format("dpp_ctrl:{:#x}", control);
     }
-}
-
-std::string export_target_text(unsigned target) {
-    using namespace export_target;
-    if (target == mrtz || target == null || target == prim)
-        return target == mrtz ? "mrtz" : target == null ? "null" : "prim";
-    return target >= param0 ? fmt::format("param{}", target - param0)
-           : target >= pos0 ? fmt::format("pos{}", target - pos0)
-                            : fmt::format("mrt{}", target);
 }
 
 class InstructionPrinter {
@@ -377,7 +352,7 @@ private:
     }
 
     void exp() {
-        text_ += ' ' + export_target_text(in_.exp.target);
+        text_ += ' ' + export_target_name(in_.exp.target);
         for (unsigned i = 0; i < 4; ++i)
             registers_or_off(in_.src[in_.exp.compressed ? i / 2 : i], in_.exp.enable >> i & 1);
         flag(in_.exp.done, "done");
@@ -394,6 +369,31 @@ private:
 };
 
 } // namespace
+
+std::string operand_name(Operand code, unsigned dwords) {
+    constexpr const char* floats[] = {"0.5",  "-0.5", "1.0",  "-1.0",      "2.0",
+                                      "-2.0", "4.0",  "-4.0", "0.15915494"};
+    if (operand::is_inline_integer(code))
+        return std::to_string(static_cast<int>(operand::inline_value(code, 32)));
+    if (operand::is_inline_float(code))
+        return dwords == 2 && code == operand::first_float + 8 ? "0.15915494309189532"
+                                                               : floats[code - operand::first_float];
+    if (code >= operand::sgpr_count && !operand::is_vgpr(code))
+        return scalar_name(code, dwords);
+    const char file = operand::is_vgpr(code) ? 'v' : 's';
+    const unsigned index = code % operand::first_vgpr;
+    return dwords == 1 ? fmt::format("{}{}", file, index)
+                       : fmt::format("{}[{}:{}]", file, index, index + dwords - 1);
+}
+
+std::string export_target_name(unsigned target) {
+    using namespace export_target;
+    if (target == mrtz || target == null || target == prim)
+        return target == mrtz ? "mrtz" : target == null ? "null" : "prim";
+    return target >= param0 ? fmt::format("param{}", target - param0)
+           : target >= pos0 ? fmt::format("pos{}", target - pos0)
+                            : fmt::format("mrt{}", target);
+}
 
 std::string to_text(const Instruction& instruction, unsigned wave_size) {
     return InstructionPrinter(instruction, wave_size).print();

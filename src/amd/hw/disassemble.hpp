@@ -7,6 +7,9 @@
 
 namespace tepui::amd {
 
+// Not for literals.
+std::string operand_name(Operand code, unsigned dwords);
+std::string export_target_name(unsigned target);
 std::string to_text(const Instruction& instruction, unsigned wave_size);
 
 // A line for each instruction. A dword that starts none is printed as `.long`.

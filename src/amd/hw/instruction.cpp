@@ -28,13 +28,21 @@ unsigned image_data_dwords(const Instruction& in) {
     return (in.image.d16 ? div_round_up(channels, 2) : channels) + in.memory.tfe;
 }
 
+// By ImageDim.
+constexpr uint8_t coordinates_of[] = {1, 2, 3, 3, 2, 3, 3, 4};
+constexpr uint8_t gradients_of[] = {1, 2, 3, 2, 1, 2, 2, 2};
+
+// An offset, a bias and a value to compare with come before a sample's other addresses.
+unsigned leading_addresses(Op op) {
+    const LevelMode mode = level_mode(op);
+    return std::popcount(op_info(op).number & 24U) +
+           (mode == LevelMode::bias || mode == LevelMode::bias_clamp);
+}
+
 unsigned image_address_dwords(const Instruction& in) {
-    constexpr uint8_t coordinates_of[] = {1, 2, 3, 3, 2, 3, 3, 4};
-    constexpr uint8_t gradients_of[] = {1, 2, 3, 2, 1, 2, 2, 2};
     if (in.op == Op::image_get_resinfo)
         return 1;
     const auto dim = static_cast<unsigned>(in.image.dim);
-    const unsigned number = in.info().number;
     unsigned coordinates =
         coordinates_of[dim] + (in.op == Op::image_load_mip || in.op == Op::image_store_mip);
     unsigned others = 0;
@@ -42,8 +50,8 @@ unsigned image_address_dwords(const Instruction& in) {
         using enum LevelMode;
         const LevelMode mode = level_mode(in.op);
         coordinates += mode == clamp || mode == gradients_clamp || mode == level || mode == bias_clamp;
-        others = std::popcount(number & 24) + (mode == bias || mode == bias_clamp);
-        const bool g16 = number >= 128;
+        others = leading_addresses(in.op);
+        const bool g16 = in.info().number >= 128;
         if (mode == gradients || mode == gradients_clamp)
             others += 2 * (g16 ? div_round_up<unsigned>(gradients_of[dim], 2) : gradients_of[dim]);
     }
@@ -121,6 +129,11 @@ unsigned Instruction::address_dwords() const {
     case Encoding::mimg: return image_address_dwords(*this);
     default: return 0;
     }
+}
+
+AddressRange Instruction::differentiated_addresses() const {
+    const unsigned count = gradients_of[static_cast<unsigned>(image.dim)];
+    return {leading_addresses(op), image.a16 ? div_round_up(count, 2) : count};
 }
 
 unsigned Instruction::base_dwords() const {

@@ -64,6 +64,10 @@ namespace export_target {
 constexpr unsigned mrt0 = 0, mrtz = 8, null = 9, pos0 = 12, prim = 20, param0 = 32, count = 64;
 }
 
+struct AddressRange {
+    unsigned first, count;
+};
+
 // Fields that the opcode has no use for keep their defaults.
 struct Instruction {
     static constexpr unsigned max_dwords = 5;
@@ -152,6 +156,8 @@ struct Instruction {
     unsigned src_dwords(unsigned index, unsigned wave_size) const;
     unsigned address_dwords() const;
     unsigned base_dwords() const;
+    // Which of a sample's addresses are the coordinates that its level of detail depends on.
+    AddressRange differentiated_addresses() const;
     Operand address(unsigned index) const {
         return image.nsa_dwords != 0 ? memory.address[index] : memory.address[0] + index;
     }

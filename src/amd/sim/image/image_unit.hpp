@@ -1,13 +1,15 @@
 // Executes image instructions (MIMG) for a whole wave.
 #pragma once
 
+#include "amd/sim/memory.hpp"
+
 #include <array>
 #include <cstdint>
 #include <memory>
 
 namespace tepui::amd::sim {
 
-class Device;
+struct Device;
 
 // A register is a row of 64 lanes, whatever the size of the wave.
 struct ImageInstruction {
@@ -36,12 +38,12 @@ public:
     explicit ImageUnit(Device& device);
     ~ImageUnit();
 
-    // `compute` chooses the table of border colours.
-    void execute(const ImageInstruction& instruction, bool compute);
+    // `writer` is the client that the wave's stage stores through.
+    void execute(const ImageInstruction& instruction, Client writer);
 
 private:
-    struct Descriptors;
-    std::unique_ptr<Descriptors> descriptors_;
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
 };
 
 } // namespace tepui::amd::sim

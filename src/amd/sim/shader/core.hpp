@@ -20,6 +20,7 @@ struct ShaderConfig {
     bool needs_done = false; // whether a pixel shader must end with a `done` export; a vertex shader must
 };
 
+class Scheduler;
 class Shader;
 
 class ShaderCore {
@@ -41,8 +42,8 @@ public:
     void report(Stats& stats) const;
 
 private:
-    struct Parts;
-    std::unique_ptr<Parts> parts_;
+    Device& device_;
+    std::unique_ptr<Scheduler> scheduler_;
 };
 
 } // namespace tepui::amd::sim
