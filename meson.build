@@ -32,6 +32,10 @@ add_project_arguments(
   '-Wno-missing-field-initializers',
   language: 'cpp',
 )
+if get_option('unity') != 'off'
+  # GCC takes each file of a unity build for a header.
+  add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
+endif
 
 # For every library that is loaded into someone else's process: it brings its own C++ runtime, hides it,
 # and stays mapped so that no thread can return into unloaded code.

@@ -127,13 +127,14 @@ struct OpInfo {
     std::array<char, 18> name{};
     std::array<char, 6> sources{}; // as in the tables above
     char result = 0;               // the kind of an ALU operation's result
+    uint8_t name_length = 0;
     uint8_t source_count = 0;
     Payload payload = Payload::none;
     uint16_t traits = 0;
 
     constexpr OpInfo(std::string_view op, std::string_view signature, Payload member, unsigned op_traits)
         : payload(member), traits(static_cast<uint16_t>(op_traits)) {
-        op.copy(name.data(), op.size());
+        name_length = static_cast<uint8_t>(op.copy(name.data(), op.size()));
         if (signature.find(':') == 1) {
             result = signature[0];
             signature.remove_prefix(2);
@@ -156,7 +157,7 @@ constexpr const OpInfo& info(Op op) {
     return op_table[static_cast<unsigned>(op)];
 }
 constexpr std::string_view name(Op op) {
-    return info(op).name.data();
+    return {info(op).name.data(), info(op).name_length};
 }
 constexpr bool has_trait(Op op, OpTrait trait) {
     return (info(op).traits & trait) == trait;
