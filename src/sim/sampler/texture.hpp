@@ -3,6 +3,7 @@
 
 #include "sim/texel/blocks.hpp"
 #include "sim/texel/codec.hpp"
+#include "sim/texel/port.hpp"
 #include "sim/texel/surface.hpp"
 
 namespace tepui::sim {
@@ -12,12 +13,12 @@ struct TexelFormat {
     BlockDecoder block = nullptr; // set for compressed formats
     uint8_t element_bytes = 0;    // of a texel, or of a compressed block
 
-    Texel read(const Surface& surface, uint32_t x, uint32_t y, uint32_t z, uint32_t sample = 0) const {
-        return block ? read_compressed(surface, x, y, z) : codec.decode(surface.at(x, y, z, sample));
+    Texel read(Port& port, const Surface& surface, uint32_t x, uint32_t y, uint32_t z, uint32_t sample = 0) const {
+        return block ? read_compressed(port, surface, x, y, z) : codec.decode(port.at(surface.address(x, y, z, sample)));
     }
 
 private:
-    Texel read_compressed(const Surface& surface, uint32_t x, uint32_t y, uint32_t z) const;
+    Texel read_compressed(Port& port, const Surface& surface, uint32_t x, uint32_t y, uint32_t z) const;
 };
 
 // All but volumes have layers. A cube has six for each of its own.

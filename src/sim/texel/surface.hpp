@@ -21,9 +21,9 @@ struct Tiling {
     std::array<uint16_t, 16> sample{};
 };
 
-// One mip level. Whoever sets `memory` has checked that every element inside the size can be reached.
+// One mip level.
 struct Surface {
-    uint8_t* memory = nullptr;
+    uint64_t base = 0;
     const Tiling* tiling = nullptr;
     uint32_t width = 0; // in texels, which are smaller than elements in a compressed format
     uint32_t height = 0;
@@ -33,15 +33,12 @@ struct Surface {
     uint16_t block_xor = 0;
     uint64_t slab_bytes = 0; // from one layer of blocks to the next
 
-    uint64_t offset(uint32_t x, uint32_t y, uint32_t z, uint32_t sample = 0) const {
+    uint64_t address(uint32_t x, uint32_t y, uint32_t z, uint32_t sample = 0) const {
         const Tiling& t = *tiling;
         z += first_layer;
         const uint64_t block = uint64_t{y >> t.height_log2} * blocks_a_row + (x >> t.width_log2);
         const unsigned inside = t.x[x % t.x.size()] ^ t.y[y % t.y.size()] ^ t.z[z % t.z.size()] ^ t.sample[sample];
-        return (z >> t.depth_log2) * slab_bytes + (block << t.bytes_log2) + (inside ^ block_xor);
-    }
-    uint8_t* at(uint32_t x, uint32_t y, uint32_t z, uint32_t sample = 0) const {
-        return memory + offset(x, y, z, sample);
+        return base + (z >> t.depth_log2) * slab_bytes + (block << t.bytes_log2) + (inside ^ block_xor);
     }
     bool contains(uint32_t x, uint32_t y, uint32_t z) const { return x < width && y < height && z < depth; }
 };
