@@ -5,6 +5,18 @@ if get_option('b_sanitize') != 'none'
 endif
 
 sim_files = files('fault.cpp', 'stats.cpp', 'watchdog.cpp')
+sim_files += files(
+  'blend/blender.cpp',
+  'blend/depth_stencil.cpp',
+  'raster/clipper.cpp',
+  'raster/coverage.cpp',
+  'raster/rasterizer.cpp',
+  'sampler/cube.cpp',
+  'sampler/sampler.cpp',
+  'sampler/texture.cpp',
+  'texel/blocks.cpp',
+  'texel/codec.cpp',
+)
 
 dep_sim = declare_dependency(
   link_with: static_library('sim', sim_files, dependencies: dep_util, override_options: sim_options),

@@ -9,7 +9,7 @@ namespace {
 
 using BlendInputs = std::array<Float4, 6>;
 
-Float4 weighted(Float4 value, BlendFactor factor, const BlendInputs& inputs) {
+Float4 weighted(Float4 value, BlendWeight factor, const BlendInputs& inputs) {
     Float4 weight = factor.alpha ? splat(inputs[factor.input][3]) : inputs[factor.input];
     if (factor.inverted)
         weight = 1 - weight;
@@ -18,8 +18,8 @@ Float4 weighted(Float4 value, BlendFactor factor, const BlendInputs& inputs) {
 }
 
 Float4 evaluate(const BlendEquation& equation, const BlendInputs& inputs) {
-    const Float4 source = weighted(inputs[BlendFactor::source], equation.source, inputs);
-    const Float4 destination = weighted(inputs[BlendFactor::destination], equation.destination, inputs);
+    const Float4 source = weighted(inputs[BlendWeight::source], equation.source, inputs);
+    const Float4 destination = weighted(inputs[BlendWeight::destination], equation.destination, inputs);
     switch (equation.function) {
     case BlendFunction::add: return source + destination;
     case BlendFunction::subtract: return source - destination;
@@ -65,7 +65,9 @@ Texel Blender::read(const uint8_t* stored) const {
 }
 
 Float4 Blender::blend(Texel color, Texel second_color, Float4 destination) const {
-    const auto input = [&](Texel value) { return as_floats(state_.clamp ? state_.codec.clamp(value) : value); };
+    const auto input = [&](Texel value) {
+        return as_floats(state_.clamp ? state_.codec.clamp(value) : value);
+    };
     const Float4 source = input(color);
     if (state_.opaque)
         destination[3] = 1;

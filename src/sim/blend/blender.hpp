@@ -5,7 +5,7 @@
 
 namespace tepui::sim {
 
-struct BlendFactor {
+struct BlendWeight {
     enum Input : uint8_t { zero, source, second_source, destination, constant, saturated_alpha };
 
     Input input = zero;
@@ -17,8 +17,8 @@ enum class BlendFunction : uint8_t { add, subtract, min, max, reverse_subtract }
 
 struct BlendEquation {
     BlendFunction function = BlendFunction::add;
-    BlendFactor source;
-    BlendFactor destination;
+    BlendWeight source;
+    BlendWeight destination;
 };
 
 struct BlendState {
@@ -29,7 +29,7 @@ struct BlendState {
     uint8_t write_mask = 0xf;
     uint8_t logic_op = copy; // a truth table, whose index is twice the source's bit plus the destination's
     bool enabled = false;
-    bool clamp = false; // the inputs, to the range of the format
+    bool clamp = false;  // the inputs, to the range of the format
     bool opaque = false; // the stored alpha counts as one
     BlendEquation color;
     BlendEquation alpha;
@@ -47,6 +47,7 @@ public:
         else
             combine(stored, color, second_color);
     }
+    bool is_integer() const { return state_.codec.is_integer(); }
     // As red, green, blue and alpha.
     Texel read(const uint8_t* stored) const;
 

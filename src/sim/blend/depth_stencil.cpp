@@ -35,7 +35,8 @@ bool test_stencil(const StencilFace& face, uint8_t& value, bool depth_passes) {
 template <class Stored, uint32_t Most>
 bool test_as(const DepthTest& test, uint8_t* depth, float z, const StencilFace& face, uint8_t* stencil) {
     const auto quantize = [](float value) {
-        return Most ? static_cast<Stored>(std::lrint(saturate<double>(value, 0, 1) * Most)) : static_cast<Stored>(value);
+        return Most ? static_cast<Stored>(std::lrint(saturate<double>(value, 0, 1) * Most))
+                    : static_cast<Stored>(value);
     };
     Stored stored{};
     std::memcpy(&stored, depth, sizeof stored);

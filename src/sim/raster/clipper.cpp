@@ -34,7 +34,8 @@ uint32_t planes_outside(uint32_t planes, const ClipVertex& vertex, const ClipSta
 }
 
 // Always goes from the inside out, so that two primitives agree on where their common edge is cut.
-ClipCorner crossing(const ClipCorner& inside, double inside_by, const ClipCorner& outside, double outside_by) {
+ClipCorner crossing(const ClipCorner& inside, double inside_by, const ClipCorner& outside,
+                    double outside_by) {
     const double part = inside_by / (inside_by - outside_by);
     const auto between = [&](double from, double to) { return from + (to - from) * part; };
     ClipCorner corner = {{}, between(inside.i, outside.i), between(inside.j, outside.j), outside.starts_edge};
@@ -61,7 +62,8 @@ Clipped cut(const Clipped& shape, const PlaneDistances& plane, bool closed) {
             add(from);
         if ((from_by >= 0) == (to_by >= 0) || (!closed && k + 1 == shape.count))
             continue;
-        ClipCorner corner = from_by >= 0 ? crossing(from, from_by, to, to_by) : crossing(to, to_by, from, from_by);
+        ClipCorner corner =
+            from_by >= 0 ? crossing(from, from_by, to, to_by) : crossing(to, to_by, from, from_by);
         corner.starts_edge &= from_by < 0;
         add(corner);
     }
@@ -69,15 +71,17 @@ Clipped cut(const Clipped& shape, const PlaneDistances& plane, bool closed) {
 }
 
 bool has_nan(Float4 position) {
-    return std::isnan(position[0]) || std::isnan(position[1]) || std::isnan(position[2]) || std::isnan(position[3]);
+    return std::isnan(position[0]) || std::isnan(position[1]) || std::isnan(position[2]) ||
+           std::isnan(position[3]);
 }
 
 } // namespace
 
 Clipped clip_primitive(std::span<const ClipVertex* const> vertices, const ClipState& state) {
-    const uint32_t planes = !state.enabled ? 0
-                                           : low_bits(near_plane) | state.near << near_plane | state.far << far_plane |
-                                                 state.clip_distances << first_distance;
+    const uint32_t planes = !state.enabled
+                                ? 0
+                                : low_bits(near_plane) | state.near << near_plane | state.far << far_plane |
+                                      state.clip_distances << first_distance;
     uint32_t all_outside = planes | (state.enabled ? state.cull_distances << first_distance : 0);
     uint32_t any_outside = 0;
     Clipped shape;
@@ -88,7 +92,9 @@ Clipped clip_primitive(std::span<const ClipVertex* const> vertices, const ClipSt
         if (has_nan(position))
             return {};
         shape.corners[shape.count] = {{position[0], position[1], position[2], position[3]},
-                                      shape.count == 1 ? 1.0 : 0.0, shape.count == 2 ? 1.0 : 0.0, vertex->starts_edge};
+                                      shape.count == 1 ? 1.0 : 0.0,
+                                      shape.count == 2 ? 1.0 : 0.0,
+                                      vertex->starts_edge};
         ++shape.count;
     }
     if (all_outside)

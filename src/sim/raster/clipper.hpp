@@ -1,4 +1,5 @@
-// Clips primitives in homogeneous coordinates. A new corner carries no attributes, only its place in the primitive.
+// Clips primitives in homogeneous coordinates. A new corner carries no attributes, only its place in the
+// primitive.
 #pragma once
 
 #include "sim/texel/texel.hpp"

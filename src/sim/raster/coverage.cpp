@@ -73,7 +73,8 @@ void scan_row(std::span<const EdgeFunction> edges, int y, const Box& box, const 
         for (unsigned sample = 0; sample < pattern.count; ++sample) {
             const auto bit = static_cast<uint16_t>(pattern.enabled[pixel] & 1U << sample);
             const Point offset = pattern.positions[pixel][sample];
-            const QuadRun run = run_inside(edges, {column * subpixels + offset.x, row * subpixels + offset.y}, limits);
+            const QuadRun run =
+                run_inside(edges, {column * subpixels + offset.x, row * subpixels + offset.y}, limits);
             if (!bit || run.first > run.last)
                 continue;
             runs[run_count++] = {run, static_cast<uint8_t>(pixel), bit};
@@ -95,8 +96,8 @@ void scan_row(std::span<const EdgeFunction> edges, int y, const Box& box, const 
 
 } // namespace
 
-void scan_polygon(std::span<const Point> corners, EdgeRule rule, const Box& scissor, const SamplePattern& pattern,
-                  QuadSink& sink) {
+void scan_polygon(std::span<const Point> corners, EdgeRule rule, const Box& scissor,
+                  const SamplePattern& pattern, QuadSink& sink) {
     const int64_t area = double_area(corners[0], corners[1], corners[2]);
     const Box box = bounds_of(corners) & scissor;
     if (area == 0 || box.empty())

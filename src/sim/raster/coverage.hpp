@@ -39,7 +39,8 @@ using Coverage = std::array<uint16_t, 4>;
 
 struct SamplePattern {
     unsigned count = 1;
-    std::array<std::array<Point, max_samples>, 4> positions{}; // by pixel of the quad, from the pixel's corner
+    std::array<std::array<Point, max_samples>, 4>
+        positions{}; // by pixel of the quad, from the pixel's corner
     Coverage enabled = {0xffff, 0xffff, 0xffff, 0xffff};
 };
 
@@ -58,7 +59,7 @@ inline int64_t double_area(Point a, Point b, Point c) {
 }
 
 // Takes three or four corners, in either direction.
-void scan_polygon(std::span<const Point> corners, EdgeRule rule, const Box& scissor, const SamplePattern& pattern,
-                  QuadSink& sink);
+void scan_polygon(std::span<const Point> corners, EdgeRule rule, const Box& scissor,
+                  const SamplePattern& pattern, QuadSink& sink);
 
 } // namespace tepui::sim

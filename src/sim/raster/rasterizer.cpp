@@ -13,7 +13,8 @@ struct WindowCorner {
 
 int32_t to_subpixels(double pixels, int bits = subpixel_bits) {
     constexpr double limit = 1 << 16;
-    return static_cast<int32_t>(std::lrint(saturate(pixels, -limit, limit) * (1 << bits))) * (subpixels >> bits);
+    return static_cast<int32_t>(std::lrint(saturate(pixels, -limit, limit) * (1 << bits))) *
+           (subpixels >> bits);
 }
 
 double to_pixels(int64_t distance) {
@@ -21,15 +22,15 @@ double to_pixels(int64_t distance) {
 }
 
 // The plane that is zero at `origin` and has the given slopes.
-Plane ramp_from(Point origin, double per_x, double per_y) {
+Gradient ramp_from(Point origin, double per_x, double per_y) {
     return {-per_x * to_pixels(origin.x) - per_y * to_pixels(origin.y), per_x, per_y};
 }
 
 // One primitive on its way from clip space to the sink.
 class PrimitiveSetup {
 public:
-    PrimitiveSetup(std::span<const ClipVertex* const> vertices, const RasterState& state, const Viewport& viewport,
-                   FragmentSink& sink)
+    PrimitiveSetup(std::span<const ClipVertex* const> vertices, const RasterState& state,
+                   const Viewport& viewport, FragmentSink& sink)
         : vertices_(vertices), state_(state), viewport_(viewport), sink_(sink) {
         const auto w_of = [&](size_t k) {
             const double w = vertices[k < vertices.size() ? k : 0]->position[3];
@@ -65,8 +66,10 @@ public:
     void draw_rectangle() {
         if (!interpolate_triangle(corners_[0], corners_[1], corners_[2]))
             return;
-        const auto [left, right] = std::minmax({corners_[0].point.x, corners_[1].point.x, corners_[2].point.x});
-        const auto [top, bottom] = std::minmax({corners_[0].point.y, corners_[1].point.y, corners_[2].point.y});
+        const auto [left, right] =
+            std::minmax({corners_[0].point.x, corners_[1].point.x, corners_[2].point.x});
+        const auto [top, bottom] =
+            std::minmax({corners_[0].point.y, corners_[1].point.y, corners_[2].point.y});
         scan_box({left, top}, {right, bottom}, state_.rectangle_rule);
     }
 
@@ -82,8 +85,10 @@ public:
         if (face.fill != Fill::solid)
             return draw_outline(face.fill);
         for (unsigned k = 2; k < count_; ++k)
-            if ((fan_area(k) > 0) == (area > 0) && interpolate_triangle(corners_[0], corners_[k - 1], corners_[k]))
-                scan(std::array{corners_[0].point, corners_[k - 1].point, corners_[k].point}, state_.triangle_rule);
+            if ((fan_area(k) > 0) == (area > 0) &&
+                interpolate_triangle(corners_[0], corners_[k - 1], corners_[k]))
+                scan(std::array{corners_[0].point, corners_[k - 1].point, corners_[k].point},
+                     state_.triangle_rule);
     }
 
 private:
@@ -95,7 +100,11 @@ private:
         };
         const Point point = {to_subpixels(transform(x, 0, state_.divide_xy), state_.snap_bits),
                              to_subpixels(transform(y, 1, state_.divide_xy), state_.snap_bits)};
-        return {point, transform(z, 2, state_.divide_z), inverse_w, corner.i * inverse_w, corner.j * inverse_w,
+        return {point,
+                transform(z, 2, state_.divide_z),
+                inverse_w,
+                corner.i * inverse_w,
+                corner.j * inverse_w,
                 corner.starts_edge};
     }
 
@@ -104,12 +113,13 @@ private:
     }
 
     // From the weights of `b` and `c` over the window.
-    void interpolate(const WindowCorner& a, const WindowCorner& b, Plane of_b, const WindowCorner& c, Plane of_c) {
+    void interpolate(const WindowCorner& a, const WindowCorner& b, Gradient of_b, const WindowCorner& c,
+                     Gradient of_c) {
         const auto plane = [&](double WindowCorner::*value) {
             const double to_b = b.*value - a.*value;
             const double to_c = c.*value - a.*value;
-            return Plane{a.*value + to_b * of_b.at_origin + to_c * of_c.at_origin,
-                         to_b * of_b.per_x + to_c * of_c.per_x, to_b * of_b.per_y + to_c * of_c.per_y};
+            return Gradient{a.*value + to_b * of_b.at_origin + to_c * of_c.at_origin,
+                            to_b * of_b.per_x + to_c * of_c.per_x, to_b * of_b.per_y + to_c * of_c.per_y};
         };
         planes_.z = plane(&WindowCorner::z);
         planes_.z.at_origin += bias_;
@@ -124,7 +134,8 @@ private:
         if (area == 0)
             return false;
         const double scale = subpixels / static_cast<double>(area);
-        interpolate(a, b, ramp_from(a.point, (c.point.y - a.point.y) * scale, (a.point.x - c.point.x) * scale), c,
+        interpolate(a, b,
+                    ramp_from(a.point, (c.point.y - a.point.y) * scale, (a.point.x - c.point.x) * scale), c,
                     ramp_from(a.point, (a.point.y - b.point.y) * scale, (b.point.x - a.point.x) * scale));
         return true;
     }
@@ -142,7 +153,8 @@ private:
         interpolate_triangle(corners_[0], corners_[largest - 1], corners_[largest]);
         const double slope = std::max(std::abs(planes_.z.per_x), std::abs(planes_.z.per_y));
         const int exponent = state_.depth_is_float ? std::ilogb(saturate(deepest, 0x1p-126, 0x1p127)) : 0;
-        const double bias = slope * face.slope_bias + std::ldexp(face.constant_bias, exponent - state_.depth_bits);
+        const double bias =
+            slope * face.slope_bias + std::ldexp(face.constant_bias, exponent - state_.depth_bits);
         const double limit = state_.max_bias;
         return limit > 0 ? std::min(bias, limit) : limit < 0 ? std::max(bias, limit) : bias;
     }
@@ -168,12 +180,13 @@ private:
         const bool x_major = std::abs(dx) >= std::abs(dy);
         const double half = state_.line_width / 2;
         Point side;
-        Plane progress;
+        Gradient progress;
         if (state_.line_shape == LineShape::rectangle) {
             side = {to_subpixels(-dy / length * half), to_subpixels(dx / length * half)};
             progress = ramp_from(from.point, dx / (length * length), dy / (length * length));
         } else {
-            const double stretch = state_.line_shape == LineShape::widened ? length / std::abs(x_major ? dx : dy) : 1;
+            const double stretch =
+                state_.line_shape == LineShape::widened ? length / std::abs(x_major ? dx : dy) : 1;
             (x_major ? side.y : side.x) = to_subpixels(half * stretch);
             progress = x_major ? ramp_from(from.point, 1 / dx, 0) : ramp_from(from.point, 0, 1 / dy);
         }
@@ -181,8 +194,11 @@ private:
         // The start belongs to the line and the end doesn't, so that a strip draws each joint once.
         const bool leftwards = x_major && dx < 0;
         const bool upwards = !x_major && dy < 0;
-        const auto beside = [&](Point end, int sign) { return Point{end.x + sign * side.x, end.y + sign * side.y}; };
-        scan(std::array{beside(from.point, 1), beside(from.point, -1), beside(to.point, -1), beside(to.point, 1)},
+        const auto beside = [&](Point end, int sign) {
+            return Point{end.x + sign * side.x, end.y + sign * side.y};
+        };
+        scan(std::array{beside(from.point, 1), beside(from.point, -1), beside(to.point, -1),
+                        beside(to.point, 1)},
              {!leftwards, leftwards, !upwards, upwards});
     }
 
@@ -211,8 +227,8 @@ private:
 
 } // namespace
 
-unsigned rasterize(std::span<const ClipVertex* const> vertices, const RasterState& state, const Viewport& viewport,
-                   FragmentSink& sink) {
+unsigned rasterize(std::span<const ClipVertex* const> vertices, const RasterState& state,
+                   const Viewport& viewport, FragmentSink& sink) {
     const Clipped shape = clip_primitive(vertices, state.clip);
     PrimitiveSetup setup(vertices, state, viewport, sink);
     if (!setup.project(shape))

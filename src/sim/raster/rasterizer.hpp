@@ -1,4 +1,5 @@
-// Takes points, lines and triangles from clip space to quads of pixels, and to the planes that interpolate over them.
+// Takes points, lines and triangles from clip space to quads of pixels, and to the planes that interpolate
+// over them.
 #pragma once
 
 #include "sim/raster/clipper.hpp"
@@ -22,8 +23,8 @@ struct FaceState {
     float constant_bias = 0;
 };
 
-// The ends of an `upright` line are parallel to an axis, and its width is measured along them. A `widened` line
-// has such ends and its true width.
+// The ends of an `upright` line are parallel to an axis, and its width is measured along them. A `widened`
+// line has such ends and its true width.
 enum class LineShape : uint8_t { upright, widened, rectangle };
 
 struct RasterState {
@@ -45,16 +46,16 @@ struct RasterState {
     SamplePattern samples;
 };
 
-struct Plane {
+struct Gradient {
     double at_origin = 0, per_x = 0, per_y = 0;
 
     double operator()(double x, double y) const { return at_origin + per_x * x + per_y * y; }
 };
 
-// Over the window, in pixels. `i` and `j` weigh the second and third vertex, also where the primitive was clipped;
-// on a point they run from 0 to 1, rightwards and downwards.
+// Over the window, in pixels. `i` and `j` weigh the second and third vertex, also where the primitive was
+// clipped; on a point they run from 0 to 1, rightwards and downwards.
 struct Interpolation {
-    Plane z, inverse_w, i_over_w, j_over_w;
+    Gradient z, inverse_w, i_over_w, j_over_w;
     // Times these, i/w and j/w are the weights without perspective.
     double second_w = 1, third_w = 1;
     bool front = true;
@@ -70,8 +71,8 @@ protected:
 };
 
 // Takes one, two or three vertices. Returns how many primitives the clipper made of them.
-unsigned rasterize(std::span<const ClipVertex* const> vertices, const RasterState& state, const Viewport& viewport,
-                   FragmentSink& sink);
+unsigned rasterize(std::span<const ClipVertex* const> vertices, const RasterState& state,
+                   const Viewport& viewport, FragmentSink& sink);
 // Fills the upright rectangle of which three vertices are corners, and doesn't clip it.
 void rasterize_rectangle(std::span<const ClipVertex* const> vertices, const RasterState& state,
                          const Viewport& viewport, FragmentSink& sink);

@@ -42,8 +42,8 @@ CubePoint seen_from(unsigned face, CubePoint point) {
 
 CubePoint onto_cube(CubePoint point) {
     const Float4 direction = direction_of(point);
-    const auto* hit =
-        std::ranges::max_element(face_axes, {}, [&](const FaceAxes& axes) { return along(axes.outward, direction); });
+    const auto* hit = std::ranges::max_element(
+        face_axes, {}, [&](const FaceAxes& axes) { return along(axes.outward, direction); });
     return seen_from(hit - face_axes.data(), point);
 }
 

@@ -40,7 +40,8 @@ float squared_length(Float4 vector) {
 } // namespace
 
 Sampler::Sampler(const Texture& texture, const SamplerState& state, Port& port)
-    : texture_(texture), state_(state), port_(port), crosses_faces_(texture.shape == Shape::cube && state.seamless) {}
+    : texture_(texture), state_(state), port_(port),
+      crosses_faces_(texture.shape == Shape::cube && state.seamless) {}
 
 Footprint Sampler::footprint(Float4 along_x, Float4 along_y) const {
     const Surface& base = texture_.levels[0];
@@ -60,8 +61,8 @@ Footprint Sampler::footprint(Float4 along_x, Float4 along_y) const {
 }
 
 float Sampler::lod(const Lookup& lookup) const {
-    const float biased = lookup.footprint.lod + state_.lod_bias;
-    return std::max({saturate(biased, state_.min_lod, state_.max_lod), texture_.min_lod, lookup.min_lod});
+    return std::max(
+        {saturate(biased_lod(lookup), state_.min_lod, state_.max_lod), texture_.min_lod, lookup.min_lod});
 }
 
 Texel Sampler::sample(const Lookup& lookup) const {
@@ -89,7 +90,9 @@ std::array<Texel, 4> Sampler::gather(const Lookup& lookup) const {
 }
 
 unsigned Sampler::nearest_level(float lod) const {
-    return state_.between_levels ? static_cast<unsigned>(saturate<float>(lod + 0.5F, 0, texture_.level_count - 1)) : 0;
+    return state_.between_levels
+               ? static_cast<unsigned>(saturate<float>(lod + 0.5F, 0, texture_.level_count - 1))
+               : 0;
 }
 
 Float4 Sampler::filter_levels(const Lookup& lookup, float lod) const {
@@ -108,11 +111,13 @@ inline Sampler::Taps Sampler::taps(const Lookup& lookup, unsigned axis, int size
     const double scale = (state_.normalized ? size : 1) * texel_steps;
     const double exact = saturate(lookup.position[axis] * scale, -0x1p50, 0x1p50);
     int64_t steps = std::llrint(exact);
-    steps += lookup.offset[axis] * texel_steps - (!linear && state_.truncate && static_cast<double>(steps) > exact);
+    steps += lookup.offset[axis] * texel_steps -
+             (!linear && state_.truncate && static_cast<double>(steps) > exact);
 
     const Wrap wrap = !crosses_faces_ ? state_.wrap[axis] : linear ? Wrap::half_border : Wrap::edge;
     if (wrap == Wrap::half_border || wrap == Wrap::mirror_once_half_border)
-        steps = std::clamp(wrap == Wrap::half_border ? steps : std::abs(steps), int64_t{0}, size * texel_steps - !linear);
+        steps = std::clamp(wrap == Wrap::half_border ? steps : std::abs(steps), int64_t{0},
+                           size * texel_steps - !linear);
     if (linear)
         steps -= texel_steps / 2;
     const int64_t index = steps >> 8;
@@ -143,13 +148,15 @@ inline Float4 Sampler::texel(const Lookup& lookup, const Surface& level, int x, 
                        : Taps{{static_cast<int>(lookup.layer)}};
     return blend_taps(z.weight, [&](unsigned k) {
         return blend_taps(y.weight, [&](unsigned j) {
-            return blend_taps(x.weight,
-                              [&](unsigned i) { return texel(lookup, level, x.index[i], y.index[j], z.index[k]); });
+            return blend_taps(x.weight, [&](unsigned i) {
+                return texel(lookup, level, x.index[i], y.index[j], z.index[k]);
+            });
         });
     });
 }
 
-[[gnu::noinline]] Float4 Sampler::texel_outside(const Lookup& lookup, const Surface& level, int x, int y, int z) const {
+[[gnu::noinline]] Float4 Sampler::texel_outside(const Lookup& lookup, const Surface& level, int x, int y,
+                                                int z) const {
     if (!crosses_faces_ || !level.contains(0, 0, z))
         return compared(lookup, state_.border);
     const int inner_x = wrap_index(Wrap::edge, x, level.width);
@@ -166,7 +173,8 @@ inline Float4 Sampler::texel(const Lookup& lookup, const Surface& level, int x, 
     const auto index = [](float position, uint32_t size) {
         return static_cast<int>(saturate<float>(position * size, 0, size - 1));
     };
-    return texel(lookup, level, index(next.s, level.width), index(next.t, level.height), z - face + next.face);
+    return texel(lookup, level, index(next.s, level.width), index(next.t, level.height),
+                 z - face + next.face);
 }
 
 } // namespace tepui::sim

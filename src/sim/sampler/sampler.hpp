@@ -59,7 +59,8 @@ public:
 
     // From the change of position to the next pixel in x and in y.
     Footprint footprint(Float4 along_x, Float4 along_y) const;
-    // With the bias and the limits applied.
+    float biased_lod(const Lookup& lookup) const { return lookup.footprint.lod + state_.lod_bias; }
+    // With the limits applied too.
     float lod(const Lookup& lookup) const;
 
     Texel sample(const Lookup& lookup) const;

@@ -13,8 +13,10 @@ struct TexelFormat {
     BlockDecoder block = nullptr; // set for compressed formats
     uint8_t element_bytes = 0;    // of a texel, or of a compressed block
 
-    Texel read(Port& port, const Surface& surface, uint32_t x, uint32_t y, uint32_t z, uint32_t sample = 0) const {
-        return block ? read_compressed(port, surface, x, y, z) : codec.decode(port.at(surface.address(x, y, z, sample)));
+    Texel read(Port& port, const Surface& surface, uint32_t x, uint32_t y, uint32_t z,
+               uint32_t sample = 0) const {
+        return block ? read_compressed(port, surface, x, y, z)
+                     : codec.decode(port.at(surface.address(x, y, z, sample)));
     }
 
 private:

@@ -67,7 +67,8 @@ uint32_t decode_channel(uint32_t raw, unsigned bits, Number number) {
     case Number::sscaled: return bits_of(sign_extend(raw, bits));
     case Number::sint: return sign_extend(raw, bits);
     case Number::srgb: return bits_of(srgb_byte_to_linear(raw));
-    case Number::real: return bits == 32 ? raw : bits_of(widen_halves(Texel{raw << (bits < 16 ? 15 - bits : 0)})[0]);
+    case Number::real:
+        return bits == 32 ? raw : bits_of(widen_halves(Texel{raw << (bits < 16 ? 15 - bits : 0)})[0]);
     default: return raw;
     }
 }
@@ -82,7 +83,8 @@ uint32_t encode_channel(uint32_t value, unsigned bits, Number number) {
     case Number::uscaled: return std::lrint(saturate(real, 0.0, most));
     case Number::sscaled: return std::lrint(saturate(real, -most_signed - 1, most_signed));
     case Number::uint: return std::min(value, low_bits(bits));
-    case Number::sint: return std::lrint(saturate<double>(static_cast<int32_t>(value), -most_signed - 1, most_signed));
+    case Number::sint:
+        return std::lrint(saturate<double>(static_cast<int32_t>(value), -most_signed - 1, most_signed));
     case Number::srgb: return std::lrint(linear_to_srgb(static_cast<float>(saturate(real, 0.0, 1.0))) * most);
     default: return encode_real(std::bit_cast<float>(value), bits);
     }
@@ -101,7 +103,8 @@ void encode_shared_exponent(const Codec& codec, Texel texel, uint8_t* bytes) {
     const Float4 value = as_floats(codec.clamp(texel));
     const float largest = std::max({value[0], value[1], value[2]});
     const auto steps = [](float channel, int exponent) {
-        return static_cast<uint32_t>(std::ldexp(double{channel}, shared_bias + shared_mantissa_bits - exponent) + 0.5F);
+        return static_cast<uint32_t>(
+            std::ldexp(double{channel}, shared_bias + shared_mantissa_bits - exponent) + 0.5F);
     };
     int exponent = 0;
     while (steps(largest, exponent) > 511)
@@ -159,8 +162,10 @@ Codec::Codec(std::array<uint8_t, 4> bits, Number number)
         decode_ = decode_unorm8x4;
         encode_ = encode_unorm8x4;
     } else if (total == channels_ * 32U && (is_integer() || number == Number::real)) {
-        decode_ = std::array{decode_words<1>, decode_words<2>, decode_words<3>, decode_words<4>}[channels_ - 1];
-        encode_ = std::array{encode_words<1>, encode_words<2>, encode_words<3>, encode_words<4>}[channels_ - 1];
+        decode_ =
+            std::array{decode_words<1>, decode_words<2>, decode_words<3>, decode_words<4>}[channels_ - 1];
+        encode_ =
+            std::array{encode_words<1>, encode_words<2>, encode_words<3>, encode_words<4>}[channels_ - 1];
     }
 }
 

@@ -37,8 +37,13 @@ struct Surface {
         const Tiling& t = *tiling;
         z += first_layer;
         const uint64_t block = uint64_t{y >> t.height_log2} * blocks_a_row + (x >> t.width_log2);
-        const unsigned inside = t.x[x % t.x.size()] ^ t.y[y % t.y.size()] ^ t.z[z % t.z.size()] ^ t.sample[sample];
+        const unsigned inside =
+            t.x[x % t.x.size()] ^ t.y[y % t.y.size()] ^ t.z[z % t.z.size()] ^ t.sample[sample];
         return base + (z >> t.depth_log2) * slab_bytes + (block << t.bytes_log2) + (inside ^ block_xor);
+    }
+    void set_layers(uint32_t first, uint32_t last) {
+        first_layer = first;
+        depth = last > first ? last - first + 1 : 1;
     }
     bool contains(uint32_t x, uint32_t y, uint32_t z) const { return x < width && y < height && z < depth; }
 };

@@ -7,7 +7,8 @@
 
 namespace tepui::amd::sim {
 
-class Device;
+struct Device;
+class ShaderCore;
 
 // What a draw packet says. Everything else comes from registers.
 struct DrawCall {
@@ -33,12 +34,13 @@ struct GraphicsCounters {
 
     std::array<uint64_t, 4> primitives_written{}; // by stream
     std::array<uint64_t, 4> primitives_needed{};
-    std::array<uint32_t, 4> streamout_offsets{}; // by buffer, in dwords; STRMOUT_BUFFER_UPDATE sets and reads them
+    std::array<uint32_t, 4>
+        streamout_offsets{}; // by buffer, in dwords; STRMOUT_BUFFER_UPDATE sets and reads them
 };
 
 class Graphics {
 public:
-    explicit Graphics(Device& device);
+    Graphics(Device& device, ShaderCore& core);
     ~Graphics();
 
     void draw(const DrawCall& call);

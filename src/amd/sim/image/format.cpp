@@ -103,7 +103,8 @@ Codec color_buffer_codec(unsigned format, unsigned number_type) {
     // NUMBER_TYPE counts as Number does.
     const auto number = static_cast<Number>(number_type);
     const bool has_floats = widths[0] == 16 || widths[0] == 32 || widths[1] == 11;
-    if ((number == Number::real && !has_floats) || (number == Number::srgb && (widths[0] != 8 || widths[1] > 8)))
+    if ((number == Number::real && !has_floats) ||
+        (number == Number::srgb && (widths[0] != 8 || widths[1] > 8)))
         return {};
     return {widths, number};
 }
