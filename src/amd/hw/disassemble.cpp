@@ -82,6 +82,27 @@ std::string dpp_control_text(uint32_t control) {
     }
 }
 
+// Each layout takes a number for each type in a range of them.
+std::string buffer_format_text(unsigned format) {
+    struct Layout {
+        const char* name;
+        unsigned first_type, type_count;
+    };
+    constexpr const char* types[] = {"UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", "FLOAT"};
+    constexpr Layout layouts[] = {{"8", 0, 6},        {"16", 0, 7},         {"8_8", 0, 6},
+                                  {"32", 4, 3},       {"16_16", 0, 7},      {"10_11_11", 0, 7},
+                                  {"11_11_10", 0, 7}, {"10_10_10_2", 0, 6}, {"2_10_10_10", 0, 6},
+                                  {"8_8_8_8", 0, 6},  {"32_32", 4, 3},      {"16_16_16_16", 0, 7},
+                                  {"32_32_32", 4, 3}, {"32_32_32_32", 4, 3}};
+    unsigned index = format - 1;
+    for (const Layout& layout : layouts) {
+        if (index < layout.type_count)
+            return fmt::format("[BUF_FMT_{}_{}]", layout.name, types[layout.first_type + index]);
+        index -= layout.type_count;
+    }
+    return format == 0 ? "[BUF_FMT_INVALID]" : std::to_string(format);
+}
+
 class InstructionPrinter {
 public:
     InstructionPrinter(const Instruction& instruction, unsigned wave_size)
@@ -305,8 +326,8 @@ private:
         registers_or_off(memory_.address[0], in_.address_dwords());
         registers(memory_.base, 4);
         registers(memory_.soffset, 1);
-        if (info_.encoding == Encoding::mtbuf)
-            append(text_, " format:{}", memory_.format);
+        if (info_.encoding == Encoding::mtbuf && memory_.format != 1)
+            append(text_, " format:{}", buffer_format_text(memory_.format));
         flag(memory_.idxen, "idxen");
         flag(memory_.offen, "offen");
         number("offset", in_.imm);
