@@ -192,7 +192,7 @@ private:
     std::string literal_source(Type type) const {
         if (type == Type::literal && info_.is_vector_alu())
             return fmt::format("{:#x}", in_.literal);
-        if (is_16_bit(type) && !is_packed())
+        if ((is_16_bit(type) && !is_packed()) || is_mix())
             return literal_text(in_.literal & 0xffff, 16);
         return dwords_of(type, wave_size_) == 2 && in_.literal > 64 ? fmt::format("{:#x}", in_.literal)
                                                                     : literal_text(in_.literal);
@@ -232,6 +232,8 @@ private:
             sdwa();
         else if (in_.form == Form::dpp16 || in_.form == Form::dpp8)
             dpp();
+        if (is_mix() && in_.literal > 0xffff && in_.has_literal()) // LLVM's syntax has room for only 16 bits
+            append(text_, " ; the literal is {:#x}", in_.literal);
     }
 
     void interpolation_sources() {

@@ -79,7 +79,7 @@ std::string disagreements(const std::vector<Code>& instructions, unsigned wave_s
     std::string report;
     for (size_t i = 0; i < instructions.size(); ++i) {
         std::string text = amd::disassemble(instructions[i], wave_size);
-        text.pop_back();
+        text.erase(std::min(text.find(" ;"), text.size() - 1));
         if (text != expected[i])
             append(report, "{}  <>  {}\n", text, expected[i]);
     }

@@ -4,7 +4,13 @@ llvm_oracle = static_library(
   dependencies: dep_amd_hw,
   override_options: test_options,
 )
-executable('compare_dump', 'compare_dump.cpp', link_with: llvm_oracle, override_options: test_options)
+executable(
+  'compare_dump',
+  'compare_dump.cpp',
+  dependencies: dep_amd_hw,
+  link_with: llvm_oracle,
+  override_options: test_options,
+)
 
 test(
   'amd-isa',
