@@ -5,6 +5,8 @@
 #include "util/half.hpp"
 
 #include <cmath>
+#include <numbers>
+#include <random>
 
 namespace tepui::amd::sim {
 namespace {
@@ -249,6 +251,30 @@ TEST_F(Arithmetic, HalvesAndSelections) {
     });
 }
 // clang-format on
+
+TEST_F(Arithmetic, FunctionsAreWithinAnUlp) {
+    install("v_exp_f32 v2, v1; v_log_f32 v3, v1; v_sin_f32 v4, v1; v_cos_f32 v5, v1");
+    config.rsrc1 |= reg::COMPUTE_PGM_RSRC1.FLOAT_MODE(0xf0);
+    std::mt19937 random(4);
+    for (unsigned round = 0; round < 200; ++round) {
+        Wave& wave = start();
+        for (uint32_t& bits : wave.vgpr[1])
+            bits = round % 2 == 0 ? random() : as_bits(std::uniform_real_distribution<float>(-3, 3)(random));
+        core.run(wave);
+        for (unsigned lane = 0; lane < max_lanes; ++lane) {
+            const double x = float_of(wave.vgpr[1][lane]),
+                         angle = std::remainder(x, 1) * 2 * std::numbers::pi;
+            const double exact[] = {std::exp2(x), std::log2(x), std::sin(angle), std::cos(angle)};
+            for (unsigned i = 0; i < 4; ++i) {
+                const float result = float_of(wave.vgpr[2 + i][lane]), wanted = exact[i];
+                const double tolerance = std::fabs(wanted) * 0x1p-23 + (i < 2 ? 0x1p-149 : 1e-15);
+                ASSERT_TRUE(result == wanted || std::fabs(result - wanted) <= tolerance ||
+                            (std::isnan(result) && std::isnan(wanted)))
+                    << "function " << i << " of " << x << " is " << result;
+            }
+        }
+    }
+}
 
 TEST(Halves, ConvertAsTheDriversDo) {
     for (uint32_t half = 0; half < 0x7c00; ++half) {

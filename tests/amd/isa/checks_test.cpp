@@ -15,6 +15,17 @@ protected:
         EXPECT_EQ(fault_of(source, exec), "") << source;
     }
 
+    // The opcode with the simplest operands. Returns its dwords.
+    std::span<uint32_t> install_plainly(Op op) {
+        std::vector<uint32_t> words;
+        const Operand v0 = operand::first_vgpr;
+        encode({.op = op, .dst = v0, .src = {v0, v0}, .op_sel_hi = 7, .memory = {.address = {v0}, .base = 8}},
+               words);
+        std::fill_n(std::ranges::copy(words, code.begin()).out, Instruction::max_dwords, end_program);
+        return {code.data(), words.size()};
+    }
+
+    static constexpr uint32_t end_program = 0xbf810000;
     // s[16:27] is an unbound image and its sampler.
     const std::string unbound = ".irp i,16,18,20,22,24,26; s_mov_b64 s[\\i:\\i+1], 0; .endr;";
     const std::string sample = "image_sample v3, v[1:2], s[16:23], s[24:27] dmask:1 dim:2D;";
@@ -67,7 +78,7 @@ TEST_F(Checks, Hazards) {
 }
 
 TEST_F(Checks, ThePrefetcherStaysInsideTheMapping) {
-    code[code.size() - 47] = code[code.size() - 48] = 0xbf810000; // s_endpgm
+    code[code.size() - 47] = code[code.size() - 48] = end_program;
     config.address = code_address + 4 * (code.size() - 48);
     EXPECT_EQ(fault_of([&] { core.run(start()); }), "");
     config.address += 4;
@@ -153,6 +164,18 @@ TEST_F(Checks, AnEndlessShaderFaultsAndShowsWhere) {
     passes("s_nop 0");
 }
 
+TEST_F(Checks, TheModelLacksOnlyTheStepsOfDivision) {
+    device->watchdog.start(1e-9);
+    std::string lacking;
+    for (unsigned number = 0; number < static_cast<unsigned>(Op::count); ++number) {
+        install_plainly(static_cast<Op>(number));
+        if (fault_of([&] { core.run(start()); }).ends_with("in this form"))
+            append(lacking, " {}", op_table.infos[number].name);
+    }
+    EXPECT_EQ(lacking, " v_div_fixup_f32 v_div_fixup_f64 v_div_scale_f32 v_div_scale_f64 v_div_fmas_f32"
+                       " v_div_fmas_f64 v_div_fixup_f16");
+}
+
 // Whatever the bits, a wave ends or faults; the sanitizers see to the rest.
 TEST_F(Checks, RandomInstructionsAreHarmless) {
     std::mt19937 random(3);
@@ -160,18 +183,8 @@ TEST_F(Checks, RandomInstructionsAreHarmless) {
     device->watchdog.start(1e-9);
     unsigned ended = 0;
     for (unsigned i = 0; i < 20000; ++i) {
-        std::vector<uint32_t> words;
-        encode({.op = static_cast<Op>(i % static_cast<unsigned>(Op::count)),
-                .form = Form::native,
-                .dst = operand::first_vgpr,
-                .src = {operand::first_vgpr, operand::first_vgpr},
-                .op_sel_hi = 7,
-                .memory = {.address = {operand::first_vgpr}, .base = 8}},
-               words);
-        for (uint32_t& word : words)
+        for (uint32_t& word : install_plainly(static_cast<Op>(i % static_cast<unsigned>(Op::count))))
             word ^= random() & random() & random() & random();
-        words.resize(8, 0xbf810000); // s_endpgm
-        std::ranges::copy(words, code.begin());
         config.stage = static_cast<ShaderStage>(1 + i % 3);
         ended += fault_of([&] { core.run(start(random())); }).empty();
     }

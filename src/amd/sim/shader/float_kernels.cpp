@@ -1,5 +1,5 @@
-// Floating-point arithmetic, conversions and comparisons. Results are correctly rounded or as good as the
-// host's library, where silicon allows itself an ulp or more.
+// Floating-point arithmetic, conversions and comparisons. Results are correctly rounded or nearly so, even
+// where silicon allows itself more.
 #include "amd/sim/shader/make_kernel.hpp"
 
 #include <numbers>
@@ -12,13 +12,21 @@ bool has_zero(float a, float b) {
     return a == 0 || b == 0;
 }
 
+// Between the bits of floats and integers in the same order. It is its own inverse.
+int32_t reorder(int32_t bits) {
+    return bits ^ (bits >> 31 & INT32_MAX);
+}
+
+// With a NaN among them, it is the least of the others.
 float median(float a, float b, float c) {
-    const float middle = maximum(minimum(a, b), minimum(maximum(a, b), c));
-    return a != a || b != b || c != c ? minimum(minimum(a, b), c) : middle;
+    const auto key = [](float value) { return value == value ? reorder(bits_of(value)) : INT32_MAX; };
+    const int32_t low = std::min(key(a), key(b)), high = std::max(key(a), key(b)), third = key(c);
+    const bool has_nan = std::max(high, third) == INT32_MAX;
+    return float_of(reorder(has_nan ? std::min(low, third) : std::max(low, std::min(high, third))));
 }
 
 // Of an angle in turns, between -1/4 and 1/4.
-float sine_near_zero(double turns) {
+[[gnu::always_inline]] inline float sine_near_zero(double turns) {
     const double x = turns * (2 * std::numbers::pi), square = x * x;
     double series = 1 - square * (1.0 / (12 * 13));
     series = 1 - series * square * (1.0 / (10 * 11));
@@ -35,6 +43,36 @@ float sine(float turns) {
 
 float cosine(float turns) {
     return sine_near_zero(0.25 - std::fabs(turns - std::nearbyint(turns)));
+}
+
+// These two are series rather than library calls, so that they become vector code.
+float power_of_two(float exponent) {
+    const float inside = std::min(std::max(exponent, -160.0F), 130.0F), whole = std::nearbyint(inside);
+    const double x = (inside - whole) * std::numbers::ln2;
+    double series = 1;
+#pragma GCC unroll 9
+    for (int term = 9; term > 0; --term)
+        series = 1 + series * x * (1.0 / term);
+    // In two steps, each of which is a normal float.
+    const int32_t total = to_integer<int32_t>(whole), first = total / 2;
+    return static_cast<float>(series) * float_of((first + 127U) << 23) *
+           float_of((total - first + 127U) << 23);
+}
+
+float binary_logarithm(float value) {
+    const float scale = value < 1 ? 32 : 0; // lifts subnormals
+    const uint32_t bits = bits_of(value < 1 ? value * 0x1p32F : value);
+    const int32_t exponent = static_cast<int32_t>(bits - bits_of(std::numbers::sqrt2_v<float> / 2)) >> 23;
+    const double near_one = float_of(bits - (static_cast<uint32_t>(exponent) << 23));
+    const double ratio = (near_one - 1) / (near_one + 1);
+    double series = 0;
+#pragma GCC unroll 6
+    for (int term = 11; term > 0; term -= 2)
+        series = series * ratio * ratio + 1.0 / term;
+    const auto finite =
+        static_cast<float>(static_cast<float>(exponent) - scale + 2 * std::numbers::log2e * ratio * series);
+    const float special = value == 0 ? -INFINITY : value < 0 ? NAN : value;
+    return (value > 0) & (value < INFINITY) ? finite : special;
 }
 
 // Chooses by the major axis of a direction.
@@ -107,8 +145,8 @@ Kernel function_kernel(Op op) {
     case v_rcp_f32: case v_rcp_iflag_f32: case v_rcp_f16: return kernel([](float a) { return 1 / a; });
     case v_sqrt_f32: case v_sqrt_f16: return kernel([](float a) { return std::sqrt(a); });
     case v_rsq_f32: case v_rsq_f16: return kernel([](float a) { return 1 / std::sqrt(a); });
-    case v_exp_f32: case v_exp_f16: return kernel([](float a) { return std::exp2(a); });
-    case v_log_f32: case v_log_f16: return kernel([](float a) { return std::log2(a); });
+    case v_exp_f32: case v_exp_f16: return kernel([](float a) { return power_of_two(a); });
+    case v_log_f32: case v_log_f16: return kernel([](float a) { return binary_logarithm(a); });
     case v_sin_f32: case v_sin_f16: return kernel([](float a) { return sine(a); });
     case v_cos_f32: case v_cos_f16: return kernel([](float a) { return cosine(a); });
     case v_ldexp_f32: case v_ldexp_f16: return kernel([](float a, int32_t b) { return std::ldexp(a, b); });

@@ -110,7 +110,7 @@ uint64_t plain_result(const Instruction& in, const ScalarOperands& x, uint64_t o
     case s_pack_ll_b32_b16: return (x.a & 0xffff) | x.b << 16;
     case s_pack_lh_b32_b16: return (x.a & 0xffff) | (x.b & 0xffff0000);
     case s_pack_hh_b32_b16: return x.a >> 16 | (x.b & 0xffff0000);
-    default: fault("the model lacks {}", in.info().name);
+    default: fault("the model lacks {} in this form", in.info().name);
     }
 }
 // clang-format on
