@@ -15,6 +15,7 @@ sim_files += files(
   'sampler/sampler.cpp',
   'sampler/texture.cpp',
   'texel/blocks.cpp',
+  'texel/bptc.cpp',
   'texel/codec.cpp',
 )
 

@@ -15,5 +15,8 @@ Float4 decode_bc4_unorm(const uint8_t* block, unsigned index);
 Float4 decode_bc4_snorm(const uint8_t* block, unsigned index);
 Float4 decode_bc5_unorm(const uint8_t* block, unsigned index);
 Float4 decode_bc5_snorm(const uint8_t* block, unsigned index);
+Float4 decode_bc6_unsigned(const uint8_t* block, unsigned index);
+Float4 decode_bc6_signed(const uint8_t* block, unsigned index);
+Float4 decode_bc7(const uint8_t* block, unsigned index);
 
 } // namespace tepui::sim

@@ -71,6 +71,9 @@ void add_compressed_formats(FormatTable& table) {
     add(8, decode_bc4_snorm, {Number::snorm});
     add(16, decode_bc5_unorm, {Number::unorm});
     add(16, decode_bc5_snorm, {Number::snorm});
+    add(16, decode_bc6_unsigned, {Number::real});
+    add(16, decode_bc6_signed, {Number::real});
+    add(16, decode_bc7, {Number::unorm, Number::srgb});
 }
 
 } // namespace
