@@ -6,7 +6,7 @@
 namespace tepui::sim {
 namespace {
 
-uint32_t written(BlendState state, uint32_t stored, Float4 color, Float4 second = {}) {
+uint32_t written(BlendState state, uint32_t stored, Float4 color, Float4 second = Float4{}) {
     state.codec = Codec({8, 8, 8, 8}, Number::unorm);
     Blender(state).write(reinterpret_cast<uint8_t*>(&stored), as_texel(color), as_texel(second));
     return stored;
@@ -15,11 +15,13 @@ uint32_t written(BlendState state, uint32_t stored, Float4 color, Float4 second 
 constexpr BlendWeight one = {BlendWeight::zero, false, true};
 
 TEST(Blender, MasksChannelsByTheirMeaningAndNotTheirPlace) {
-    EXPECT_EQ(written({.order = {2, 1, 0, 3}, .write_mask = 0b0001}, 0x11223344, Float4{1, 0, 0, 0}), 0x11ff3344);
+    EXPECT_EQ(written({.order = {2, 1, 0, 3}, .write_mask = 0b0001}, 0x11223344, Float4{1, 0, 0, 0}),
+              0x11ff3344);
 }
 
 TEST(Blender, BlendsColorAndAlphaApart) {
-    const BlendEquation over = {BlendFunction::add, {BlendWeight::source, true}, {BlendWeight::source, true, true}};
+    const BlendEquation over = {
+        BlendFunction::add, {BlendWeight::source, true}, {BlendWeight::source, true, true}};
     const BlendState state = {.enabled = true, .color = over, .alpha = {BlendFunction::max, one, one}};
     EXPECT_EQ(written(state, 0xf00000ff, Float4{0, 1, 0, 0.2}), 0xf00033cc);
 }
@@ -38,7 +40,8 @@ TEST(Blender, AppliesATruthTable) {
 TEST(DepthStencil, ComparesDepthAsItIsStored) {
     uint16_t depth = 0x8000;
     const auto passes = [&](Compare compare, float z) {
-        return test_sample({DepthFormat::unorm16, compare, true}, reinterpret_cast<uint8_t*>(&depth), z, {}, nullptr);
+        return test_sample({DepthFormat::unorm16, compare, true}, reinterpret_cast<uint8_t*>(&depth), z, {},
+                           nullptr);
     };
     EXPECT_TRUE(passes(Compare::equal, 0.500001F));
     EXPECT_FALSE(passes(Compare::less, 0.75F));
@@ -48,11 +51,18 @@ TEST(DepthStencil, ComparesDepthAsItIsStored) {
 }
 
 TEST(DepthStencil, TakesTheActionOfEachOutcome) {
-    const StencilFace face = {Compare::less, StencilAction::invert, StencilAction::add_wrap, StencilAction::subtract_clamp,
-                              3, 9, 0x0f, 0x7f};
+    const StencilFace face = {Compare::less,
+                              StencilAction::invert,
+                              StencilAction::add_wrap,
+                              StencilAction::subtract_clamp,
+                              3,
+                              9,
+                              0x0f,
+                              0x7f};
     const auto after = [&](uint8_t stencil, float z) {
         float depth = 0.5F;
-        const bool passed = test_sample({DepthFormat::float32, Compare::less}, reinterpret_cast<uint8_t*>(&depth), z, face, &stencil);
+        const bool passed = test_sample({DepthFormat::float32, Compare::less},
+                                        reinterpret_cast<uint8_t*>(&depth), z, face, &stencil);
         return std::pair(passed, int{stencil});
     };
     EXPECT_EQ(after(0xf0, 0), std::pair(false, 0x8f));

@@ -64,8 +64,8 @@ TEST_F(RasterTest, AFanCoversEachSampleOnceEvenWhenClipped) {
     const auto number = [&](int most) { return static_cast<float>(random() % (most * 2)) / 2; };
     for (int round = 0; round < 200; ++round) {
         const ClipVertex hub = at(number(8), number(8), 0, 1 + number(9));
-        const std::array rim = {at(-1 - number(50), -1), at(9 + number(50), -1 - number(50), 0, 3), at(9, 9 + number(50)),
-                                at(-1 - number(50), 9 + number(50))};
+        const std::array rim = {at(-1 - number(50), -1), at(9 + number(50), -1 - number(50), 0, 3),
+                                at(9, 9 + number(50)), at(-1 - number(50), 9 + number(50))};
         for (unsigned i = 0; i < 4; ++i)
             draw({hub, rim[i], rim[(i + 1) % 4]});
         for (int i = 0; i < 64; ++i)

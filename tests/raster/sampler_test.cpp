@@ -14,13 +14,20 @@ protected:
     SamplerTest() {
         std::iota(texels_.begin(), texels_.end(), 0);
         for (uint32_t i = 0; i < 3; ++i)
-            texture.levels[i] = {.base = i * 400, .tiling = &tiling_, .width = 4U >> i, .height = 4U >> i,
-                                 .depth = 6, .blocks_a_row = 4, .slab_bytes = 64};
+            texture.levels[i] = {.base = i * 400,
+                                 .tiling = &tiling_,
+                                 .width = 4U >> i,
+                                 .height = 4U >> i,
+                                 .depth = 6,
+                                 .blocks_a_row = 4,
+                                 .slab_bytes = 64};
     }
 
     Sampler sampler() { return {texture, state, *this}; }
     float sample(const Lookup& lookup) { return as_floats(sampler().sample(lookup))[0]; }
-    float sample(float u, float v, float lod = 0) { return sample({.position = {u, v}, .footprint = {lod}}); }
+    float sample(float u, float v, float lod = 0) {
+        return sample({.position = Float4{u, v}, .footprint = {lod}});
+    }
 
     TexelFormat format = {{{32}, Number::real}, nullptr, 4};
     Texture texture = {.format = &format, .level_count = 3};
@@ -81,14 +88,15 @@ TEST_F(SamplerTest, MeasuresFootprints) {
 TEST_F(SamplerTest, ComparesBeforeItFilters) {
     state.magnify = Filter::linear;
     state.compare = Compare::less;
-    EXPECT_EQ(sample({.position = {0.25, 0.25}, .reference = 4.5}), 0.25);
+    EXPECT_EQ(sample({.position = Float4{0.25, 0.25}, .reference = 4.5}), 0.25);
 }
 
 TEST_F(SamplerTest, GathersAcrossTheEdgesOfACube) {
     texture.shape = Shape::cube;
     const auto gathered = [&](float s, float t) {
-        const auto texels = sampler().gather({.position = {s, t}, .layer = 4});
-        return std::array{as_floats(texels[0])[0], as_floats(texels[1])[0], as_floats(texels[2])[0], as_floats(texels[3])[0]};
+        const auto texels = sampler().gather({.position = Float4{s, t}, .layer = 4});
+        return std::array{as_floats(texels[0])[0], as_floats(texels[1])[0], as_floats(texels[2])[0],
+                          as_floats(texels[3])[0]};
     };
     // To the right of +z lies +x, and above it +y.
     EXPECT_EQ(gathered(1, 0.5), (std::array<float, 4>{71, 4, 75, 8}));

@@ -25,8 +25,9 @@ Block random_block(std::mt19937& random) {
 // The drivers' conversions were written apart from the model's, so each is an oracle for the other.
 std::array<Float4, 16> as_drivers_read(Format from, const Block& bytes, unsigned side) {
     std::array<Float4, 16> texels{};
-    format::convert({Format::r32g32b32a32_sfloat, reinterpret_cast<std::byte*>(texels.data()), 4 * sizeof(Float4)},
-                    {from, reinterpret_cast<const std::byte*>(bytes.data()), 0}, side, side);
+    format::convert(
+        {Format::r32g32b32a32_sfloat, reinterpret_cast<std::byte*>(texels.data()), 4 * sizeof(Float4)},
+        {from, reinterpret_cast<const std::byte*>(bytes.data()), 0}, side, side);
     return texels;
 }
 
@@ -104,7 +105,8 @@ TEST(Blocks, AgreeWithTheDrivers) {
             const Block block = random_block(random);
             const auto expected = as_drivers_read(name, block, 4);
             for (unsigned i = 0; i < 64; ++i)
-                ASSERT_NEAR(decode(block.data(), i / 4)[i % 4], expected[i / 4][i % 4], 0.01) << format::describe(name).name;
+                ASSERT_NEAR(decode(block.data(), i / 4)[i % 4], expected[i / 4][i % 4], 0.01)
+                    << format::describe(name).name;
         }
     }
 }
@@ -121,7 +123,8 @@ Block packed(std::initializer_list<std::pair<unsigned, uint64_t>> widths_and_val
 
 TEST(Blocks, Bc7RunsBetweenItsEndpoints) {
     // Mode 6: red rises from 0 to 255, and alpha stays. Texel n has index n.
-    const Block block = packed({{7, 64}, {7, 0}, {7, 127}, {28, 0}, {14, 0x3fff}, {2, 2}, {3, 0}, {60, 0xfedcba987654321}});
+    const Block block =
+        packed({{7, 64}, {7, 0}, {7, 127}, {28, 0}, {14, 0x3fff}, {2, 2}, {3, 0}, {60, 0xfedcba987654321}});
     EXPECT_EQ(decode_bc7(block.data(), 0)[0], 0);
     EXPECT_FLOAT_EQ(decode_bc7(block.data(), 0)[3], 254 / 255.0F);
     EXPECT_FLOAT_EQ(decode_bc7(block.data(), 5)[0], 84 / 255.0F);

@@ -12,11 +12,26 @@ namespace tepui::sim {
 namespace {
 
 // The subset of each texel, in one bit or in two.
-constexpr uint16_t two_subsets[64] = {0xcccc, 0x8888, 0xeeee, 0xecc8, 0xc880, 0xfeec, 0xfec8, 0xec80, 0xc800, 0xffec, 0xfe80, 0xe800, 0xffe8, 0xff00, 0xfff0, 0xf000, 0xf710, 0x008e, 0x7100, 0x08ce, 0x008c, 0x7310, 0x3100, 0x8cce, 0x088c, 0x3110, 0x6666, 0x366c, 0x17e8, 0x0ff0, 0x718e, 0x399c, 0xaaaa, 0xf0f0, 0x5a5a, 0x33cc, 0x3c3c, 0x55aa, 0x9696, 0xa55a, 0x73ce, 0x13c8, 0x324c, 0x3bdc, 0x6996, 0xc33c, 0x9966, 0x0660, 0x0272, 0x04e4, 0x4e40, 0x2720, 0xc936, 0x936c, 0x39c6, 0x639c, 0x9336, 0x9cc6, 0x817e, 0xe718, 0xccf0, 0x0fcc, 0x7744, 0xee22};
-constexpr uint32_t three_subsets[64] = {0xaa685050, 0x6a5a5040, 0x5a5a4200, 0x5450a0a8, 0xa5a50000, 0xa0a05050, 0x5555a0a0, 0x5a5a5050, 0xaa550000, 0xaa555500, 0xaaaa5500, 0x90909090, 0x94949494, 0xa4a4a4a4, 0xa9a59450, 0x2a0a4250, 0xa5945040, 0x0a425054, 0xa5a5a500, 0x55a0a0a0, 0xa8a85454, 0x6a6a4040, 0xa4a45000, 0x1a1a0500, 0x0050a4a4, 0xaaa59090, 0x14696914, 0x69691400, 0xa08585a0, 0xaa821414, 0x50a4a450, 0x6a5a0200, 0xa9a58000, 0x5090a0a8, 0xa8a09050, 0x24242424, 0x00aa5500, 0x24924924, 0x24499224, 0x50a50a50, 0x500aa550, 0xaaaa4444, 0x66660000, 0xa5a0a5a0, 0x50a050a0, 0x69286928, 0x44aaaa44, 0x66666600, 0xaa444444, 0x54a854a8, 0x95809580, 0x96969600, 0xa85454a8, 0x80959580, 0xaa141414, 0x96960000, 0xaaaa1414, 0xa05050a0, 0xa0a5a5a0, 0x96000000, 0x40804080, 0xa9a8a9a8, 0xaaaaaa44, 0x2a4a5254};
-// The texel whose index lacks its top bit, as a hexadecimal digit: of the second of two subsets, and of the second
-// and third of three.
-constexpr std::string_view anchors[3] = {"fffffffffffffffff282288f28228822ff6828ff28222ff66268ff22fffff22f", "33ff83ff88666533338f336a588685ff8f356a8ff3f5ffff3f55585a5a8dfc33", "f883ff38fffffff8f8f3f8f83f6affa8f3faa89a6f8f3668f3ffffffffff3ff8"};
+constexpr uint16_t two_subsets[64] = {
+    0xcccc, 0x8888, 0xeeee, 0xecc8, 0xc880, 0xfeec, 0xfec8, 0xec80, 0xc800, 0xffec, 0xfe80, 0xe800, 0xffe8,
+    0xff00, 0xfff0, 0xf000, 0xf710, 0x008e, 0x7100, 0x08ce, 0x008c, 0x7310, 0x3100, 0x8cce, 0x088c, 0x3110,
+    0x6666, 0x366c, 0x17e8, 0x0ff0, 0x718e, 0x399c, 0xaaaa, 0xf0f0, 0x5a5a, 0x33cc, 0x3c3c, 0x55aa, 0x9696,
+    0xa55a, 0x73ce, 0x13c8, 0x324c, 0x3bdc, 0x6996, 0xc33c, 0x9966, 0x0660, 0x0272, 0x04e4, 0x4e40, 0x2720,
+    0xc936, 0x936c, 0x39c6, 0x639c, 0x9336, 0x9cc6, 0x817e, 0xe718, 0xccf0, 0x0fcc, 0x7744, 0xee22};
+constexpr uint32_t three_subsets[64] = {
+    0xaa685050, 0x6a5a5040, 0x5a5a4200, 0x5450a0a8, 0xa5a50000, 0xa0a05050, 0x5555a0a0, 0x5a5a5050,
+    0xaa550000, 0xaa555500, 0xaaaa5500, 0x90909090, 0x94949494, 0xa4a4a4a4, 0xa9a59450, 0x2a0a4250,
+    0xa5945040, 0x0a425054, 0xa5a5a500, 0x55a0a0a0, 0xa8a85454, 0x6a6a4040, 0xa4a45000, 0x1a1a0500,
+    0x0050a4a4, 0xaaa59090, 0x14696914, 0x69691400, 0xa08585a0, 0xaa821414, 0x50a4a450, 0x6a5a0200,
+    0xa9a58000, 0x5090a0a8, 0xa8a09050, 0x24242424, 0x00aa5500, 0x24924924, 0x24499224, 0x50a50a50,
+    0x500aa550, 0xaaaa4444, 0x66660000, 0xa5a0a5a0, 0x50a050a0, 0x69286928, 0x44aaaa44, 0x66666600,
+    0xaa444444, 0x54a854a8, 0x95809580, 0x96969600, 0xa85454a8, 0x80959580, 0xaa141414, 0x96960000,
+    0xaaaa1414, 0xa05050a0, 0xa0a5a5a0, 0x96000000, 0x40804080, 0xa9a8a9a8, 0xaaaaaa44, 0x2a4a5254};
+// The texel whose index lacks its top bit, as a hexadecimal digit: of the second of two subsets, and of the
+// second and third of three.
+constexpr std::string_view anchors[3] = {"fffffffffffffffff282288f28228822ff6828ff28222ff66268ff22fffff22f",
+                                         "33ff83ff88666533338f336a588685ff8f356a8ff3f5ffff3f55585a5a8dfc33",
+                                         "f883ff38fffffff8f8f3f8f83f6affa8f3faa89a6f8f3668f3ffffffffff3ff8"};
 
 unsigned hex_digit(char digit) {
     return digit <= '9' ? digit - '0' : digit - 'a' + 10;
@@ -44,7 +59,9 @@ struct Partition {
     unsigned subsets, number;
 
     unsigned subset_of(unsigned texel) const {
-        return subsets == 1 ? 0 : subsets == 2 ? two_subsets[number] >> texel & 1 : three_subsets[number] >> 2 * texel & 3;
+        return subsets == 1   ? 0
+               : subsets == 2 ? two_subsets[number] >> texel & 1
+                              : three_subsets[number] >> 2 * texel & 3;
     }
 
     // Takes all sixteen indices. Returns a texel's weight of the second endpoint, in 64ths.
@@ -70,8 +87,9 @@ struct Bc7Mode {
 };
 
 constexpr Bc7Mode bc7_modes[] = {
-    {3, 4, 0, 0, 4, 0, 2, 3, 0}, {2, 6, 0, 0, 6, 0, 1, 3, 0}, {3, 6, 0, 0, 5, 0, 0, 2, 0}, {2, 6, 0, 0, 7, 0, 2, 2, 0},
-    {1, 0, 2, 1, 5, 6, 0, 2, 3}, {1, 0, 2, 0, 7, 8, 0, 2, 2}, {1, 0, 0, 0, 7, 7, 2, 4, 0}, {2, 6, 0, 0, 5, 5, 2, 2, 0},
+    {3, 4, 0, 0, 4, 0, 2, 3, 0}, {2, 6, 0, 0, 6, 0, 1, 3, 0}, {3, 6, 0, 0, 5, 0, 0, 2, 0},
+    {2, 6, 0, 0, 7, 0, 2, 2, 0}, {1, 0, 2, 1, 5, 6, 0, 2, 3}, {1, 0, 2, 0, 7, 8, 0, 2, 2},
+    {1, 0, 0, 0, 7, 7, 2, 4, 0}, {2, 6, 0, 0, 5, 5, 2, 2, 0},
 };
 
 Int4 bc7_endpoint(BlockBits& bits, const Bc7Mode& mode, unsigned endpoint) {
@@ -80,7 +98,8 @@ Int4 bc7_endpoint(BlockBits& bits, const Bc7Mode& mode, unsigned endpoint) {
     for (unsigned channel = 0; channel < 4; ++channel)
         color[channel] = bits.take(widths[channel], mode.subsets * 2, endpoint);
     if (mode.low_bits) {
-        color = color << 1 | static_cast<int32_t>(bits.take(1, mode.subsets * mode.low_bits, endpoint * mode.low_bits / 2));
+        color = color << 1 | static_cast<int32_t>(
+                                 bits.take(1, mode.subsets * mode.low_bits, endpoint * mode.low_bits / 2));
         widths += 1;
     }
     color <<= 8 - widths;
@@ -165,7 +184,8 @@ Float4 decode_bc6(const uint8_t* block, unsigned index, bool is_signed) {
     const auto fields = bc6_fields(bits, mode->layout);
     const Partition partition = {mode->subsets, bits.take(mode->subsets == 2 ? 5 : 0)};
     const unsigned first = partition.subset_of(index) * 2;
-    const Int4 color = between(bc6_endpoint(fields, *mode, first, is_signed), bc6_endpoint(fields, *mode, first + 1, is_signed),
+    const Int4 color = between(bc6_endpoint(fields, *mode, first, is_signed),
+                               bc6_endpoint(fields, *mode, first + 1, is_signed),
                                Int4{} + partition.take_weight(bits, 5 - mode->subsets, index));
     const Int4 size = (color < 0 ? -color : color) * 31 >> (is_signed ? 5 : 6);
     Float4 result = widen_halves(std::bit_cast<Texel>(color < 0 ? size | 0x8000 : size));
@@ -197,7 +217,8 @@ Float4 decode_bc7(const uint8_t* block, unsigned index) {
     const Int4 first = bc7_endpoint(same_bits, mode, partition.subset_of(index) * 2);
     const Int4 second = bc7_endpoint(bits, mode, partition.subset_of(index) * 2 + 1);
     int32_t of_color = partition.take_weight(bits, mode.index_bits, index);
-    int32_t of_alpha = mode.second_index_bits ? partition.take_weight(bits, mode.second_index_bits, index) : of_color;
+    int32_t of_alpha =
+        mode.second_index_bits ? partition.take_weight(bits, mode.second_index_bits, index) : of_color;
     if (swaps_indices)
         std::swap(of_color, of_alpha);
 
