@@ -23,7 +23,7 @@ BELOW = {
     "gl": ["gallium/auxiliary", "compiler/glsl"],
     "wsi": ["gallium/pipe"],
     "egl": ["gl", "wsi"],
-    "tools": ["egl", "amd/sim", "compiler/spirv"],
+    "tools": ["egl", "amd/compiler", "amd/sim", "compiler/spirv"],
 }
 
 

@@ -145,4 +145,7 @@ struct Binary {
 // Only reads the shader, so several variants may be compiled at once. Throws only std::bad_alloc.
 Binary compile(const nir::Shader& shader, const Options& options);
 
+// In the syntax of LLVM's assembler.
+std::string disassemble(const Binary& binary);
+
 } // namespace tepui::amd::compiler

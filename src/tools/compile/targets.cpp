@@ -1,6 +1,7 @@
 // Each target's code, text and statistics for one stage of a program.
 #include "tools/compile/targets.hpp"
 
+#include "amd/compiler/compiler.hpp"
 #include "compiler/nir/text.hpp"
 #include "compiler/spirv/spirv.hpp"
 
@@ -61,9 +62,33 @@ Code translate_to_spirv(const Stages& stages, size_t index, bool with_text) {
     return code;
 }
 
+// For a draw with an 8-bit colour target for each output, and one target for gl_FragColor.
+Code translate_to_gfx1030(const Stages& stages, size_t index, bool with_text) {
+    const nir::Shader& shader = *stages[index];
+    amd::compiler::Options options;
+    std::fill_n(options.key.colors.begin(),
+                shader.info.fragment.broadcast_color ? 1 : options.key.colors.size(),
+                amd::compiler::ExportFormat::fp16);
+    if (index + 1 < stages.size())
+        options.varyings_read = stages[index + 1]->info.inputs_read;
+    const amd::compiler::Binary binary = amd::compiler::compile(shader, options);
+    if (!binary.error.empty())
+        throw std::runtime_error(binary.error);
+    return {
+        .bytes = {reinterpret_cast<const char*>(binary.code.data()), binary.code.size() * sizeof(uint32_t)},
+        .text = with_text ? amd::compiler::disassemble(binary) : "",
+        .statistics = {{"instructions", binary.statistics.instructions},
+                       {"code_bytes", binary.statistics.code_bytes},
+                       {"vgprs", binary.launch.vgprs},
+                       {"wave_size", binary.launch.wave_size},
+                       {"max_waves", binary.statistics.max_waves},
+                       {"spills", binary.statistics.spills}}};
+}
+
 constexpr Target targets[] = {
     {"nir", ".nir", true, translate_to_nir},
     {"spirv", ".spv", false, translate_to_spirv},
+    {"gfx1030", ".bin", false, translate_to_gfx1030},
 };
 
 } // namespace

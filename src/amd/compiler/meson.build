@@ -1,0 +1,35 @@
+amd_compiler_deps = [dep_amd_hw, dep_nir]
+
+dep_amd_compiler = declare_dependency(
+  link_with: static_library(
+    'amd_compiler',
+    files(
+      'allocate_registers.cpp',
+      'assemble.cpp',
+      'check.cpp',
+      'combine.cpp',
+      'compiler.cpp',
+      'emitter.cpp',
+      'insert_waits.cpp',
+      'ir.cpp',
+      'liveness.cpp',
+      'place_tables.cpp',
+      'register_file.cpp',
+      'schedule.cpp',
+      'select/arithmetic.cpp',
+      'select/builder.cpp',
+      'select/division.cpp',
+      'select/exports.cpp',
+      'select/facts.cpp',
+      'select/flow.cpp',
+      'select/interface.cpp',
+      'select/memory.cpp',
+      'select/selector.cpp',
+      'select/texture.cpp',
+      'simplify_branches.cpp',
+      'spill.cpp',
+    ),
+    dependencies: amd_compiler_deps,
+  ),
+  dependencies: amd_compiler_deps,
+)
