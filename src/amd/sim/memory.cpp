@@ -59,7 +59,7 @@ Memory::Memory() {
 
 Memory::~Memory() = default;
 
-void Memory::bind(const std::vector<Mapping>& mappings, bool stale_caches) {
+void Memory::bind(const std::vector<Mapping>& mappings, bool stale_l2) {
     regions_.clear();
     regions_.reserve(mappings.size());
     for (const Mapping& mapping : mappings)
@@ -72,8 +72,7 @@ void Memory::bind(const std::vector<Mapping>& mappings, bool stale_caches) {
     visible_ = {};
     for (unsigned client = 0; client < client_count; ++client)
         visible_[client][client] = visible_[number(Client::coherent)][client] = always;
-    stale_l2_ = stale_caches;
-    stale_ = stale_caches ? low_bits(number(Client::vector) + 1) : 0;
+    stale_l2_ = stale_l2;
     update_suspects();
 }
 
@@ -137,9 +136,6 @@ void Memory::check_read(const Region& region, uint64_t address, uint64_t size, C
     const ClientInfo& reader = clients[number(client)];
     if (!(client == Client::instruction ? region.executable : region.readable))
         fault("the mapping of address {:#x} is closed to the {}", address, reader.name);
-    if (stale_ >> number(client) & 1)
-        fault("the {} may hold an earlier job's data for {:#x}: {} is missing", reader.name, address,
-              reader.invalidated_by);
     if (stale_l2_ && client <= Client::vector)
         fault("the L2 cache may hold an earlier job's data for {:#x}: GL2_INV is missing", address);
     check_history(region, address, size, client);
@@ -178,7 +174,6 @@ void Memory::complete(Client writer, uint32_t operation) {
 
 void Memory::invalidate(Client reader) {
     visible_[number(reader)] = completed_;
-    stale_ &= ~(1u << number(reader));
     update_suspects();
 }
 
@@ -193,7 +188,7 @@ void Memory::update_suspects() {
 }
 
 void Memory::update_suspects(Region& region) const {
-    region.suspects = stale_l2_ || !region.readable ? always : stale_ | !region.executable;
+    region.suspects = stale_l2_ || !region.readable ? always : !region.executable << number(Client::instruction);
     if (region.history.empty())
         return;
     for (unsigned reader = 0; reader < client_count; ++reader) {

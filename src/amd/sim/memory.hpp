@@ -43,8 +43,8 @@ public:
     Memory();
     ~Memory();
 
-    // Starts a job. With `stale_caches`, each cache must be invalidated before it is read through.
-    void bind(const std::vector<Mapping>& mappings, bool stale_caches = false);
+    // Starts a job. The first-level caches start empty, but L2 may hold what an earlier job read.
+    void bind(const std::vector<Mapping>& mappings, bool stale_l2 = false);
 
     // These fault unless one mapping holds the range. They are cheap enough to call for each texel or lane.
     // A pointer lasts until the job ends. Addresses may have any bits above the 48th.
@@ -119,7 +119,6 @@ private:
     std::array<uint32_t, client_count> completed_{};
     // By reader and writer: the last operation whose writes are safe to read.
     std::array<std::array<uint32_t, client_count>, client_count> visible_{};
-    uint32_t stale_ = 0; // clients whose cache may hold what an earlier job read
     bool stale_l2_ = false;
     std::array<std::array<uint64_t, client_count>, 2> traffic_{};
 };
