@@ -23,3 +23,8 @@ dep_sim = declare_dependency(
   link_with: static_library('sim', sim_files, dependencies: dep_util, override_options: sim_options),
   dependencies: dep_util,
 )
+
+sim_install_dir = get_option('libdir') / 'tepui'
+dep_drm_headers = dependency('libdrm').partial_dependency(compile_args: true, includes: true)
+subdir('node')
+subdir('server')

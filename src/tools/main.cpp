@@ -9,6 +9,9 @@ namespace {
 
 int dispatch(int argc, char** argv) {
     using namespace tepui::tools;
+    if (argc > 1 && argv[1] == std::string_view("sim"))
+        return run_simulator({argv + 2, argv + argc});
+
     CLI::App app("Tepui, an OpenGL ES driver stack.", "tepui");
     app.set_version_flag("--version", "Tepui " TEPUI_VERSION);
     app.require_subcommand(1);
@@ -17,12 +20,14 @@ int dispatch(int argc, char** argv) {
     CLI::App* run = app.add_subcommand("run", "Run a program on Tepui, and on no other EGL vendor");
     run->add_option("--driver", run_options.driver, "The driver to use")
         ->check(CLI::IsMember(CLI::detail::split(TEPUI_DRIVERS, ',')));
+    run->add_option("--sim", run_options.gpu, "Run it on this simulated GPU, as tepui sim does");
     run->add_option("command", run_options.command, "The program and its arguments, after --")->required();
     // Everything after the first -- is the program's, exactly as typed.
     char** const separator = std::find(argv, argv + argc, std::string_view("--"));
     const bool has_command = argc > 1 && run->check_name(argv[1]) && separator + 1 < argv + argc;
     run->get_option("command")->required(!has_command);
 
+    app.add_subcommand("sim", "Run a program with a simulated GPU, whichever driver it loads");
     const CLI::App* info = app.add_subcommand("info", "Show the devices, their drivers and versions");
 
     CompileOptions compile_options;

@@ -7,8 +7,19 @@ tepui_command = executable(
   cpp_args: [
     '-DTEPUI_DRIVERS="@0@"'.format(','.join(gallium_drivers)),
     '-DTEPUI_INSTALLED_VENDOR="@0@"'.format(installed_vendor),
+    '-DTEPUI_INSTALLED_SIMULATOR="@0@"'.format(get_option('prefix') / sim_install_dir / 'tepui-sim'),
   ],
   dependencies: [dep_gl, dep_drivers, dep_tool_compile, dependency('CLI11')],
   link_args: '-Wl,--gc-sections',
   install: true,
+)
+
+sim_command = executable(
+  'tepui-sim',
+  'sim_main.cpp',
+  dependencies: dep_amd_sim_kernel,
+  link_depends: lib_sim_node,
+  link_args: '-Wl,--gc-sections',
+  install: true,
+  install_dir: sim_install_dir,
 )

@@ -6,16 +6,35 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 
 namespace tepui::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A file of the build tree that this program is in, or else the installed one.
+fs::path locate(const char* in_build_tree, const char* installed) {
+    const fs::path built = fs::read_symlink("/proc/self/exe").parent_path() / in_build_tree;
+    return fs::exists(built) ? fs::canonical(built) : installed;
+}
+
+int execute(std::vector<std::string> command) {
+    std::vector<char*> arguments;
+    arguments.reserve(command.size() + 1);
+    for (std::string& word : command)
+        arguments.push_back(word.data());
+    arguments.push_back(nullptr);
+    execvp(arguments[0], arguments.data());
+    const int error = errno;
+    fmt::print(stderr, "tepui: can't run {}: {}\n", arguments[0], std::generic_category().message(error));
+    return error == ENOENT ? 127 : 126; // as a shell does
+}
+
+} // namespace
 
 int run_program(RunOptions options) {
-    namespace fs = std::filesystem;
-    const fs::path in_build_tree =
-        fs::read_symlink("/proc/self/exe").parent_path() / "../egl/uninstalled.json";
-    const fs::path vendor = fs::exists(in_build_tree) ? fs::canonical(in_build_tree) : TEPUI_INSTALLED_VENDOR;
+    const fs::path vendor = locate("../egl/uninstalled.json", TEPUI_INSTALLED_VENDOR);
     if (!fs::exists(vendor)) {
         fmt::print(stderr, "tepui: {} is missing; install Tepui again\n", vendor.string());
         return 1;
@@ -24,16 +43,16 @@ int run_program(RunOptions options) {
     setenv("__EGL_VENDOR_LIBRARY_FILENAMES", vendor.c_str(), 1);
     if (!options.driver.empty())
         setenv("TEPUI_DRIVER", options.driver.c_str(), 1);
-
-    std::vector<char*> arguments;
-    for (std::string& word : options.command)
-        arguments.push_back(word.data());
-    arguments.push_back(nullptr);
-    execvp(arguments[0], arguments.data());
-    const int error = errno;
-    fmt::print(stderr, "tepui: can't run {}: {}\n", arguments[0], std::strerror(error));
     // NOLINTEND(concurrency-mt-unsafe)
-    return error == ENOENT ? 127 : 126; // as a shell does
+    if (options.gpu.empty())
+        return execute(std::move(options.command));
+    options.command.insert(options.command.begin(), {"--gpu", options.gpu, "--"});
+    return run_simulator(std::move(options.command));
+}
+
+int run_simulator(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), locate("tepui-sim", TEPUI_INSTALLED_SIMULATOR));
+    return execute(std::move(arguments));
 }
 
 } // namespace tepui::tools

@@ -93,6 +93,10 @@ int simulate(int argc, char** argv) {
         }
     }
     const amd::sim::Chip& chip = find_chip(gpu);
+#ifdef __x86_64__
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        throw std::runtime_error("the model needs a CPU with AVX2 and FMA");
+#endif
     if (optind == argc)
         throw std::runtime_error("name a command to run, after --");
     return imitate(

@@ -11,11 +11,17 @@ from pathlib import Path
 from typing import Iterator
 
 from .common import ToolError, cache_dir, output_of
+from .simulator import add_sim_option, sim_wrapper
 
 DEBIAN_PACKAGES = ("libegl-mesa0", "libgl1-mesa-dri", "libgbm1", "mesa-vulkan-drivers")
+SOFTWARE = {"LIBGL_ALWAYS_SOFTWARE": "1"}
 DRIVERS = {
-    "zink": {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink"},
-    "llvmpipe": {"GALLIUM_DRIVER": "llvmpipe"},
+    "zink": {**SOFTWARE, "MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink"},
+    "llvmpipe": {**SOFTWARE, "GALLIUM_DRIVER": "llvmpipe"},
+    "softpipe": {**SOFTWARE, "GALLIUM_DRIVER": "softpipe"},
+    # Only what the model of the chip has.
+    "radeonsi": {"AMD_DEBUG": ",".join(filter(None, [
+        "useaco,nodcc,nohyperz,nofmask,notiling,nongg,nonggc,nodpbb", os.getenv("AMD_DEBUG")]))},
 }
 
 
@@ -89,7 +95,7 @@ class Peer:
             "__EGL_VENDOR_LIBRARY_FILENAMES": str(self.egl_manifest),
             "LD_LIBRARY_PATH": ":".join(filter(None, [str(self.library_dir), os.getenv("LD_LIBRARY_PATH")])),
             "LIBGL_DRIVERS_PATH": str(self.library_dir / "dri"),
-            "LIBGL_ALWAYS_SOFTWARE": "1",
+            "GBM_BACKENDS_PATH": str(self.library_dir / "gbm"),
             **DRIVERS[driver],
         }
         vulkan = [] if self.runs_on_system_lavapipe else self.vulkan_wrapper()
@@ -137,6 +143,7 @@ def main() -> int:
     run = actions.add_parser("run", help="run a command on a release: run 25.0.7 -- CMD")
     run.add_argument("--driver", choices=DRIVERS, default="zink")
     run.add_argument("--lavapipe", choices=PEERS, help="take the Vulkan driver from this release")
+    add_sim_option(run.add_argument)
     run.add_argument("version", choices=PEERS)
     run.add_argument("command", nargs=argparse.REMAINDER)
     args = parser.parse_args()
@@ -145,7 +152,8 @@ def main() -> int:
         if not args.command:
             parser.error("run needs a command")
         vulkan = PEERS[args.lavapipe].vulkan_wrapper() if args.lavapipe else []
-        os.execvp("env", [*PEERS[args.version].wrapper(args.driver), *vulkan, *args.command])
+        command = [*sim_wrapper(args.sim), *PEERS[args.version].wrapper(args.driver), *vulkan, *args.command]
+        os.execvp(command[0], command)
     for peer in PEERS.values():
         if args.action == "fetch" and args.version in (None, peer.version):
             peer.fetch()

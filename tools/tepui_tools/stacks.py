@@ -41,5 +41,5 @@ def find_stack(name: str) -> Stack:
     if version not in PEERS or driver not in DRIVERS:
         raise ToolError(f"a peer is named mesa-{{{','.join(PEERS)}}}-{{{','.join(DRIVERS)}}}")
     peer = PEERS[version]
-    return Stack(name, peer.wrapper(driver), rf"^{driver}.*\|.*Mesa {re.escape(version)}",
+    return Stack(name, peer.wrapper(driver), rf"(^|\(){driver}.*\|.*Mesa {re.escape(version)}",
                  "es" if peer.has_es else "gl")

@@ -16,3 +16,22 @@ dep_amd_sim = declare_dependency(
   ),
   dependencies: [dep_sim, dep_amd_hw],
 )
+
+dep_amd_sim_kernel = declare_dependency(
+  link_with: static_library(
+    'amd_sim_kernel',
+    files(
+      'cp/command_processor.cpp',
+      'cp/draws.cpp',
+      'cp/events.cpp',
+      'cp/register_file.cpp',
+      'cp/transfers.cpp',
+      'kernel/buffers.cpp',
+      'kernel/contexts.cpp',
+      'kernel/driver.cpp',
+      'kernel/submit.cpp',
+    ),
+    dependencies: [dep_amd_sim, dep_sim_server],
+  ),
+  dependencies: [dep_amd_sim, dep_sim_server],
+)

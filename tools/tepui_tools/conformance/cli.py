@@ -13,6 +13,7 @@ from ..common import ROOT, ToolError, build_dir
 from ..peers import PEERS
 from ..progress import Progress
 from ..servers import SERVERS
+from ..simulator import add_sim_option, sim_wrapper
 from ..stacks import Stack, find_stack
 from . import report
 from .expectations import Expectations, suggest
@@ -67,6 +68,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     add("--failed", action="store_true", help="run the last run's unexpected cases again")
     add = parser.add_argument_group("where it runs").add_argument
     add("--driver", default="zink", help="a Tepui driver (zink), or a peer such as mesa-22.3.6-zink")
+    add_sim_option(add)
     add("--lavapipe", choices=PEERS, help="take the Vulkan driver from this Mesa release")
     add("--validation", action="store_true", help="Vulkan validation with synchronisation; errors fail")
     add("--server", choices=SERVERS, help="start a private Xvfb or weston")
@@ -77,7 +79,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     add("--timeout", type=positive, default=120, metavar="SECONDS", help="for one case (120)")
     add("--rerun", type=int, default=20, metavar="N", help="run up to N failures again, alone (20)")
     add("--expectations", type=Path, metavar="FILE", help="(tests/conformance/DRIVER-fails.txt)")
-    add("-o", "--output", type=Path, metavar="DIR", help="(build/conformance/DRIVER-SUITE)")
+    add("-o", "--output", type=Path, metavar="DIR", help="(build/conformance/DRIVER[-GPU]-SUITE)")
     return parser.parse_args(argv)
 
 
@@ -103,7 +105,9 @@ def configure(stack: Stack, args: argparse.Namespace) -> Stack:
                 *(f"{name}={os.getenv(name, value)}" for name, value in DEFAULT_SETTINGS.items()),
                 *(VALIDATION if args.validation else [])]
     vulkan = PEERS[args.lavapipe].vulkan_wrapper() if args.lavapipe else []
-    return replace(stack, wrapper=["env", *settings, *stack.wrapper, *vulkan, *args.wrapper])
+    # A fault ends the program at once, so that it is laid to the right case.
+    sim = sim_wrapper(args.sim, "--kill-on-fault")
+    return replace(stack, wrapper=["env", *settings, *sim, *stack.wrapper, *vulkan, *args.wrapper])
 
 
 def execute(suite: Suite, cases: list[str], launch: Launch, args: argparse.Namespace, journal: Journal,
@@ -135,7 +139,7 @@ def main(argv: list[str] | None = None) -> int:
     args = parse_arguments(argv)
     suite, expectations = open_suite(args), load_expectations(args)
     cases = select(suite.cases(), args.include, args.exclude, args.sample, args.shard)
-    output = (args.output or build_dir() / f"conformance/{args.driver}-{args.suite}").resolve()
+    output = (args.output or build_dir() / "conformance" / "-".join([args.driver, *args.sim[:1], args.suite])).resolve()
     journal = Journal(output / "results.jsonl")
     if args.failed:
         cases = [name for name in cases if name in journal.results]

@@ -16,8 +16,8 @@ from ..common import ToolError
 from .process import Watched
 from .results import FAILURES, Result, Status
 
-# Lines from the Vulkan validation layer or a sanitizer fail a case that otherwise passes.
-DIAGNOSTIC = re.compile(r"Validation Error|runtime error:|ERROR: \w+Sanitizer")
+# Lines from the Vulkan validation layer, a sanitizer or a GPU model fail a case that otherwise passes.
+DIAGNOSTIC = re.compile(r"Validation Error|runtime error:|ERROR: \w+Sanitizer|GPU fault:")
 KEPT_LINES = 60
 
 
@@ -43,6 +43,8 @@ def _result(name: str, status: Status, message: str, process: Watched, output: I
     assertion = next((line for line in output if "Assertion" in line), None)
     if diagnostic and status not in FAILURES:
         status, message = Status.FAIL, diagnostic[:300]
+    elif diagnostic and status == Status.CRASH:
+        message = diagnostic[:300]
     elif assertion and status == Status.CRASH:
         message = re.sub(r"^\S+ (\S+) .*Assertion", r"\1 Assertion", assertion)
     return Result(name, status, message, process.seconds, "\n".join(output) if status in FAILURES else "")

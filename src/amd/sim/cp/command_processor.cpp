@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <deque>
+#include <utility>
 
 namespace tepui::amd::sim {
 namespace {
