@@ -1,7 +1,7 @@
 // Compiles a lowered shader for GFX10.3, and says how the driver must launch it. See docs/amd-compiler.md.
 //
-// The code runs with FLOAT_MODE 0xc0 (32-bit subnormals flush), DX10_CLAMP on and IEEE_MODE off. A vertex
-// shader runs as the hardware's VS stage, not as a primitive shader.
+// The code runs with FLOAT_MODE 0xc0 (32-bit subnormals flush), DX10_CLAMP and MEM_ORDERED on and IEEE_MODE
+// off. A vertex shader runs as the hardware's VS stage, not as a primitive shader.
 #pragma once
 
 #include "compiler/nir/stage.hpp"

@@ -188,7 +188,10 @@ struct alignas(Value) Instr {
     bool is_pure() const { return def_count != 0 && def().is_temp() && !has(Flag::effect); }
     // Whether its results must avoid the registers of sources that die here.
     bool outlasts_sources(Bank bank) const {
-        return bank == vector ? kind == Kind::interpolate : kind == Kind::memory;
+        // A wave of 64 compares in two halves, and the second reads its SGPRs after the first has written.
+        const bool compares_twice =
+            kind == Kind::alu && def_count != 0 && def().wide && encoding() == Encoding::vopc;
+        return bank == vector ? kind == Kind::interpolate : kind == Kind::memory || compares_twice;
     }
 };
 
