@@ -3,6 +3,7 @@ inc_src = include_directories('.')
 
 subdir('util')
 subdir('format')
+subdir('drm')
 subdir('compiler/nir')
 subdir('compiler/glsl')
 subdir('compiler/spirv')

@@ -9,6 +9,7 @@ SOURCE = Path(__file__).resolve().parents[2] / "src"
 BELOW = {
     "util": [],
     "format": ["util"],
+    "drm": ["util"],
     "compiler/nir": ["util"],
     "compiler/glsl": ["compiler/nir"],
     "compiler/spirv": ["compiler/nir"],

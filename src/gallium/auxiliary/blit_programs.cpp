@@ -1,6 +1,6 @@
 #include "gallium/auxiliary/blit_programs.hpp"
 
-#include "compiler/nir/builder.hpp"
+#include "gallium/auxiliary/build_shader.hpp"
 
 namespace tepui::aux {
 namespace {
@@ -11,19 +11,6 @@ using nir::Value;
 using Source = BlitKey::Source;
 using Result = BlitKey::Result;
 
-template <class Body>
-void build(nir::Shader& shader, Body body) {
-    shader.entry = shader.add_function("main");
-    Builder b(shader);
-    body(b);
-    b.finish(shader.main());
-    nir::gather_info(shader);
-}
-
-Value blit_constant(Builder& b, size_t offset, unsigned components) {
-    return b.memory(Op::load_uniform, components, {.base = static_cast<uint32_t>(offset)});
-}
-
 void cover_viewport(Builder& b) {
     const Value vertex = b.load_system_value(nir::SystemValue::vertex_id);
     const Value is_far = b.ieq(vertex, b.vec({b.imm_uint(1), b.imm_uint(2)}));
@@ -33,7 +20,7 @@ void cover_viewport(Builder& b) {
 
 Value resolve(Builder& b, const BlitKey& key, Value coord) {
     const Value texel =
-        b.imin(b.imax(b.f2i(coord), b.imm_int(0)), blit_constant(b, offsetof(BlitConstants, last_texel), 2));
+        b.imin(b.imax(b.f2i(coord), b.imm_int(0)), load_constant(b, offsetof(BlitConstants, last_texel), 2));
     const auto fetch = [&](unsigned sample) {
         return b.texture(Op::tex_fetch, {.kind = {.dim = nir::Dim::multisample, .result = key.type}},
                          {Value(), texel, Value(), b.imm_uint(sample)});
@@ -48,15 +35,15 @@ Value resolve(Builder& b, const BlitKey& key, Value coord) {
 
 Value read_source(Builder& b, const BlitKey& key) {
     if (key.source == Source::constant)
-        return blit_constant(b, offsetof(BlitConstants, color), 4);
+        return load_constant(b, offsetof(BlitConstants, color), 4);
     const Value pixel = b.channels(b.load_system_value(nir::SystemValue::frag_coord), 0, 2);
-    Value coord = b.ffma(pixel, blit_constant(b, offsetof(BlitConstants, scale), 2),
-                         blit_constant(b, offsetof(BlitConstants, bias), 2));
+    Value coord = b.ffma(pixel, load_constant(b, offsetof(BlitConstants, scale), 2),
+                         load_constant(b, offsetof(BlitConstants, bias), 2));
     if (key.source == Source::multisample)
         return resolve(b, key, coord);
     const bool is_3d = key.source == Source::texture_3d;
     if (is_3d)
-        coord = b.vec({coord, blit_constant(b, offsetof(BlitConstants, slice), 1)});
+        coord = b.vec({coord, load_constant(b, offsetof(BlitConstants, slice), 1)});
     return b.texture(Op::tex_lod, {.kind = {.dim = is_3d ? nir::Dim::d3 : nir::Dim::d2, .result = key.type}},
                      {Value(), coord, Value(), b.imm_float(0)});
 }
@@ -69,7 +56,7 @@ void write_result(Builder& b, const BlitKey& key) {
     } else if (key.result == Result::depth) {
         b.store_output(b.channel(texel, 0), nir::result_depth);
     } else if (key.result == Result::stencil_bit) {
-        const Value bit = blit_constant(b, offsetof(BlitConstants, stencil_bit), 1);
+        const Value bit = load_constant(b, offsetof(BlitConstants, stencil_bit), 1);
         b.discard(b.ieq(b.iand(b.channel(texel, 0), bit), b.imm_uint(0)));
     }
 }
@@ -82,8 +69,8 @@ pipe::Program& BlitPrograms::get(const BlitKey& key) {
     if (!program) {
         nir::Shader vertex(nir::Stage::vertex);
         nir::Shader fragment(nir::Stage::fragment);
-        build(vertex, cover_viewport);
-        build(fragment, [&](Builder& b) { write_result(b, key); });
+        build_shader(vertex, cover_viewport);
+        build_shader(fragment, [&](Builder& b) { write_result(b, key); });
         const nir::Shader* stages[] = {&vertex, &fragment};
         program = screen.create_program({stages, sizeof(BlitConstants)});
     }

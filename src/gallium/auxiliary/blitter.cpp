@@ -82,6 +82,11 @@ void Blitter::draw(const BlitKey& key) {
     context_.draw(state_, pipe::DirtyMask::all(), {.count = 3});
 }
 
+void Blitter::replace_depth() {
+    state_.depth_stencil.depth_test = state_.depth_stencil.depth_write = true;
+    state_.depth_stencil.depth_compare = pipe::Compare::always;
+}
+
 void Blitter::replace_stencil(uint8_t value, uint8_t write_mask) {
     const pipe::StencilFace face{
         .pass = pipe::StencilOp::replace, .reference = value, .write_mask = write_mask};
@@ -90,17 +95,22 @@ void Blitter::replace_stencil(uint8_t value, uint8_t write_mask) {
 
 void Blitter::clear(const pipe::Framebuffer& framebuffer, const pipe::Clear& clear,
                     pipe::AttachmentMask attachments) {
+    // Depth and stencil go with the first draw.
+    aim(framebuffer, clear.area);
+    if (attachments & pipe::stencil_attachment)
+        replace_stencil(clear.stencil, clear.stencil_write_mask);
+    if (attachments & pipe::depth_attachment) {
+        replace_depth();
+        state_.viewport.near_depth = state_.viewport.far_depth = clear.depth;
+    }
+    if (!(attachments & pipe::color_attachments))
+        draw({.result = BlitKey::Result::nothing});
     for (const unsigned index : SetBits(attachments & pipe::color_attachments)) {
-        aim(framebuffer, clear.area);
         state_.blend[index].write_mask = clear.color_write_masks[index];
         constants_.color = clear.colors[index];
         draw({.type = shader_type(framebuffer.colors[index]->description.format),
               .color_target = static_cast<uint8_t>(index)});
-    }
-    if (attachments & pipe::stencil_attachment) {
         aim(framebuffer, clear.area);
-        replace_stencil(clear.stencil, clear.stencil_write_mask);
-        draw({.result = BlitKey::Result::nothing});
     }
 }
 
@@ -174,8 +184,7 @@ void Blitter::blit_slice(const pipe::Blit& blit, float slice) {
         draw(read_from(blit, Aspect::color, slice));
     }
     if (blit.aspects.has(Aspect::depth)) {
-        state_.depth_stencil = {
-            .depth_test = true, .depth_write = true, .depth_compare = pipe::Compare::always};
+        replace_depth();
         BlitKey key = read_from(blit, Aspect::depth, slice);
         key.result = BlitKey::Result::depth;
         draw(key);

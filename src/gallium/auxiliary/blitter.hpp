@@ -20,7 +20,7 @@ public:
     Blitter(BlitPrograms& programs, pipe::Context& context);
 
     void blit(const pipe::Blit& blit);
-    // Of colours and stencil, with their write masks.
+    // Obeys the write masks.
     void clear(const pipe::Framebuffer& framebuffer, const pipe::Clear& clear,
                pipe::AttachmentMask attachments);
     void generate_mipmaps(pipe::Texture& texture, unsigned base, unsigned last);
@@ -30,6 +30,7 @@ private:
     BlitKey read_from(const pipe::Blit& blit, pipe::Aspect aspect, float slice);
     void blit_slice(const pipe::Blit& blit, float slice);
     void copy_stencil(BlitKey key);
+    void replace_depth();
     void replace_stencil(uint8_t value, uint8_t write_mask);
     void draw(const BlitKey& key);
 

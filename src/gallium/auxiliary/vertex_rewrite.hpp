@@ -1,6 +1,8 @@
 // Copies vertex attributes that a screen can't fetch as they are into a form that every screen can.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 
 #include "format/format.hpp"
@@ -17,7 +19,10 @@ struct VertexFormat {
     bool fixed_point = false; // 16.16; `numeric` is sscaled
     bool operator==(const VertexFormat&) const = default;
 
-    unsigned alignment() const { return bits == packed ? 4 : bits / 8; }
+    // `in_words` is Caps::vertex_words.
+    unsigned alignment(bool in_words) const {
+        return in_words || bits == packed ? std::min(std::bit_ceil(bytes()), 4U) : bits / 8;
+    }
     unsigned bytes() const { return bits == packed ? 4 : bits / 8 * channels; }
     // The same bits as a Format, or `none`.
     format::Format exact() const;

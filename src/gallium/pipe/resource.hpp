@@ -7,6 +7,7 @@
 #include "format/format.hpp"
 #include "util/flags.hpp"
 #include "util/ref.hpp"
+#include "util/unique_fd.hpp"
 
 #include <algorithm>
 #include <array>
@@ -141,6 +142,22 @@ public:
     const TextureDescription description;
 };
 
+// Where the pixels of a 2D image lie in a dma-buf, which other processes and devices can use.
+struct PlaneLayout {
+    // DRM_FORMAT_MOD_INVALID: the layout is the one that the kernel has on record for the buffer.
+    static constexpr uint64_t implicit = (uint64_t{1} << 56) - 1;
+    static constexpr uint64_t linear = 0;
+
+    uint64_t modifier = implicit;
+    uint32_t offset = 0;
+    uint32_t stride = 0;
+};
+
+struct DmaBuf {
+    UniqueFd fd;
+    PlaneLayout layout;
+};
+
 // In GL's order: GL_NEVER + n.
 enum class Compare : uint8_t { never, less, equal, less_equal, greater, not_equal, greater_equal, always };
 enum class Filter : uint8_t { nearest, linear };
@@ -188,6 +205,8 @@ public:
     static constexpr uint64_t forever = UINT64_MAX;
     // True when the work before the fence has finished or the device is lost. Safe on any thread.
     virtual bool wait(uint64_t timeout_ns) = 0;
+    // With Caps::native_fences. No descriptor on failure.
+    virtual UniqueFd export_sync_file() { return {}; }
 };
 
 } // namespace tepui::pipe

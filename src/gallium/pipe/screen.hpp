@@ -59,6 +59,9 @@ struct Caps {
     bool dual_source_blend = false;
     bool border_color = false;
     bool timestamps = false;
+    bool vertex_words = false; // attributes must be aligned to their size, rounded up, or else to 4 bytes
+    bool dma_buf = false;
+    bool native_fences = false;
 };
 
 struct FormatSupport {
@@ -105,6 +108,8 @@ public:
 class Screen : public RefCounted {
 public:
     const Caps& caps() const { return caps_; }
+    // The path of the GPU's render node; empty without Caps::dma_buf.
+    const std::string& render_node() const { return render_node_; }
     // Such as "Zink on llvmpipe (LLVM 15.0.6, 256 bits)".
     const std::string& name() const { return name_; }
     // Differs between any two devices or settings whose serialised programs differ.
@@ -125,11 +130,23 @@ public:
     virtual Ref<Program> load_program(BlobReader& blob) = 0;
 
     // Null if the window can't be drawn to in this format. b8g8r8a8, unorm and sRGB, is the common one.
-    virtual Ref<Swapchain> create_swapchain(const NativeWindow& window, Format format, bool opaque) = 0;
+    // A screen with Caps::dma_buf makes none: src/wsi presents its shared textures.
+    virtual Ref<Swapchain> create_swapchain(const NativeWindow&, Format, bool /*opaque*/) { return nullptr; }
+
+    // With Caps::dma_buf. A shared texture is 2D, with one level and one sample. Work on it is ordered with
+    // that of other processes from the flush on.
+    // The DRM format modifiers with which a format can be shared, best first.
+    virtual std::span<const uint64_t> modifiers(Format) const { return {}; }
+    virtual Ref<Texture> create_shared_texture(const TextureDescription&, uint64_t /*modifier*/) { return {}; }
+    // Null if the layout isn't supported, or doesn't fit the buffer.
+    virtual Ref<Texture> import_texture(const TextureDescription&, int /*fd*/, const PlaneLayout&) { return {}; }
+    // With Caps::native_fences. Null if `fd` is no sync file.
+    virtual Ref<Fence> import_sync_file(int /*fd*/) { return {}; }
 
 protected:
     Caps caps_;
     std::string name_;
+    std::string render_node_;
     std::string program_cache_key_;
     const std::atomic<bool>* lost_ = nullptr;
 };
@@ -143,6 +160,8 @@ public:
     std::string name;
     std::string details;  // the API and driver underneath, with versions
     std::string declined; // why it can't be used; empty if it can
+    std::string render_node;  // the paths of its DRM nodes, where they are known
+    std::string primary_node;
     bool is_cpu = false;
 };
 

@@ -44,7 +44,8 @@ aux::VertexSource attribute_source(Context& ctx, const VertexAttribute& attribut
 void stream_attribute(Context& ctx, unsigned index, ElementRange range, uint64_t origin) {
     const VertexAttribute& attribute = ctx.vertex.array->attributes[index];
     const VertexBinding& binding = ctx.vertex.array->bindings[attribute.binding];
-    const bool widen = attribute.fetched_as == pipe::Format::none;
+    const bool widen = attribute.fetched_as == pipe::Format::none ||
+                       attribute.format.bytes() % attribute.format.alignment(ctx.caps.vertex_words) != 0;
     const uint32_t bytes = widen ? attribute.format.channels * 4 : attribute.format.bytes();
     const uint32_t stride = binding.stride ? bytes : 0;
 

@@ -12,8 +12,8 @@ namespace tepui::gl {
 namespace {
 
 bool is_fetchable(const VertexAttribute& attribute, const VertexBinding& binding, const pipe::Caps& caps) {
-    const size_t misalignment =
-        (binding.offset | binding.stride | attribute.relative_offset) & (attribute.format.alignment() - 1);
+    const size_t misalignment = (binding.offset | binding.stride | attribute.relative_offset) &
+                                (attribute.format.alignment(caps.vertex_words) - 1);
     return !binding.client_memory && attribute.fetched_as != pipe::Format::none && misalignment == 0 &&
            binding.stride <= caps.max_vertex_stride;
 }

@@ -35,7 +35,7 @@ VkSemaphore Storage::record_first_use(Batch& batch) {
     return VK_NULL_HANDLE;
 }
 
-Buffer::Buffer(Gpu& gpu, size_t bytes, pipe::BufferAccess use) : pipe::Buffer(bytes, use) {
+Buffer::Buffer(Gpu& gpu, size_t bytes, pipe::BufferAccess use) : MovableBuffer(bytes, use) {
     move_to(Location(*make_ref<Storage>(gpu, bytes, placement())));
     location.storage->needs_zeros = true;
 }

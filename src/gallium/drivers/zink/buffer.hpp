@@ -1,6 +1,7 @@
 // Buffers, and the storage behind them.
 #pragma once
 
+#include "gallium/auxiliary/movable_buffer.hpp"
 #include "gallium/drivers/zink/gpu.hpp"
 
 namespace tepui::zink {
@@ -57,7 +58,7 @@ struct Location {
     std::byte* data = nullptr; // null unless the CPU can reach it
 };
 
-class Buffer final : public pipe::Buffer {
+class Buffer final : public aux::MovableBuffer {
 public:
     Buffer(Gpu& gpu, size_t size, pipe::BufferAccess access);
 
@@ -66,28 +67,6 @@ public:
         if (place.storage != location.storage)
             owned_storage_ = place.storage;
         location = place;
-    }
-
-    // The span of bytes that anything has written. Nothing can depend on those outside it.
-    bool has_contents(size_t offset, size_t length) const {
-        return offset < end_ && offset + length > begin_;
-    }
-    void add_contents(size_t offset, size_t length) {
-        if (offset < begin_)
-            begin_ = offset;
-        if (offset + length > end_)
-            end_ = offset + length;
-    }
-    void drop_contents() {
-        begin_ = SIZE_MAX;
-        end_ = 0;
-    }
-
-    // The groups to bind again when the buffer moves.
-    pipe::DirtyMask bound_as() const { return bound_as_.load(std::memory_order_relaxed); }
-    void note_bound_as(pipe::Dirty group) {
-        if (!bound_as().has(group))
-            bound_as_.store(bound_as() | group, std::memory_order_relaxed);
     }
 
     Location location;
@@ -101,9 +80,6 @@ public:
 
 private:
     Ref<Storage> owned_storage_;
-    size_t begin_ = SIZE_MAX;
-    size_t end_ = 0;
-    std::atomic<pipe::DirtyMask> bound_as_;
 };
 
 inline Buffer& downcast(pipe::Buffer& buffer) {

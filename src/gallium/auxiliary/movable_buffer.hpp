@@ -1,0 +1,40 @@
+// What a driver notes of a buffer in order to write to it, or give it new storage, without waiting.
+#pragma once
+
+#include "gallium/pipe/state.hpp"
+
+namespace tepui::aux {
+
+class MovableBuffer : public pipe::Buffer {
+public:
+    using pipe::Buffer::Buffer;
+
+    // The span of bytes that anything has written. Nothing can depend on those outside it.
+    bool has_contents(size_t offset, size_t length) const {
+        return offset < end_ && offset + length > begin_;
+    }
+    void add_contents(size_t offset, size_t length) {
+        if (offset < begin_)
+            begin_ = offset;
+        if (offset + length > end_)
+            end_ = offset + length;
+    }
+    void drop_contents() {
+        begin_ = SIZE_MAX;
+        end_ = 0;
+    }
+
+    // The groups to bind again when the buffer moves.
+    pipe::DirtyMask bound_as() const { return bound_as_.load(std::memory_order_relaxed); }
+    void note_bound_as(pipe::Dirty group) {
+        if (!bound_as().has(group))
+            bound_as_.store(bound_as() | group, std::memory_order_relaxed);
+    }
+
+private:
+    size_t begin_ = SIZE_MAX;
+    size_t end_ = 0;
+    std::atomic<pipe::DirtyMask> bound_as_;
+};
+
+} // namespace tepui::aux

@@ -1,0 +1,99 @@
+// Batches, fences and queries.
+#include "gallium/drivers/radeon/context.hpp"
+
+namespace tepui::radeon {
+
+Context::Context(Screen& screen)
+    : screen_(&screen), queue_(*screen.queue), recorder_(queue_), bindings_(recorder_), queries_(recorder_),
+      blitter_(screen.blit_programs, *this) {}
+
+Context::~Context() {
+    Context::flush();
+}
+
+void Context::start_batch(size_t extra_words) {
+    flush();
+    recorder_.open(screen_->preamble, *screen_->border_colors->storage, extra_words);
+    dirty_ = pipe::DirtyMask::all();
+    bound_ = {};
+    queries_.resume_counting();
+}
+
+void Context::flush() {
+    if (!recorder_.is_open())
+        return;
+    if (const Ref<StreamOutput> started = std::move(stream_output_))
+        started->stop(recorder_);
+    queries_.pause_counting();
+    recorder_.submit();
+}
+
+// Waits for every context's submitted work, since the resource in question may be shared.
+void Context::finish() {
+    flush();
+    queue_.wait_idle();
+}
+
+Ref<pipe::Fence> Context::fence() {
+    flush();
+    return recorder_.fence() ? recorder_.fence() : make_ref<Fence>(queue_, drm::SyncObject::Start::signaled);
+}
+
+// The queue's own batches run in order, and each waits for its work.
+void Context::wait_on_gpu(pipe::Fence& awaited) {
+    if (auto& fence = static_cast<Fence&>(awaited); fence.is_foreign) {
+        prepare();
+        recorder_.wait_for(fence);
+    }
+}
+
+void Context::memory_barrier() {
+    if (!recorder_.is_open())
+        return;
+    prepare();
+    recorder_.barrier();
+    dirty_ |= pipe::Dirty::framebuffer; // with which a draw notes that it is running
+}
+
+void Context::clear(const pipe::Framebuffer& framebuffer, const pipe::Clear& clear) {
+    blitter_.clear(framebuffer, clear, clear.attachments);
+}
+
+Ref<pipe::Query> Context::create_query(pipe::QueryKind kind) {
+    return make_ref<Query>(kind);
+}
+
+void Context::begin_query(pipe::Query& query) {
+    prepare();
+    dirty_ |= pipe::Dirty::depth_stencil; // with which a draw turns counting on and off
+    queries_.begin(static_cast<Query&>(query));
+}
+
+void Context::end_query(pipe::Query& query) {
+    prepare();
+    dirty_ |= pipe::Dirty::depth_stencil;
+    queries_.end(static_cast<Query&>(query));
+}
+
+std::optional<uint64_t> Context::query_result(pipe::Query& asked, bool wait) {
+    const auto& query = static_cast<Query&>(asked);
+    if (!query.fence)
+        return 0;
+    if (query.fence == recorder_.fence())
+        flush();
+    if (!query.fence->wait(wait ? Fence::forever : 0))
+        return std::nullopt;
+    return queries_.result(query);
+}
+
+uint64_t Context::timestamp() {
+    uint64_t ticks = 0;
+    amdgpu_query_info(queue_.connection->device(), AMDGPU_INFO_TIMESTAMP, sizeof ticks, &ticks);
+    return to_nanoseconds(queue_.connection->chip, ticks);
+}
+
+Ref<pipe::StreamOutput> Context::create_stream_output(std::span<const pipe::BufferRange> buffers) {
+    return make_ref<StreamOutput>(queue_, buffers);
+}
+
+} // namespace tepui::radeon

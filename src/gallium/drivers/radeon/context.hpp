@@ -1,0 +1,127 @@
+// A context. Its functions are spread over context.cpp, draw.cpp, buffer_transfer.cpp and texture_transfer.cpp.
+#pragma once
+
+#include "gallium/auxiliary/blitter.hpp"
+#include "gallium/drivers/radeon/buffer.hpp"
+#include "gallium/drivers/radeon/query.hpp"
+#include "gallium/drivers/radeon/screen.hpp"
+#include "gallium/drivers/radeon/stream_output.hpp"
+#include "gallium/drivers/radeon/targets.hpp"
+
+namespace tepui::radeon {
+
+struct CopySide;
+
+class Context final : public pipe::Context {
+public:
+    explicit Context(Screen& screen);
+    ~Context() override;
+
+    void draw(const pipe::State& state, pipe::DirtyMask dirty, const pipe::Draw& draw) override;
+    void dispatch(const pipe::State& state, pipe::DirtyMask dirty, const pipe::Dispatch& dispatch) override;
+    void memory_barrier() override;
+
+    void clear(const pipe::Framebuffer& framebuffer, const pipe::Clear& clear) override;
+    // Targets are drawn to in place, so there is no load or store to save.
+    void invalidate(const pipe::Framebuffer&, pipe::AttachmentMask) override {}
+    void blit(const pipe::Blit& blit) override;
+    void generate_mipmaps(pipe::Texture& texture, unsigned base, unsigned last) override;
+    void copy_texture(const pipe::TextureRegion& dst, const pipe::TextureRegion& src) override;
+
+    pipe::Pixels upload(const pipe::TextureRegion& region) override;
+    pipe::Pixels download(const pipe::TextureRegion& region) override;
+    void copy_to_texture(const pipe::TextureRegion& dst, const pipe::BufferPixels& src) override;
+    void copy_from_texture(const pipe::BufferPixels& dst, const pipe::TextureRegion& src) override;
+    std::optional<pipe::DmaBuf> export_texture(const pipe::Surface& surface) override;
+
+    void discard_buffer(pipe::Buffer& discarded) override;
+    void write_buffer(pipe::Buffer& written, size_t offset, size_t size, const void* data) override;
+    const std::byte* read_buffer(pipe::Buffer& read, size_t offset, size_t size) override;
+    void copy_buffer(pipe::Buffer& dst, size_t dst_offset, pipe::Buffer& src, size_t src_offset,
+                     size_t size) override;
+    std::byte* map_buffer(pipe::Buffer& mapped, size_t offset, size_t size, pipe::MapFlags flags) override;
+    void flush_mapped_range(pipe::Buffer& mapped, size_t offset, size_t size) override;
+    void unmap_buffer(pipe::Buffer& mapped) override;
+    pipe::StreamSlice stream(size_t size, size_t alignment) override;
+
+    Ref<pipe::Query> create_query(pipe::QueryKind kind) override;
+    void begin_query(pipe::Query& query) override;
+    void end_query(pipe::Query& query) override;
+    std::optional<uint64_t> query_result(pipe::Query& asked, bool wait) override;
+    uint64_t timestamp() override;
+
+    Ref<pipe::StreamOutput> create_stream_output(std::span<const pipe::BufferRange> buffers) override;
+
+    void flush() override;
+    Ref<pipe::Fence> fence() override;
+    void wait_on_gpu(pipe::Fence& awaited) override;
+
+private:
+    // What the last draw of this batch left in the registers.
+    struct Bound {
+        static constexpr uint64_t unknown = UINT64_MAX;
+        const Pipeline* pipeline = nullptr;
+        uint64_t context_hash = 0;
+        uint32_t mode = UINT32_MAX; // topology, index size and restart
+        uint64_t base_vertex = unknown;
+        uint64_t instances = unknown;
+        pipe::Framebuffer framebuffer;
+    };
+
+    // context.cpp. Whatever records commands calls prepare() first, and may find a new batch after it.
+    void prepare(size_t extra_words = 0) {
+        if (!recorder_.has_room(extra_words))
+            start_batch(extra_words);
+    }
+    void start_batch(size_t extra_words);
+    void finish();
+    // After work of another kind, the next draw must look for a barrier, and hand over its tables again.
+    void interrupt_draws() { dirty_ |= {pipe::Dirty::framebuffer, pipe::Dirty::program}; }
+
+    // draw.cpp
+    void update_state(const pipe::State& state);
+    void update_targets(const pipe::State& state);
+    void update_key(const pipe::State& state, pipe::DirtyMask dirty);
+    pipe::DirtyMask update_pipeline(const pipe::State& state);
+    void update_fixed_function(const pipe::State& state, pipe::DirtyMask dirty);
+    void update_stream_output(const pipe::State& state);
+    void use_pipeline(const Pipeline& pipeline);
+    void use_scratch(uint32_t bytes_a_wave);
+    void set_draw_mode(const pipe::Draw& draw);
+    void draw_indirect(const pipe::Draw& draw);
+    void launch(const Pipeline& pipeline, const pipe::Dispatch& dispatch);
+
+    // buffer_transfer.cpp
+    void copy_memory(const Place& dst, const Place& src, size_t size);
+    void replace_storage(Buffer& buffer);
+    bool make_writable(Buffer& buffer, size_t offset, size_t size, size_t largest_moved);
+    void wait_for_writes(const Storage& storage);
+    Storage& readback_storage(Ref<Storage>& kept, size_t size);
+
+    // texture_transfer.cpp
+    void copy_elements(const CopySide& dst, const CopySide& src, const pipe::Box& size);
+
+    const Ref<Screen> screen_;
+    Queue& queue_;
+    pipe::DirtyMask dirty_ = pipe::DirtyMask::all();
+    const pipe::State* state_ = nullptr;
+    bool has_drawn_ = false; // since the last stream()
+    Bound bound_;
+    Key key_;
+    Targets targets_;
+    Recorder recorder_;
+    Bindings bindings_;
+    Queries queries_;
+    Ref<StreamOutput> stream_output_; // while it is started
+    aux::Blitter blitter_;
+
+    Ref<Storage> scratch_;
+    uint32_t scratch_bytes_ = 0; // of a wave
+    Slab small_buffers_{Heap::cached, 64 << 10};
+    std::vector<Ref<Buffer>> streams_; // the last is being filled, and the next draw may need the others
+    size_t streamed_ = 0;
+    Ref<Storage> read_back_;
+    Ref<Storage> downloaded_;
+};
+
+} // namespace tepui::radeon

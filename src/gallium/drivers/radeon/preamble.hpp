@@ -1,0 +1,14 @@
+// The commands that start every batch. They set each register that nothing else in the driver changes.
+#pragma once
+
+#include "gallium/drivers/radeon/chip.hpp"
+
+#include <vector>
+
+namespace tepui::radeon {
+
+inline constexpr float max_point_size = 2048; // and line width
+
+std::vector<uint32_t> build_preamble(const Chip& chip, uint64_t border_colors);
+
+} // namespace tepui::radeon
