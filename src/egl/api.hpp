@@ -12,11 +12,14 @@ public:
     static constexpr EGLenum object_type = EGL_OBJECT_SYNC_KHR;
     static constexpr EGLint bad_handle = EGL_BAD_PARAMETER;
 
-    explicit Sync(Context& context)
-        : Object(object_type, *context.session), device(context.device), fence(context.pipe().fence()) {}
+    Sync(Context& context, Ref<pipe::Fence> given, EGLenum sync_type, EGLenum sync_condition)
+        : Object(object_type, *context.session), device(context.device), fence(std::move(given)), kind(sync_type),
+          condition(sync_condition) {}
 
     const Ref<gl::Device> device;
     const Ref<pipe::Fence> fence;
+    const EGLenum kind;
+    const EGLenum condition;
 };
 
 class Image final : public Object {
@@ -90,11 +93,20 @@ template <class Word>
 EGLBoolean get_sync_attrib(Session& session, Sync& sync, EGLint attribute, Word* value);
 EGLint client_wait_sync(Session& session, Sync& sync, EGLint flags, EGLTime timeout);
 EGLBoolean wait_sync(Session& session, Sync& sync, EGLint flags);
+EGLint dup_native_fence(Session& session, Sync& sync);
 
 // image.cpp
 template <class Word>
 EGLImage create_image(Session& session, Context* context, EGLenum target, EGLClientBuffer buffer,
                       const Word* list);
 Ref<gl::SharedImage> find_shared_image(void* handle);
+
+// dma_buf.cpp
+EGLImage import_dma_buf(Session& session, const std::vector<Attribute>& list);
+EGLBoolean query_dma_buf_formats(Session& session, EGLint capacity, EGLint* formats, EGLint* count);
+EGLBoolean query_dma_buf_modifiers(Session& session, EGLint format, EGLint capacity, EGLuint64KHR* modifiers,
+                                   EGLBoolean* external_only, EGLint* count);
+EGLBoolean query_dma_buf_export(Session& session, Image& image, int* fourcc, int* planes, EGLuint64KHR* modifier);
+EGLBoolean export_dma_buf(Session& session, Image& image, int* fd, EGLint* stride, EGLint* offset);
 
 } // namespace tepui::egl

@@ -76,7 +76,16 @@ const char* query_device_string(EGLDeviceEXT handle, EGLint name) {
     switch (name) {
     case EGL_VENDOR: return "Tepui";
     case EGL_RENDERER_EXT: return device->name.c_str();
+    case EGL_DRM_DEVICE_FILE_EXT:
+    case EGL_DRM_RENDER_NODE_FILE_EXT: {
+        if (device->render_node.empty())
+            return fail(EGL_BAD_PARAMETER, "the device has no DRM node");
+        const std::string& path = name == EGL_DRM_DEVICE_FILE_EXT ? device->primary_node : device->render_node;
+        return path.empty() ? nullptr : path.c_str();
+    }
     case EGL_EXTENSIONS:
+        if (!device->render_node.empty())
+            return "EGL_EXT_device_drm EGL_EXT_device_drm_render_node EGL_EXT_device_query_name";
         return device->is_cpu ? "EGL_EXT_device_query_name EGL_MESA_device_software"
                               : "EGL_EXT_device_query_name";
     default: return fail(EGL_BAD_PARAMETER, "not a string of a device");

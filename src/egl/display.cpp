@@ -19,12 +19,17 @@ constexpr const char* client_extensions =
     "EGL_EXT_client_extensions EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query "
     "EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses EGL_KHR_debug";
 
-constexpr const char* display_extensions =
+// The first four need dma-bufs.
+constexpr std::string_view display_extensions =
+    "EGL_ANDROID_native_fence_sync EGL_EXT_image_dma_buf_import EGL_EXT_image_dma_buf_import_modifiers "
+    "EGL_MESA_image_dma_buf_export "
     "EGL_EXT_create_context_robustness EGL_EXT_swap_buffers_with_damage EGL_KHR_create_context "
     "EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses EGL_KHR_gl_colorspace EGL_KHR_gl_renderbuffer_image "
     "EGL_KHR_gl_texture_2D_image EGL_KHR_gl_texture_3D_image EGL_KHR_gl_texture_cubemap_image "
     "EGL_KHR_image_base EGL_KHR_no_config_context EGL_KHR_surfaceless_context "
     "EGL_KHR_swap_buffers_with_damage EGL_KHR_wait_sync";
+constexpr std::string_view basic_extensions =
+    display_extensions.substr(display_extensions.find("EGL_EXT_create_context_robustness"));
 
 struct Platform {
     EGLenum id;
@@ -74,7 +79,7 @@ Registry& registry() {
 
 Session::Session(Display& owner, Ref<gl::Device> device, Ref<wsi::Connection> server)
     : display(owner), connection(std::move(server)), configs(make_configs(*device, connection.get())),
-      device_(std::move(device)) {}
+      shares_buffers(device->screen->caps().dma_buf), device_(std::move(device)) {}
 
 Ref<gl::Device> Session::working_device() {
     std::unique_lock lock(state_mutex);
@@ -199,13 +204,15 @@ EGLBoolean terminate(Display& display) {
 const char* query_string(EGLDisplay handle, EGLint name) {
     if (handle == EGL_NO_DISPLAY && name == EGL_EXTENSIONS)
         return client_extensions;
-    if (Display* display = find_display(handle); !display || !session_of(*display))
+    Display* display = find_display(handle);
+    const Ref<Session> session = display ? session_of(*display) : nullptr;
+    if (!session)
         return nullptr;
     switch (name) {
     case EGL_VENDOR: return "Tepui";
     case EGL_VERSION: return "1.5 Tepui " TEPUI_VERSION;
     case EGL_CLIENT_APIS: return "OpenGL_ES";
-    case EGL_EXTENSIONS: return display_extensions;
+    case EGL_EXTENSIONS: return (session->shares_buffers ? display_extensions : basic_extensions).data();
     default: return fail(EGL_BAD_PARAMETER, "not a string of a display");
     }
 }

@@ -43,6 +43,7 @@ public:
     Display& display;
     const Ref<wsi::Connection> connection; // null on platforms without windows
     const std::vector<Config> configs;
+    const bool shares_buffers; // as dma-bufs, with sync files
 
 private:
     Ref<gl::Device> device_; // guarded

@@ -44,6 +44,10 @@ private:
 template <class Word>
 EGLImage create_image(Session& session, Context* context, EGLenum target, EGLClientBuffer buffer,
                       const Word* list) {
+    if (target == EGL_LINUX_DMA_BUF_EXT) {
+        return context || buffer ? fail(EGL_BAD_PARAMETER, "a dma-buf comes with no context or buffer")
+                                 : import_dma_buf(session, attributes_of(list));
+    }
     const GLenum gl_target = gl_target_of(target);
     if (gl_target == 0)
         return fail(EGL_BAD_PARAMETER, "not a source of images");

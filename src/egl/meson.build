@@ -9,6 +9,7 @@ lib_core = shared_library(
     'debug.cpp',
     'device.cpp',
     'display.cpp',
+    'dma_buf.cpp',
     'image.cpp',
     'surface.cpp',
     'surface_calls.cpp',

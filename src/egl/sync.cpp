@@ -11,10 +11,33 @@ Context* current_context_of(const Session& session) {
     return context;
 }
 
+// Takes the descriptor over, if one is given and it is a sync file.
+EGLSync create_native_sync(Context& context, const std::vector<Attribute>& list) {
+    int fd = EGL_NO_NATIVE_FENCE_FD_ANDROID;
+    for (const auto [name, value] : list) {
+        if (name != EGL_SYNC_NATIVE_FENCE_FD_ANDROID)
+            return fail(EGL_BAD_ATTRIBUTE, "not an attribute of a native fence");
+        fd = static_cast<int>(value);
+    }
+    const bool is_given = fd != EGL_NO_NATIVE_FENCE_FD_ANDROID;
+    const Ref<pipe::Fence> fence = is_given ? context.device->screen->import_sync_file(fd) : context.pipe().fence();
+    if (!fence)
+        return fail(EGL_BAD_ATTRIBUTE, "the descriptor is no sync file");
+    const EGLenum condition = is_given ? EGL_SYNC_NATIVE_FENCE_SIGNALED_ANDROID : EGL_SYNC_PRIOR_COMMANDS_COMPLETE;
+    EGLSync sync = publish(*make_ref<Sync>(context, fence, EGL_SYNC_NATIVE_FENCE_ANDROID, condition));
+    if (sync && is_given)
+        close(fd);
+    return sync;
+}
+
 } // namespace
 
 template <class Word>
 EGLSync create_sync(Session& session, EGLenum type, const Word* list) {
+    if (type == EGL_SYNC_NATIVE_FENCE_ANDROID && session.shares_buffers) {
+        Context* context = current_context_of(session);
+        return context ? create_native_sync(*context, attributes_of(list)) : EGL_NO_SYNC;
+    }
     // The extension and EGL 1.5 name different errors.
     if (type != EGL_SYNC_FENCE)
         return fail(std::is_same_v<Word, EGLint> ? EGL_BAD_ATTRIBUTE : EGL_BAD_PARAMETER,
@@ -22,14 +45,16 @@ EGLSync create_sync(Session& session, EGLenum type, const Word* list) {
     if (!attributes_of(list).empty())
         return fail(EGL_BAD_ATTRIBUTE, "a fence has no attributes");
     Context* context = current_context_of(session);
-    return context ? publish(*make_ref<Sync>(*context)) : EGL_NO_SYNC;
+    if (!context)
+        return EGL_NO_SYNC;
+    return publish(*make_ref<Sync>(*context, context->pipe().fence(), type, EGL_SYNC_PRIOR_COMMANDS_COMPLETE));
 }
 
 template <class Word>
 EGLBoolean get_sync_attrib(Session& /*session*/, Sync& sync, EGLint attribute, Word* value) {
     switch (attribute) {
-    case EGL_SYNC_TYPE: return answer(value, EGL_SYNC_FENCE);
-    case EGL_SYNC_CONDITION: return answer(value, EGL_SYNC_PRIOR_COMMANDS_COMPLETE);
+    case EGL_SYNC_TYPE: return answer(value, sync.kind);
+    case EGL_SYNC_CONDITION: return answer(value, sync.condition);
     case EGL_SYNC_STATUS: return answer(value, sync.fence->wait(0) ? EGL_SIGNALED : EGL_UNSIGNALED);
     default: return fail(EGL_BAD_ATTRIBUTE, "not an attribute of a sync");
     }
@@ -55,6 +80,13 @@ EGLBoolean wait_sync(Session& session, Sync& sync, EGLint flags) {
     else
         sync.fence->wait(pipe::Fence::forever);
     return EGL_TRUE;
+}
+
+EGLint dup_native_fence(Session& /*session*/, Sync& sync) {
+    UniqueFd file = sync.kind == EGL_SYNC_NATIVE_FENCE_ANDROID ? sync.fence->export_sync_file() : UniqueFd();
+    if (!file)
+        fail(EGL_BAD_PARAMETER, "the sync has no native fence");
+    return file.release();
 }
 
 } // namespace tepui::egl

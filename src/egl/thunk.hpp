@@ -81,6 +81,12 @@ struct Parameter<T*> {
     bool is_given;
 };
 
+// What a function returns when it fails.
+template <auto function>
+inline constexpr Failure failed;
+template <>
+inline constexpr EGLint failed<dup_native_fence> = EGL_NO_NATIVE_FENCE_FD_ANDROID;
+
 template <auto function>
 struct Thunk;
 
@@ -97,12 +103,13 @@ struct Thunk<function> {
                 [&](auto&&... parameter) -> Result {
                     [[maybe_unused]] Session* session = nullptr;
                     if (!(parameter.load(raw, session) && ...))
-                        return Result{};
+                        return failed<function>;
                     return function(parameter.get()...);
                 },
                 std::tuple<Parameter<Parameters>...>{});
         } catch (const std::bad_alloc&) {
-            return fail(EGL_BAD_ALLOC, "out of memory");
+            fail(EGL_BAD_ALLOC, "out of memory");
+            return failed<function>;
         }
     }
 };

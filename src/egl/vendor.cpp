@@ -73,10 +73,10 @@ struct Function<name, function, route, Result(Arguments...)> {
         const auto target = vendor ? glvnd->fetchDispatchEntry(vendor, index) : nullptr;
         if (!target) {
             glvnd->setEGLError(route == Route::by_device ? EGL_BAD_DEVICE_EXT : EGL_BAD_DISPLAY);
-            return Result{};
+            return failed<function>;
         }
         if (glvnd->setLastVendor(vendor) == EGL_FALSE)
-            return Result{};
+            return failed<function>;
         return reinterpret_cast<Result (*)(Arguments...)>(target)(arguments...);
     }
 
@@ -125,6 +125,9 @@ const Row functions[] = {
     row<"eglDestroySurface", destroy<Surface>>(),
     row<"eglDestroySync", destroy<Sync>>(),
     row<"eglDestroySyncKHR", destroy<Sync>, Route::by_display>(),
+    row<"eglDupNativeFenceFDANDROID", dup_native_fence, Route::by_display>(),
+    row<"eglExportDMABUFImageMESA", export_dma_buf, Route::by_display>(),
+    row<"eglExportDMABUFImageQueryMESA", query_dma_buf_export, Route::by_display>(),
     row<"eglGetConfigAttrib", get_config_attrib>(),
     row<"eglGetConfigs", get_configs>(),
     Row{"eglGetError", reinterpret_cast<void*>(get_error)},
@@ -139,6 +142,8 @@ const Row functions[] = {
     row<"eglQueryDeviceStringEXT", query_device_string, Route::by_device>(),
     row<"eglQueryDevicesEXT", query_devices>(),
     row<"eglQueryDisplayAttribEXT", query_display_attrib>(),
+    row<"eglQueryDmaBufFormatsEXT", query_dma_buf_formats, Route::by_display>(),
+    row<"eglQueryDmaBufModifiersEXT", query_dma_buf_modifiers, Route::by_display>(),
     row<"eglQueryString", query_string>(),
     row<"eglQuerySurface", query_surface>(),
     row<"eglReleaseTexImage", release_tex_image>(),

@@ -9,7 +9,7 @@ SOURCE = Path(__file__).resolve().parents[2] / "src"
 BELOW = {
     "util": [],
     "format": ["util"],
-    "drm": ["util"],
+    "drm": ["format"],
     "compiler/nir": ["util"],
     "compiler/glsl": ["compiler/nir"],
     "compiler/spirv": ["compiler/nir"],
@@ -20,9 +20,10 @@ BELOW = {
     "gallium/pipe": ["format", "compiler/nir"],
     "gallium/auxiliary": ["gallium/pipe"],
     "gallium/drivers/zink": ["gallium/auxiliary", "compiler/spirv"],
-    "gallium/drivers": ["gallium/drivers/zink"],
+    "gallium/drivers/radeon": ["gallium/auxiliary", "amd/compiler", "drm"],
+    "gallium/drivers": ["gallium/drivers/radeon", "gallium/drivers/zink"],
     "gl": ["gallium/auxiliary", "compiler/glsl"],
-    "wsi": ["gallium/pipe"],
+    "wsi": ["drm", "gallium/pipe"],
     "egl": ["gl", "wsi"],
     "tools": ["egl", "amd/compiler", "amd/sim", "compiler/spirv"],
 }

@@ -1,7 +1,11 @@
 // The list of built drivers.
+#include "drm/render_node.hpp"
 #include "gallium/pipe/screen.hpp"
 #include "util/debug.hpp"
 
+#ifdef TEPUI_WITH_RADEON
+#include "gallium/drivers/radeon/discovery.hpp"
+#endif
 #ifdef TEPUI_WITH_ZINK
 #include "gallium/drivers/zink/discovery.hpp"
 #endif
@@ -16,10 +20,19 @@ struct Driver {
 
 // Among devices that are otherwise equal, earlier drivers win.
 const std::initializer_list<Driver> drivers = {
+#ifdef TEPUI_WITH_RADEON
+    {"radeon", radeon::find_devices},
+#endif
 #ifdef TEPUI_WITH_ZINK
     {"zink", zink::find_devices},
 #endif
 };
+
+// Then there is no need to load Vulkan, which is slow to start.
+bool covers_every_gpu(const std::vector<Ref<Device>>& devices) {
+    const size_t usable = std::ranges::count_if(devices, [](const auto& one) { return one->declined.empty(); });
+    return usable != 0 && usable == drm::render_nodes().size();
+}
 
 } // namespace
 
@@ -27,7 +40,7 @@ std::vector<Ref<Device>> find_devices() {
     const std::string_view wanted = setting("TEPUI_DRIVER");
     std::vector<Ref<Device>> devices;
     for (const Driver& driver : drivers) {
-        if (wanted.empty() || wanted == driver.name)
+        if (wanted.empty() ? !covers_every_gpu(devices) : wanted == driver.name)
             driver.find_devices(devices);
     }
     if (devices.empty())

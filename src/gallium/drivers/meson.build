@@ -1,4 +1,4 @@
-driver_deps = [dep_aux]
+driver_deps = [dep_aux, dep_drm]
 driver_args = []
 foreach driver : gallium_drivers
   subdir(driver)

@@ -147,9 +147,6 @@ public:
     virtual void copy_to_texture(const TextureRegion& dst, const BufferPixels& src) = 0;
     virtual void copy_from_texture(const BufferPixels& dst, const TextureRegion& src) = 0;
 
-    // With Caps::dma_buf: shares one layer of a single-sampled colour texture. Flushes. Empty on failure.
-    virtual std::optional<DmaBuf> export_texture(const Surface&) { return std::nullopt; }
-
     // Orphans: the contents become undefined, and what follows doesn't wait for earlier work.
     virtual void discard_buffer(Buffer& buffer) = 0;
     // Never waits. Writing all of a buffer orphans it first.

@@ -205,7 +205,7 @@ public:
     static constexpr uint64_t forever = UINT64_MAX;
     // True when the work before the fence has finished or the device is lost. Safe on any thread.
     virtual bool wait(uint64_t timeout_ns) = 0;
-    // With Caps::native_fences. No descriptor on failure.
+    // With Caps::dma_buf. No descriptor on failure.
     virtual UniqueFd export_sync_file() { return {}; }
 };
 

@@ -60,8 +60,7 @@ struct Caps {
     bool border_color = false;
     bool timestamps = false;
     bool vertex_words = false; // attributes must be aligned to their size, rounded up, or else to 4 bytes
-    bool dma_buf = false;
-    bool native_fences = false;
+    bool dma_buf = false; // and sync files
 };
 
 struct FormatSupport {
@@ -108,8 +107,6 @@ public:
 class Screen : public RefCounted {
 public:
     const Caps& caps() const { return caps_; }
-    // The path of the GPU's render node; empty without Caps::dma_buf.
-    const std::string& render_node() const { return render_node_; }
     // Such as "Zink on llvmpipe (LLVM 15.0.6, 256 bits)".
     const std::string& name() const { return name_; }
     // Differs between any two devices or settings whose serialised programs differ.
@@ -140,13 +137,15 @@ public:
     virtual Ref<Texture> create_shared_texture(const TextureDescription&, uint64_t /*modifier*/) { return {}; }
     // Null if the layout isn't supported, or doesn't fit the buffer.
     virtual Ref<Texture> import_texture(const TextureDescription&, int /*fd*/, const PlaneLayout&) { return {}; }
-    // With Caps::native_fences. Null if `fd` is no sync file.
+    // Shares one layer of a single-sampled colour texture, which may first have to move. Flushes `user`, the
+    // context on this thread, if there is one. Empty on failure.
+    virtual std::optional<DmaBuf> export_texture(const Surface&, Context* /*user*/) { return std::nullopt; }
+    // Null if `fd` is no sync file.
     virtual Ref<Fence> import_sync_file(int /*fd*/) { return {}; }
 
 protected:
     Caps caps_;
     std::string name_;
-    std::string render_node_;
     std::string program_cache_key_;
     const std::atomic<bool>* lost_ = nullptr;
 };

@@ -81,15 +81,17 @@ ExportResult export_renderbuffer(Context& ctx, GLuint name) {
     return export_image(ctx, renderbuffer->image, 0);
 }
 
+Image surface_image(const pipe::Screen& screen, const Ref<pipe::Texture>& color, bool has_alpha) {
+    const pipe::Format stored = color->description.format;
+    const InternalFormat& format = *find_surface_format(stored, has_alpha);
+    return {{storage_as(screen, format, stored), format.sized, size_of(color->description.level_box(0))}, color};
+}
+
 Ref<RefCounted> bind_surface_image(Context& ctx, const Ref<pipe::Texture>& color, bool has_alpha) {
     const Ref<Texture>& texture = ctx.texture.binding(TextureTarget::d2);
     if (texture->immutable_levels() != 0)
         return nullptr;
-    const pipe::Format stored = color->description.format;
-    const InternalFormat& format = *find_surface_format(stored, has_alpha);
-    const Image image = as_texture_image(
-        {{storage_as(ctx.screen, format, stored), format.sized, size_of(color->description.level_box(0))},
-         color});
+    const Image image = as_texture_image(surface_image(ctx.screen, color, has_alpha));
     texture->import(ctx, &image);
     return texture;
 }

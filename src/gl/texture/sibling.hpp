@@ -27,6 +27,9 @@ struct ExportResult {
 ExportResult export_texture(Context& ctx, GLenum target, GLuint name, GLint level, GLint slice);
 ExportResult export_renderbuffer(Context& ctx, GLuint name);
 
+// A colour buffer that was made outside GL.
+Image surface_image(const pipe::Screen& screen, const Ref<pipe::Texture>& color, bool has_alpha);
+
 // Makes a pbuffer's colour buffer the only image of the bound 2D texture. Returns the texture, to be
 // passed to release_surface_image, or null if it is immutable.
 Ref<RefCounted> bind_surface_image(Context& ctx, const Ref<pipe::Texture>& color, bool has_alpha);

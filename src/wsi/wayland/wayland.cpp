@@ -1,22 +1,17 @@
-// Wayland windows. Each has an event queue of its own, so that no handler of the program's ever runs here.
+// Wayland windows.
 //
 // The swapchain never waits for the compositor, which sends no frame callbacks for a hidden window. The
 // swap interval is kept here instead, by a wait that has a time limit.
-#include "wsi/window_system.hpp"
+#include "wsi/buffer_ring.hpp"
+#include "wsi/wayland/event_queue.hpp"
+#include "wsi/wayland/swapchain.hpp"
 
-#include <poll.h>
-#include <wayland-client.h>
 #include <wayland-egl-backend.h>
 
-#include <cerrno>
-#include <chrono>
 #include <mutex>
-#include <new>
 
 namespace tepui::wsi {
 namespace {
-
-constexpr std::chrono::seconds hidden_frame_time{1};
 
 class WaylandConnection final : public Connection {
 public:
@@ -35,19 +30,11 @@ private:
     const bool owned_;
 };
 
-template <class T, auto destroy>
-using WaylandPtr = std::unique_ptr<T, std::integral_constant<decltype(destroy), destroy>>;
-
 class WaylandWindow final : public Window {
 public:
     WaylandWindow(WaylandConnection& connection, wl_egl_window& native)
         : connection_(&connection), surface_(native.surface),
-          queue_(wl_display_create_queue(connection.display)),
-          surface_on_queue_(static_cast<wl_surface*>(wl_proxy_create_wrapper(native.surface))),
-          native_(&native) {
-        if (!queue_ || !surface_on_queue_)
-            throw std::bad_alloc();
-        wl_proxy_set_queue(reinterpret_cast<wl_proxy*>(surface_on_queue_.get()), queue_.get());
+          queue_(connection.display), surface_on_queue_(queue_.wrap(native.surface)), native_(&native) {
         on_resize(&native, this);
         native.driver_private = this;
         native.resize_callback = on_resize;
@@ -68,6 +55,8 @@ public:
     }
 
     Ref<pipe::Swapchain> create_swapchain(pipe::Screen& screen, pipe::Format format, bool opaque) override {
+        if (screen.caps().dma_buf)
+            return make_wayland_swapchain(screen, connection_->display, surface_, format, opaque);
         return screen.create_swapchain(
             {pipe::NativeWindow::System::wayland, connection_->display, std::bit_cast<uintptr_t>(surface_)},
             format, opaque);
@@ -76,7 +65,7 @@ public:
     bool swapchain_paces() const override { return false; }
 
     bool prepare_present(Size size, unsigned swap_interval) override {
-        if (swap_interval > 0 && !wait_for_frame())
+        if (swap_interval > 0 && !queue_.dispatch_until([&] { return !frame_; }, hidden_frame_time))
             return false;
         const std::lock_guard lock(mutex_);
         if (!native_)
@@ -116,33 +105,11 @@ private:
         static_cast<WaylandWindow*>(data)->frame_.reset();
     }
 
-    // False if the connection is broken. Other threads may be reading the same connection.
-    bool wait_for_frame() {
-        using namespace std::chrono;
-        wl_display* display = connection_->display;
-        const auto deadline = steady_clock::now() + hidden_frame_time;
-        while (wl_display_dispatch_queue_pending(display, queue_.get()) >= 0) {
-            const auto left = ceil<milliseconds>(deadline - steady_clock::now()).count();
-            if (!frame_ || left <= 0)
-                return true;
-            if (wl_display_prepare_read_queue(display, queue_.get()) != 0)
-                continue;
-            const bool has_unsent = wl_display_flush(display) < 0 && errno == EAGAIN;
-            pollfd socket = {wl_display_get_fd(display),
-                             static_cast<short>(POLLIN | (has_unsent ? POLLOUT : 0))};
-            if (poll(&socket, 1, static_cast<int>(left)) > 0 && socket.revents != POLLOUT)
-                wl_display_read_events(display);
-            else
-                wl_display_cancel_read(display);
-        }
-        return false;
-    }
-
     const Ref<WaylandConnection> connection_;
     wl_surface* const surface_;
-    const WaylandPtr<wl_event_queue, wl_event_queue_destroy> queue_;
-    const WaylandPtr<wl_surface, wl_proxy_wrapper_destroy> surface_on_queue_;
-    WaylandPtr<wl_callback, wl_callback_destroy> frame_; // until the compositor wants another frame
+    const EventQueue queue_;
+    const WaylandPtr<wl_surface> surface_on_queue_;
+    WaylandPtr<wl_callback> frame_{nullptr, wl_callback_destroy}; // until the compositor wants another frame
 
     std::mutex mutex_; // guards the rest, and is never held while waiting
     wl_egl_window* native_;

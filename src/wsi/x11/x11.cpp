@@ -1,7 +1,9 @@
 // X11 windows, through xcb. Every request is checked or has its error discarded, so that none reaches the
 // program's error handler.
 #include "util/debug.hpp"
-#include "wsi/window_system.hpp"
+#include "wsi/buffer_ring.hpp"
+#include "wsi/x11/dri3.hpp"
+#include "wsi/x11/reply.hpp"
 
 #include <xcb/xcb.h>
 #include <xcb/xfixes.h>
@@ -13,23 +15,6 @@ namespace tepui::wsi {
 namespace {
 
 const DebugSwitch x11_copy("x11-copy", "Present on X11 by copying, as where the driver can't present");
-
-struct FreeReply {
-    void operator()(void* reply) const { std::free(reply); }
-};
-
-template <class T>
-using XcbReply = std::unique_ptr<T, FreeReply>;
-
-// Null on an error.
-template <class Reply, class Cookie>
-XcbReply<Reply> await(xcb_connection_t* xcb, Reply* (*read)(xcb_connection_t*, Cookie, xcb_generic_error_t**),
-                      Cookie cookie) {
-    xcb_generic_error_t* error = nullptr;
-    XcbReply<Reply> reply(read(xcb, cookie, &error));
-    std::free(error);
-    return reply;
-}
 
 Visuals find_visuals(const xcb_screen_t& screen) {
     Visuals visuals = {.type = XCB_VISUAL_CLASS_TRUE_COLOR};
@@ -109,15 +94,15 @@ public:
         const int rows = pixels.row_stride == row_bytes ? static_cast<int>(request_bytes / row_bytes) : 1;
 
         const xcb_gcontext_t gc = xcb_generate_id(xcb);
-        forget(xcb_create_gc_checked(xcb, gc, target, 0, nullptr));
+        forget(xcb, xcb_create_gc_checked(xcb, gc, target, 0, nullptr));
         for (int y = 0; y < box.height; y += rows) {
             const int count = std::min(rows, box.height - y);
-            forget(
+            forget(xcb,
                 xcb_put_image_checked(xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, target, gc, box.width, count, 0,
                                       static_cast<int16_t>(y), 0, shape->depth, count * row_bytes,
                                       reinterpret_cast<const uint8_t*>(pixels.data + y * pixels.row_stride)));
         }
-        forget(xcb_free_gc_checked(xcb, gc));
+        forget(xcb, xcb_free_gc_checked(xcb, gc));
         xcb_flush(xcb);
     }
 
@@ -127,7 +112,6 @@ private:
     XcbReply<xcb_get_geometry_reply_t> geometry(uintptr_t handle) const {
         return await(xcb, xcb_get_geometry_reply, xcb_get_geometry(xcb, static_cast<xcb_drawable_t>(handle)));
     }
-    void forget(xcb_void_cookie_t request) const { xcb_discard_reply(xcb, request.sequence); }
 
     const bool owned_;
     const Origin origin_;
@@ -142,10 +126,7 @@ public:
         : connection_(&connection), window_(window), screen_(screen), format_(format) {}
 
     Ref<pipe::Texture> acquire(const pipe::SwapchainRequest& request) override {
-        const uint32_t limit = screen_.caps().max_framebuffer_size;
-        const pipe::TextureDescription wanted = {.format = format_,
-                                                 .width = std::min(request.width, limit),
-                                                 .height = std::min(request.height, limit)};
+        const pipe::TextureDescription wanted = frame_description(screen_, format_, request);
         if (!texture_ || texture_->description != wanted)
             texture_ = screen_.create_texture(wanted);
         return texture_;
@@ -173,10 +154,12 @@ public:
 
     Ref<pipe::Swapchain> create_swapchain(pipe::Screen& screen, pipe::Format format, bool opaque) override {
         const pipe::NativeWindow native = {pipe::NativeWindow::System::xcb, connection_->xcb, window_};
-        if (Ref<pipe::Swapchain> direct =
-                x11_copy ? nullptr : screen.create_swapchain(native, format, opaque))
-            return direct;
-        return make_ref<CopyingSwapchain>(*connection_, window_, screen, format);
+        Ref<pipe::Swapchain> direct;
+        if (!x11_copy) {
+            direct = screen.caps().dma_buf ? make_dri3_swapchain(screen, connection_->xcb, window_, format)
+                                           : screen.create_swapchain(native, format, opaque);
+        }
+        return direct ? direct : make_ref<CopyingSwapchain>(*connection_, window_, screen, format);
     }
 
     bool swapchain_paces() const override { return true; }

@@ -32,7 +32,6 @@ public:
     pipe::Pixels download(const pipe::TextureRegion& region) override;
     void copy_to_texture(const pipe::TextureRegion& dst, const pipe::BufferPixels& src) override;
     void copy_from_texture(const pipe::BufferPixels& dst, const pipe::TextureRegion& src) override;
-    std::optional<pipe::DmaBuf> export_texture(const pipe::Surface& surface) override;
 
     void discard_buffer(pipe::Buffer& discarded) override;
     void write_buffer(pipe::Buffer& written, size_t offset, size_t size, const void* data) override;
@@ -76,7 +75,10 @@ private:
     void start_batch(size_t extra_words);
     void finish();
     // After work of another kind, the next draw must look for a barrier, and hand over its tables again.
-    void interrupt_draws() { dirty_ |= {pipe::Dirty::framebuffer, pipe::Dirty::program}; }
+    void interrupt_draws() {
+        dirty_ |= pipe::Dirty::framebuffer;
+        bound_.pipeline = nullptr;
+    }
 
     // draw.cpp
     void update_state(const pipe::State& state);

@@ -73,7 +73,7 @@ Block::~Block() {
 
 Storage::~Storage() {
     if (block && !own_block_)
-        memory_->release(*this);
+        memory_->take_back(*this);
 }
 
 bool Memory::allocate_in(Block& block, Storage& storage, uint64_t alignment) {
@@ -127,7 +127,7 @@ Ref<Storage> Memory::import(int fd) {
     return adopt(std::make_unique<Block>(*connection_, imported.buf_handle, imported.alloc_size));
 }
 
-void Memory::release(const Storage& storage) noexcept {
+void Memory::take_back(const Storage& storage) noexcept {
     std::unique_lock lock(mutex_);
     aux::RangeAllocator& ranges = storage.block->ranges_;
     ranges.free(storage.address - storage.block->address, storage.size);

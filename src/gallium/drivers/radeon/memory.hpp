@@ -111,7 +111,7 @@ private:
     friend class Storage;
     Ref<Storage> adopt(std::unique_ptr<Block> block);
     static bool allocate_in(Block& block, Storage& storage, uint64_t alignment);
-    void release(const Storage& storage) noexcept;
+    void take_back(const Storage& storage) noexcept;
     void trim_to(uint64_t kept_bytes) noexcept;
 
     const Ref<Connection> connection_;

@@ -1,5 +1,6 @@
 #include "gallium/drivers/radeon/screen.hpp"
 
+#include "gallium/auxiliary/build_shader.hpp"
 #include "gallium/drivers/radeon/context.hpp"
 #include "gallium/drivers/radeon/preamble.hpp"
 #include "gallium/drivers/radeon/texture.hpp"
@@ -56,8 +57,7 @@ pipe::Caps caps_of(const Chip& chip) {
             .border_color = true,
             .timestamps = true,
             .vertex_words = true,
-            .dma_buf = true,
-            .native_fences = true};
+            .dma_buf = true};
 }
 
 } // namespace
@@ -69,7 +69,6 @@ Screen::Screen(const Ref<Connection>& connection)
       modifiers_(modifiers_of(chip)) {
     caps_ = caps_of(chip);
     name_ = fmt::format("Radeon on {} ({})", connection->name, chip.design->name);
-    render_node_ = connection->path;
     program_cache_key_ = "radeon gfx1030";
     lost_ = &queue->lost();
 }
@@ -114,7 +113,13 @@ Ref<pipe::Sampler> Screen::create_sampler(const pipe::SamplerDescription& descri
 }
 
 Ref<pipe::Program> Screen::create_program(const pipe::ProgramSource& source) {
-    return make_ref<Program>(*queue, source);
+    if (source.stages.back()->stage() != nir::Stage::vertex)
+        return make_ref<Program>(*queue, source);
+    // The hardware always has a fragment shader, though it runs none that does nothing.
+    nir::Shader nothing(nir::Stage::fragment);
+    aux::build_shader(nothing, [](nir::Builder&) {});
+    const nir::Shader* stages[] = {source.stages.back(), &nothing};
+    return make_ref<Program>(*queue, pipe::ProgramSource{stages, source.constants_bytes});
 }
 
 Ref<pipe::Program> Screen::load_program(BlobReader& blob) {

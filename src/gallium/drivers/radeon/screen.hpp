@@ -28,8 +28,7 @@ public:
     Ref<pipe::Texture> import_texture(const pipe::TextureDescription& description, int fd,
                                       const pipe::PlaneLayout& layout) override;
     Ref<pipe::Fence> import_sync_file(int fd) override;
-    // Of a texture that has a block of its own.
-    std::optional<pipe::DmaBuf> export_surface(const Texture& texture, unsigned level, unsigned layer) const;
+    std::optional<pipe::DmaBuf> export_texture(const pipe::Surface& surface, pipe::Context* user) override;
 
     Heap heap_for(pipe::BufferAccess access) const;
 
@@ -43,6 +42,7 @@ public:
 
 private:
     static std::array<uint64_t, 3> modifiers_of(const Chip& chip);
+    void move_to_own_block(Texture& texture);
 
     const std::array<uint64_t, 3> modifiers_;
 };

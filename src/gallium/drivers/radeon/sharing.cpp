@@ -86,10 +86,24 @@ Ref<pipe::Texture> Screen::import_texture(const pipe::TextureDescription& descri
     return adopt_layout(backing, layout) ? make_ref<Texture>(description, std::move(backing)) : nullptr;
 }
 
-std::optional<pipe::DmaBuf> Screen::export_surface(const Texture& texture, unsigned level, unsigned layer) const {
+// There it is linear, so that each of its levels and layers is a surface that others can describe.
+void Screen::move_to_own_block(Texture& texture) {
+    const Ref<pipe::Texture> moved = create_shared_texture(texture.description, pipe::PlaneLayout::linear);
+    const std::unique_ptr<pipe::Context> context = create_context();
+    for (uint32_t level = 0; level < texture.description.levels; ++level)
+        context->copy_texture({moved.get(), level}, {&texture, level, texture.description.level_box(level)});
+    texture.move_to(downcast(*moved));
+}
+
+std::optional<pipe::DmaBuf> Screen::export_texture(const pipe::Surface& surface, pipe::Context* user) {
+    Texture& texture = downcast(*surface.texture);
+    if (user)
+        user->flush();
+    if (!texture.backing().storage->is_shareable())
+        move_to_own_block(texture);
     const Backing& backing = texture.backing();
     const Plane& plane = backing.main;
-    const uint64_t offset = plane.locate(level, layer).offset;
+    const uint64_t offset = plane.locate(surface.level, surface.layer).offset;
     uint32_t fd = 0;
     if (offset > UINT32_MAX ||
         amdgpu_bo_export(backing.storage->block->object(), amdgpu_bo_handle_type_dma_buf_fd, &fd) != 0)
@@ -97,7 +111,7 @@ std::optional<pipe::DmaBuf> Screen::export_surface(const Texture& texture, unsig
     return pipe::DmaBuf{UniqueFd(static_cast<int>(fd)),
                         {modifiers_[std::ranges::find(shared_tilings, plane.tiling) - shared_tilings.begin()],
                          static_cast<uint32_t>(offset),
-                         backing.pitch != 0 ? backing.pitch * plane.element_bytes() : plane.stride(level)}};
+                         backing.pitch != 0 ? backing.pitch * plane.element_bytes() : plane.stride(surface.level)}};
 }
 
 Ref<pipe::Fence> Screen::import_sync_file(int fd) {

@@ -199,18 +199,4 @@ void Context::generate_mipmaps(pipe::Texture& texture, unsigned base, unsigned l
     blitter_.generate_mipmaps(texture, base, last);
 }
 
-// A texture that shares a block with others first moves to one of its own, where each surface is linear.
-std::optional<pipe::DmaBuf> Context::export_texture(const pipe::Surface& surface) {
-    Texture& texture = downcast(*surface.texture);
-    if (!texture.backing().storage->is_shareable()) {
-        const Ref<pipe::Texture> moved =
-            screen_->create_shared_texture(texture.description, pipe::PlaneLayout::linear);
-        for (uint32_t level = 0; level < texture.description.levels; ++level)
-            copy_texture({moved.get(), level}, {&texture, level, texture.description.level_box(level)});
-        texture.move_to(downcast(*moved));
-    }
-    flush();
-    return screen_->export_surface(texture, surface.level, surface.layer);
-}
-
 } // namespace tepui::radeon
