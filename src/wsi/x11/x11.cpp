@@ -159,7 +159,9 @@ public:
             direct = screen.caps().dma_buf ? make_dri3_swapchain(screen, connection_->xcb, window_, format)
                                            : screen.create_swapchain(native, format, opaque);
         }
-        return direct ? direct : make_ref<CopyingSwapchain>(*connection_, window_, screen, format);
+        if (direct)
+            return direct;
+        return make_ref<CopyingSwapchain>(*connection_, window_, screen, format);
     }
 
     bool swapchain_paces() const override { return true; }

@@ -199,7 +199,7 @@ void Context::draw_indirect(const pipe::Draw& draw) {
     const Place& command = downcast(*draw.indirect).place();
     recorder_.use(*command.storage);
     out.packet(pm4::SET_BASE, indirect_base, low(command.address), high(command.address));
-    out.packet(draw.index_size != 0 ? amd::Packet(pm4::DRAW_INDEX_INDIRECT_MULTI) : pm4::DRAW_INDIRECT_MULTI,
+    out.packet(draw.index_size != 0 ? amd::Packet(pm4::DRAW_INDEX_INDIRECT_MULTI) : amd::Packet(pm4::DRAW_INDIRECT_MULTI),
                draw.indirect_offset, base_vertex.index - amd::sh_registers,
                base_instance.index - amd::sh_registers, 0, /* draws */ 1, 0, 0, /* stride */ 0,
                draw.index_size != 0 ? from_indices : in_order);
