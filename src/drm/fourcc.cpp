@@ -45,8 +45,9 @@ const Fourcc* find_fourcc(uint32_t code) {
 }
 
 const Fourcc* find_fourcc(Format format, bool has_alpha) {
-    return first_fourcc(
-        [&](const Fourcc& row) { return row.format == format::to_linear(format) && row.has_alpha == has_alpha; });
+    return first_fourcc([&](const Fourcc& row) {
+        return row.format == format::to_linear(format) && row.has_alpha == has_alpha;
+    });
 }
 
 } // namespace tepui::drm

@@ -13,8 +13,8 @@ public:
     static constexpr EGLint bad_handle = EGL_BAD_PARAMETER;
 
     Sync(Context& context, Ref<pipe::Fence> given, EGLenum sync_type, EGLenum sync_condition)
-        : Object(object_type, *context.session), device(context.device), fence(std::move(given)), kind(sync_type),
-          condition(sync_condition) {}
+        : Object(object_type, *context.session), device(context.device), fence(std::move(given)),
+          kind(sync_type), condition(sync_condition) {}
 
     const Ref<gl::Device> device;
     const Ref<pipe::Fence> fence;
@@ -106,7 +106,8 @@ EGLImage import_dma_buf(Session& session, const std::vector<Attribute>& list);
 EGLBoolean query_dma_buf_formats(Session& session, EGLint capacity, EGLint* formats, EGLint* count);
 EGLBoolean query_dma_buf_modifiers(Session& session, EGLint format, EGLint capacity, EGLuint64KHR* modifiers,
                                    EGLBoolean* external_only, EGLint* count);
-EGLBoolean query_dma_buf_export(Session& session, Image& image, int* fourcc, int* planes, EGLuint64KHR* modifier);
+EGLBoolean query_dma_buf_export(Session& session, Image& image, int* fourcc, int* planes,
+                                EGLuint64KHR* modifier);
 EGLBoolean export_dma_buf(Session& session, Image& image, int* fd, EGLint* stride, EGLint* offset);
 
 } // namespace tepui::egl

@@ -80,7 +80,8 @@ const char* query_device_string(EGLDeviceEXT handle, EGLint name) {
     case EGL_DRM_RENDER_NODE_FILE_EXT: {
         if (device->render_node.empty())
             return fail(EGL_BAD_PARAMETER, "the device has no DRM node");
-        const std::string& path = name == EGL_DRM_DEVICE_FILE_EXT ? device->primary_node : device->render_node;
+        const std::string& path =
+            name == EGL_DRM_DEVICE_FILE_EXT ? device->primary_node : device->render_node;
         return path.empty() ? nullptr : path.c_str();
     }
     case EGL_EXTENSIONS:

@@ -25,7 +25,8 @@ bool is_of_later_plane(EGLAttrib name) {
 // The hints are for YUV, which makes them idle here, but they must be valid.
 bool check_attribute(const Attribute& attribute) {
     const auto within = [&](EGLAttrib first, EGLAttrib last) {
-        return (attribute.value >= first && attribute.value <= last) || fail(EGL_BAD_ATTRIBUTE, "not such a hint");
+        return (attribute.value >= first && attribute.value <= last) ||
+               fail(EGL_BAD_ATTRIBUTE, "not such a hint");
     };
     switch (attribute.name) {
     case EGL_YUV_COLOR_SPACE_HINT_EXT: return within(EGL_ITU_REC601_EXT, EGL_ITU_REC2020_EXT);
@@ -42,7 +43,8 @@ bool check_attribute(const Attribute& attribute) {
     case EGL_DMA_BUF_PLANE0_PITCH_EXT:
     case EGL_DMA_BUF_PLANE0_MODIFIER_LO_EXT:
     case EGL_DMA_BUF_PLANE0_MODIFIER_HI_EXT: return true;
-    default: return is_of_later_plane(attribute.name) || fail(EGL_BAD_PARAMETER, "not an attribute of a dma-buf");
+    default:
+        return is_of_later_plane(attribute.name) || fail(EGL_BAD_PARAMETER, "not an attribute of a dma-buf");
     }
 }
 
@@ -62,8 +64,9 @@ bool read_request(const std::vector<Attribute>& list, uint32_t largest, ImportRe
     }
     const auto has = [&](EGLAttrib name) { return given.contains(name); };
     const auto word = [&](EGLAttrib name) { return static_cast<uint32_t>(given[name]); };
-    if (!std::ranges::all_of(std::array{EGL_WIDTH, EGL_HEIGHT, EGL_LINUX_DRM_FOURCC_EXT, EGL_DMA_BUF_PLANE0_FD_EXT,
-                                        EGL_DMA_BUF_PLANE0_OFFSET_EXT, EGL_DMA_BUF_PLANE0_PITCH_EXT},
+    if (!std::ranges::all_of(std::array{EGL_WIDTH, EGL_HEIGHT, EGL_LINUX_DRM_FOURCC_EXT,
+                                        EGL_DMA_BUF_PLANE0_FD_EXT, EGL_DMA_BUF_PLANE0_OFFSET_EXT,
+                                        EGL_DMA_BUF_PLANE0_PITCH_EXT},
                              has) ||
         has(EGL_DMA_BUF_PLANE0_MODIFIER_LO_EXT) != has(EGL_DMA_BUF_PLANE0_MODIFIER_HI_EXT))
         return fail(EGL_BAD_PARAMETER, "the list of attributes is incomplete");
@@ -75,12 +78,14 @@ bool read_request(const std::vector<Attribute>& list, uint32_t largest, ImportRe
     if (std::ranges::any_of(list, is_of_later_plane, &Attribute::name))
         return fail(EGL_BAD_ATTRIBUTE, "the format has one plane");
 
-    request.description = {.format = request.fourcc->format, .width = word(EGL_WIDTH), .height = word(EGL_HEIGHT)};
+    request.description = {
+        .format = request.fourcc->format, .width = word(EGL_WIDTH), .height = word(EGL_HEIGHT)};
     request.fd = static_cast<int>(given[EGL_DMA_BUF_PLANE0_FD_EXT]);
-    request.layout = {.offset = word(EGL_DMA_BUF_PLANE0_OFFSET_EXT), .stride = word(EGL_DMA_BUF_PLANE0_PITCH_EXT)};
+    request.layout = {.offset = word(EGL_DMA_BUF_PLANE0_OFFSET_EXT),
+                      .stride = word(EGL_DMA_BUF_PLANE0_PITCH_EXT)};
     if (has(EGL_DMA_BUF_PLANE0_MODIFIER_LO_EXT)) {
-        request.layout.modifier =
-            uint64_t{word(EGL_DMA_BUF_PLANE0_MODIFIER_HI_EXT)} << 32 | word(EGL_DMA_BUF_PLANE0_MODIFIER_LO_EXT);
+        request.layout.modifier = uint64_t{word(EGL_DMA_BUF_PLANE0_MODIFIER_HI_EXT)} << 32 |
+                                  word(EGL_DMA_BUF_PLANE0_MODIFIER_LO_EXT);
     }
     return true;
 }
@@ -131,7 +136,8 @@ EGLImage import_dma_buf(Session& session, const std::vector<Attribute>& list) {
     if (!texture)
         return fail(EGL_BAD_ACCESS, "the buffer, offset or pitch doesn't suit the device");
     return publish(*make_ref<Image>(
-        session, make_ref<gl::SharedImage>(&screen, gl::surface_image(screen, texture, request.fourcc->has_alpha))));
+        session,
+        make_ref<gl::SharedImage>(&screen, gl::surface_image(screen, texture, request.fourcc->has_alpha))));
 }
 
 EGLBoolean query_dma_buf_formats(Session& session, EGLint capacity, EGLint* formats, EGLint* count) {

@@ -20,10 +20,12 @@ EGLSync create_native_sync(Context& context, const std::vector<Attribute>& list)
         fd = static_cast<int>(value);
     }
     const bool is_given = fd != EGL_NO_NATIVE_FENCE_FD_ANDROID;
-    const Ref<pipe::Fence> fence = is_given ? context.device->screen->import_sync_file(fd) : context.pipe().fence();
+    const Ref<pipe::Fence> fence =
+        is_given ? context.device->screen->import_sync_file(fd) : context.pipe().fence();
     if (!fence)
         return fail(EGL_BAD_ATTRIBUTE, "the descriptor is no sync file");
-    const EGLenum condition = is_given ? EGL_SYNC_NATIVE_FENCE_SIGNALED_ANDROID : EGL_SYNC_PRIOR_COMMANDS_COMPLETE;
+    const EGLenum condition =
+        is_given ? EGL_SYNC_NATIVE_FENCE_SIGNALED_ANDROID : EGL_SYNC_PRIOR_COMMANDS_COMPLETE;
     EGLSync sync = publish(*make_ref<Sync>(context, fence, EGL_SYNC_NATIVE_FENCE_ANDROID, condition));
     if (sync && is_given)
         close(fd);
@@ -47,7 +49,8 @@ EGLSync create_sync(Session& session, EGLenum type, const Word* list) {
     Context* context = current_context_of(session);
     if (!context)
         return EGL_NO_SYNC;
-    return publish(*make_ref<Sync>(*context, context->pipe().fence(), type, EGL_SYNC_PRIOR_COMMANDS_COMPLETE));
+    return publish(
+        *make_ref<Sync>(*context, context->pipe().fence(), type, EGL_SYNC_PRIOR_COMMANDS_COMPLETE));
 }
 
 template <class Word>

@@ -27,7 +27,8 @@ std::optional<SharedFrame> share_frame(pipe::Screen& screen, const pipe::Texture
 inline pipe::TextureDescription frame_description(const pipe::Screen& screen, pipe::Format format,
                                                   const pipe::SwapchainRequest& request) {
     const uint32_t limit = screen.caps().max_framebuffer_size;
-    return {.format = format, .width = std::min(request.width, limit), .height = std::min(request.height, limit)};
+    return {
+        .format = format, .width = std::min(request.width, limit), .height = std::min(request.height, limit)};
 }
 
 // A `Buffer` has the members `texture`, `is_busy` while the server has it, and `is_stale` if it isn't to be

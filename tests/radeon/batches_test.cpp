@@ -73,9 +73,9 @@ TEST_F(Batches, ScratchGrowsUnderAProgramThatIsInUse) {
         "#version 310 es\nprecision highp float; precision highp int; out vec4 color;" + reversing_code(300) +
         "void main() { int x = int(gl_FragCoord.x); color = vec4(0, reversed(x) == n - x, 0, 1); }");
     draw_quad();
-    use_compute_program("#version 310 es\nlayout(local_size_x = 2) in; layout(std430) buffer B { int out_[]; };" +
-                        reversing_code(900) +
-                        "void main() { int x = int(gl_LocalInvocationID.x); out_[x] = reversed(x); }");
+    use_compute_program(
+        "#version 310 es\nlayout(local_size_x = 2) in; layout(std430) buffer B { int out_[]; };" +
+        reversing_code(900) + "void main() { int x = int(gl_LocalInvocationID.x); out_[x] = reversed(x); }");
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, make_buffer(GL_SHADER_STORAGE_BUFFER, std::vector<int>(2)));
     glDispatchCompute(1, 1, 1);
     glUseProgram(drawing);
@@ -86,7 +86,8 @@ TEST_F(Batches, ScratchGrowsUnderAProgramThatIsInUse) {
 }
 
 TEST_F(Batches, BorderColorsAreReleasedWithTheirSamplers) {
-    use_fragment_shader("uniform sampler2D image; void main() { gl_FragColor = texture2D(image, vec2(-1)); }");
+    use_fragment_shader(
+        "uniform sampler2D image; void main() { gl_FragColor = texture2D(image, vec2(-1)); }");
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &red);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_BORDER);
     glViewport(0, 0, 1, 1);

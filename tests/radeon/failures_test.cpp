@@ -27,7 +27,8 @@ Outcome attempt() {
         glFinish();
         clear_to(green);
         outcome.has_drawn = pixel() == green;
-        outcome.is_lost = proc<PFNGLGETGRAPHICSRESETSTATUSKHRPROC>("glGetGraphicsResetStatusKHR")() != GL_NO_ERROR;
+        outcome.is_lost =
+            proc<PFNGLGETGRAPHICSRESETSTATUSKHRPROC>("glGetGraphicsResetStatusKHR")() != GL_NO_ERROR;
         outcome.is_out_of_memory = glGetError() == GL_OUT_OF_MEMORY;
     } else {
         outcome.is_out_of_memory = eglGetError() == EGL_BAD_ALLOC;

@@ -40,7 +40,8 @@ protected:
                                                                                       &stride, &offset));
         eglDestroyImage(display(), image);
         buffer = UniqueFd(fd);
-        EXPECT_EQ(std::tuple(fourcc, planes, modifier), std::tuple(DRM_FORMAT_ABGR8888, 1, DRM_FORMAT_MOD_LINEAR));
+        EXPECT_EQ(std::tuple(fourcc, planes, modifier),
+                  std::tuple(DRM_FORMAT_ABGR8888, 1, DRM_FORMAT_MOD_LINEAR));
         return {{EGL_WIDTH, width},
                 {EGL_HEIGHT, height},
                 {EGL_LINUX_DRM_FOURCC_EXT, fourcc},
@@ -111,7 +112,8 @@ TEST_F(Sharing, EveryFormatCanBeImportedWithEveryModifier) {
     const Attributes big = export_sky(256, 64);
     std::vector<EGLint> formats(64);
     EGLint count = 0;
-    ASSERT_TRUE(proc<PFNEGLQUERYDMABUFFORMATSEXTPROC>("eglQueryDmaBufFormatsEXT")(display(), 64, formats.data(), &count));
+    ASSERT_TRUE(proc<PFNEGLQUERYDMABUFFORMATSEXTPROC>("eglQueryDmaBufFormatsEXT")(display(), 64,
+                                                                                  formats.data(), &count));
     formats.resize(count);
     ASSERT_FALSE(formats.empty());
     for (const EGLint format : formats) {

@@ -68,7 +68,9 @@ protected:
                                              bytes.data());
         }
         glTexSubImage3D(shape.target, level.index, 0, 0, 0, level.width, level.height, level.depth,
-                        is_depth ? GL_DEPTH_COMPONENT : shape.format == GL_R8 ? GL_RED : GL_RGBA,
+                        is_depth                ? GL_DEPTH_COMPONENT
+                        : shape.format == GL_R8 ? GL_RED
+                                                : GL_RGBA,
                         is_depth ? GL_UNSIGNED_SHORT : GL_UNSIGNED_BYTE, bytes.data());
     }
 

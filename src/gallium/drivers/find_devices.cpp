@@ -30,7 +30,8 @@ const std::initializer_list<Driver> drivers = {
 
 // Then there is no need to load Vulkan, which is slow to start.
 bool covers_every_gpu(const std::vector<Ref<Device>>& devices) {
-    const size_t usable = std::ranges::count_if(devices, [](const auto& one) { return one->declined.empty(); });
+    const size_t usable =
+        std::ranges::count_if(devices, [](const auto& one) { return one->declined.empty(); });
     return usable != 0 && usable == drm::render_nodes().size();
 }
 

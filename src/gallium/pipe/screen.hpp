@@ -60,7 +60,7 @@ struct Caps {
     bool border_color = false;
     bool timestamps = false;
     bool vertex_words = false; // attributes must be aligned to their size, rounded up, or else to 4 bytes
-    bool dma_buf = false; // and sync files
+    bool dma_buf = false;      // and sync files
 };
 
 struct FormatSupport {
@@ -134,9 +134,13 @@ public:
     // that of other processes from the flush on.
     // The DRM format modifiers with which a format can be shared, best first.
     virtual std::span<const uint64_t> modifiers(Format) const { return {}; }
-    virtual Ref<Texture> create_shared_texture(const TextureDescription&, uint64_t /*modifier*/) { return {}; }
+    virtual Ref<Texture> create_shared_texture(const TextureDescription&, uint64_t /*modifier*/) {
+        return {};
+    }
     // Null if the layout isn't supported, or doesn't fit the buffer.
-    virtual Ref<Texture> import_texture(const TextureDescription&, int /*fd*/, const PlaneLayout&) { return {}; }
+    virtual Ref<Texture> import_texture(const TextureDescription&, int /*fd*/, const PlaneLayout&) {
+        return {};
+    }
     // Shares one layer of a single-sampled colour texture, which may first have to move. Flushes `user`, the
     // context on this thread, if there is one. Empty on failure.
     virtual std::optional<DmaBuf> export_texture(const Surface&, Context* /*user*/) { return std::nullopt; }
@@ -157,9 +161,9 @@ public:
 
     std::string driver; // as TEPUI_DRIVER names it
     std::string name;
-    std::string details;  // the API and driver underneath, with versions
-    std::string declined; // why it can't be used; empty if it can
-    std::string render_node;  // the paths of its DRM nodes, where they are known
+    std::string details;     // the API and driver underneath, with versions
+    std::string declined;    // why it can't be used; empty if it can
+    std::string render_node; // the paths of its DRM nodes, where they are known
     std::string primary_node;
     bool is_cpu = false;
 };

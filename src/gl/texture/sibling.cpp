@@ -84,7 +84,8 @@ ExportResult export_renderbuffer(Context& ctx, GLuint name) {
 Image surface_image(const pipe::Screen& screen, const Ref<pipe::Texture>& color, bool has_alpha) {
     const pipe::Format stored = color->description.format;
     const InternalFormat& format = *find_surface_format(stored, has_alpha);
-    return {{storage_as(screen, format, stored), format.sized, size_of(color->description.level_box(0))}, color};
+    return {{storage_as(screen, format, stored), format.sized, size_of(color->description.level_box(0))},
+            color};
 }
 
 Ref<RefCounted> bind_surface_image(Context& ctx, const Ref<pipe::Texture>& color, bool has_alpha) {

@@ -18,9 +18,10 @@ void handle(void* factory, Body body) try {
 
 DmaBufFactory::DmaBufFactory(wl_registry* registry, uint32_t name, uint32_t version, wl_surface* surface,
                              uint32_t fourcc)
-    : fourcc_(fourcc), global_(own(static_cast<zwp_linux_dmabuf_v1*>(wl_registry_bind(
-                                       registry, name, &zwp_linux_dmabuf_v1_interface, std::min(version, 4U))),
-                                   zwp_linux_dmabuf_v1_destroy)) {
+    : fourcc_(fourcc),
+      global_(own(static_cast<zwp_linux_dmabuf_v1*>(wl_registry_bind(
+                      registry, name, &zwp_linux_dmabuf_v1_interface, std::min(version, 4U))),
+                  zwp_linux_dmabuf_v1_destroy)) {
     static constexpr zwp_linux_dmabuf_v1_listener listener = {
         .format = [](void*, zwp_linux_dmabuf_v1*, uint32_t) {},
         .modifier =
@@ -44,8 +45,9 @@ void DmaBufFactory::listen_to_feedback() {
     static constexpr zwp_linux_dmabuf_feedback_v1_listener listener = {
         .done =
             [](void* data, Feedback*) {
-                handle(data,
-                       [](DmaBufFactory& self) { self.tranches_ = std::exchange(self.arriving_, Tranches(1)); });
+                handle(data, [](DmaBufFactory& self) {
+                    self.tranches_ = std::exchange(self.arriving_, Tranches(1));
+                });
             },
         .format_table =
             [](void* data, Feedback*, int32_t fd, uint32_t size) {
@@ -54,7 +56,9 @@ void DmaBufFactory::listen_to_feedback() {
             },
         .main_device = [](void*, Feedback*, wl_array*) {},
         .tranche_done =
-            [](void* data, Feedback*) { handle(data, [](DmaBufFactory& self) { self.arriving_.emplace_back(); }); },
+            [](void* data, Feedback*) {
+                handle(data, [](DmaBufFactory& self) { self.arriving_.emplace_back(); });
+            },
         .tranche_target_device = [](void*, Feedback*, wl_array*) {},
         .tranche_formats =
             [](void* data, Feedback*, wl_array* indices) {
@@ -72,7 +76,8 @@ void DmaBufFactory::read_table(int fd, uint32_t size) {
 }
 
 void DmaBufFactory::add_to_tranche(const wl_array& indices) {
-    for (const uint16_t index : std::span(static_cast<uint16_t*>(indices.data), indices.size / sizeof(uint16_t))) {
+    for (const uint16_t index :
+         std::span(static_cast<uint16_t*>(indices.data), indices.size / sizeof(uint16_t))) {
         if (index < table_.size() && table_[index].fourcc == fourcc_)
             arriving_.back().push_back(table_[index].modifier);
     }
@@ -95,13 +100,14 @@ wl_buffer* DmaBufFactory::create_buffer(const EventQueue& queue, const pipe::Dma
                       wl_buffer* made) { *static_cast<std::optional<wl_buffer*>*>(data) = made; },
         .failed = [](void* data, Parameters*) { *static_cast<std::optional<wl_buffer*>*>(data) = nullptr; }};
     std::optional<wl_buffer*> answer;
-    const auto parameters = own(zwp_linux_dmabuf_v1_create_params(global_.get()), zwp_linux_buffer_params_v1_destroy);
+    const auto parameters =
+        own(zwp_linux_dmabuf_v1_create_params(global_.get()), zwp_linux_buffer_params_v1_destroy);
     zwp_linux_buffer_params_v1_add_listener(parameters.get(), &listener, &answer);
     const pipe::PlaneLayout& layout = buffer.layout;
     zwp_linux_buffer_params_v1_add(parameters.get(), buffer.fd.get(), 0, layout.offset, layout.stride,
                                    layout.modifier >> 32, static_cast<uint32_t>(layout.modifier));
-    zwp_linux_buffer_params_v1_create(parameters.get(), static_cast<int32_t>(width), static_cast<int32_t>(height),
-                                      fourcc_, 0);
+    zwp_linux_buffer_params_v1_create(parameters.get(), static_cast<int32_t>(width),
+                                      static_cast<int32_t>(height), fourcc_, 0);
     queue.dispatch_until([&] { return answer.has_value(); }, 10 * hidden_frame_time);
     return answer.value_or(nullptr);
 }

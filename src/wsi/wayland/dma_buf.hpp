@@ -15,7 +15,8 @@ public:
     static constexpr uint32_t oldest_version = 3; // the first with modifiers
 
     // The compositor's wishes arrive with the next round trip, and may change at any later one.
-    DmaBufFactory(wl_registry* registry, uint32_t name, uint32_t version, wl_surface* surface, uint32_t fourcc);
+    DmaBufFactory(wl_registry* registry, uint32_t name, uint32_t version, wl_surface* surface,
+                  uint32_t fourcc);
 
     // Empty if the compositor takes no layout that the screen can make.
     std::optional<uint64_t> best_modifier(const pipe::Screen& screen, pipe::Format format) const;

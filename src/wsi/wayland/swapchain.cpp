@@ -46,12 +46,14 @@ public:
 
     bool connect() {
         Globals globals;
-        const auto registry = own(wl_display_get_registry(queue_.wrap(queue_.display).get()), wl_registry_destroy);
+        const auto registry =
+            own(wl_display_get_registry(queue_.wrap(queue_.display).get()), wl_registry_destroy);
         wl_registry_add_listener(registry.get(), &note_globals, &globals);
         if (!queue_.roundtrip() || globals.shm.version == 0)
             return false;
-        shm_ = own(static_cast<wl_shm*>(wl_registry_bind(registry.get(), globals.shm.name, &wl_shm_interface, 1)),
-                   wl_shm_destroy);
+        shm_ = own(
+            static_cast<wl_shm*>(wl_registry_bind(registry.get(), globals.shm.name, &wl_shm_interface, 1)),
+            wl_shm_destroy);
         if (globals.dma_buf.version < DmaBufFactory::oldest_version)
             return true;
         dma_buf_.emplace(registry.get(), globals.dma_buf.name, globals.dma_buf.version, surface_,
@@ -62,7 +64,8 @@ public:
     Ref<pipe::Texture> acquire(const pipe::SwapchainRequest& request) override {
         if (request.width == 0 || request.height == 0 || !queue_.dispatch_until([] { return false; }, {}))
             return nullptr;
-        const std::optional<uint64_t> modifier = dma_buf_ ? dma_buf_->best_modifier(screen_, format_) : std::nullopt;
+        const std::optional<uint64_t> modifier =
+            dma_buf_ ? dma_buf_->best_modifier(screen_, format_) : std::nullopt;
         for (WaylandBuffer& buffer : ring_.buffers)
             buffer.is_stale |= buffer.modifier != modifier;
 
@@ -90,8 +93,10 @@ public:
     }
 
 private:
-    bool make_buffer(WaylandBuffer& buffer, const pipe::TextureDescription& size, std::optional<uint64_t> modifier) {
-        if (const std::optional<SharedFrame> frame = modifier ? share_frame(screen_, size, *modifier) : std::nullopt) {
+    bool make_buffer(WaylandBuffer& buffer, const pipe::TextureDescription& size,
+                     std::optional<uint64_t> modifier) {
+        if (const std::optional<SharedFrame> frame =
+                modifier ? share_frame(screen_, size, *modifier) : std::nullopt) {
             buffer.proxy.reset(dma_buf_->create_buffer(queue_, frame->buffer, size.width, size.height));
             buffer.texture = frame->texture;
         }
@@ -116,11 +121,12 @@ private:
         buffer.memory = UniqueFd(memfd_create("tepui-frame", MFD_CLOEXEC));
         if (!buffer.memory || ftruncate(buffer.memory.get(), off_t{stride} * box.height) != 0)
             return false;
-        const auto pool =
-            own(wl_shm_create_pool(shm_.get(), buffer.memory.get(), stride * box.height), wl_shm_pool_destroy);
-        buffer.proxy = own(wl_shm_pool_create_buffer(pool.get(), 0, box.width, box.height, stride,
-                                                     opaque_ ? WL_SHM_FORMAT_XRGB8888 : WL_SHM_FORMAT_ARGB8888),
-                           wl_buffer_destroy);
+        const auto pool = own(wl_shm_create_pool(shm_.get(), buffer.memory.get(), stride * box.height),
+                              wl_shm_pool_destroy);
+        buffer.proxy =
+            own(wl_shm_pool_create_buffer(pool.get(), 0, box.width, box.height, stride,
+                                          opaque_ ? WL_SHM_FORMAT_XRGB8888 : WL_SHM_FORMAT_ARGB8888),
+                wl_buffer_destroy);
         return true;
     }
 
@@ -130,8 +136,8 @@ private:
         const ssize_t row_bytes = ssize_t{box.width} * 4;
         const int32_t rows = static_cast<ssize_t>(pixels.row_stride) == row_bytes ? box.height : 1;
         for (int32_t y = 0; y < box.height; y += rows) {
-            if (pwrite(buffer.memory.get(), pixels.data + y * pixels.row_stride, rows * row_bytes, y * row_bytes) !=
-                rows * row_bytes)
+            if (pwrite(buffer.memory.get(), pixels.data + y * pixels.row_stride, rows * row_bytes,
+                       y * row_bytes) != rows * row_bytes)
                 return false;
         }
         return true;

@@ -33,8 +33,8 @@ private:
 class WaylandWindow final : public Window {
 public:
     WaylandWindow(WaylandConnection& connection, wl_egl_window& native)
-        : connection_(&connection), surface_(native.surface),
-          queue_(connection.display), surface_on_queue_(queue_.wrap(native.surface)), native_(&native) {
+        : connection_(&connection), surface_(native.surface), queue_(connection.display),
+          surface_on_queue_(queue_.wrap(native.surface)), native_(&native) {
         on_resize(&native, this);
         native.driver_private = this;
         native.resize_callback = on_resize;

@@ -42,7 +42,8 @@ public:
         if (!events_)
             return;
         // Once the server has answered, no event can stray into the program's queue.
-        succeeds(xcb_, xcb_present_select_input_checked(xcb_, event_id_, window_, XCB_PRESENT_EVENT_MASK_NO_EVENT));
+        succeeds(xcb_,
+                 xcb_present_select_input_checked(xcb_, event_id_, window_, XCB_PRESENT_EVENT_MASK_NO_EVENT));
         xcb_unregister_for_special_event(xcb_, events_);
     }
 
@@ -50,7 +51,8 @@ public:
         if (!has_extension(xcb_, xcb_dri3_id) || !has_extension(xcb_, xcb_present_id))
             return false;
         const auto dri3 = await(xcb_, xcb_dri3_query_version_reply, xcb_dri3_query_version(xcb_, 1, 2));
-        const auto present = await(xcb_, xcb_present_query_version_reply, xcb_present_query_version(xcb_, 1, 0));
+        const auto present =
+            await(xcb_, xcb_present_query_version_reply, xcb_present_query_version(xcb_, 1, 0));
         const auto shape = await(xcb_, xcb_get_geometry_reply, xcb_get_geometry(xcb_, window_));
         if (!dri3 || !present || !shape)
             return false;
@@ -60,7 +62,8 @@ public:
         if (PixmapBuffer trial; !make_buffer(trial, {.format = format_}))
             return false;
         events_ = xcb_register_for_special_xge(xcb_, &xcb_present_id, event_id_, nullptr);
-        constexpr uint32_t wanted = XCB_PRESENT_EVENT_MASK_COMPLETE_NOTIFY | XCB_PRESENT_EVENT_MASK_IDLE_NOTIFY;
+        constexpr uint32_t wanted =
+            XCB_PRESENT_EVENT_MASK_COMPLETE_NOTIFY | XCB_PRESENT_EVENT_MASK_IDLE_NOTIFY;
         return events_ && succeeds(xcb_, xcb_present_select_input_checked(xcb_, event_id_, window_, wanted));
     }
 
@@ -81,10 +84,10 @@ public:
         context.flush();
         if (vsync_)
             dispatch_until([&] { return shown_ == sent_; });
-        forget(xcb_, xcb_present_pixmap_checked(xcb_, window_, buffer->pixmap, ++sent_, XCB_NONE, XCB_NONE, 0, 0,
-                                                XCB_NONE, XCB_NONE, XCB_NONE,
-                                                vsync_ ? XCB_PRESENT_OPTION_NONE : XCB_PRESENT_OPTION_ASYNC, 0, 0,
-                                                0, 0, nullptr));
+        forget(xcb_, xcb_present_pixmap_checked(xcb_, window_, buffer->pixmap, ++sent_, XCB_NONE, XCB_NONE, 0,
+                                                0, XCB_NONE, XCB_NONE, XCB_NONE,
+                                                vsync_ ? XCB_PRESENT_OPTION_NONE : XCB_PRESENT_OPTION_ASYNC,
+                                                0, 0, 0, 0, nullptr));
         return xcb_flush(xcb_) > 0;
     }
 
@@ -113,8 +116,9 @@ private:
         const xcb_pixmap_t pixmap = xcb_generate_id(xcb_);
         const xcb_void_cookie_t request =
             modifier_ == pipe::PlaneLayout::implicit
-                ? xcb_dri3_pixmap_from_buffer_checked(xcb_, pixmap, window_, layout.stride * size.height, size.width,
-                                                      size.height, layout.stride, depth_, bits_per_pixel, fd)
+                ? xcb_dri3_pixmap_from_buffer_checked(xcb_, pixmap, window_, layout.stride * size.height,
+                                                      size.width, size.height, layout.stride, depth_,
+                                                      bits_per_pixel, fd)
                 : xcb_dri3_pixmap_from_buffers_checked(xcb_, pixmap, window_, 1, size.width, size.height,
                                                        layout.stride, layout.offset, 0, 0, 0, 0, 0, 0, depth_,
                                                        bits_per_pixel, modifier_, &fd);

@@ -97,10 +97,10 @@ public:
         forget(xcb, xcb_create_gc_checked(xcb, gc, target, 0, nullptr));
         for (int y = 0; y < box.height; y += rows) {
             const int count = std::min(rows, box.height - y);
-            forget(xcb,
-                xcb_put_image_checked(xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, target, gc, box.width, count, 0,
-                                      static_cast<int16_t>(y), 0, shape->depth, count * row_bytes,
-                                      reinterpret_cast<const uint8_t*>(pixels.data + y * pixels.row_stride)));
+            forget(xcb, xcb_put_image_checked(
+                            xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, target, gc, box.width, count, 0,
+                            static_cast<int16_t>(y), 0, shape->depth, count * row_bytes,
+                            reinterpret_cast<const uint8_t*>(pixels.data + y * pixels.row_stride)));
         }
         forget(xcb, xcb_free_gc_checked(xcb, gc));
         xcb_flush(xcb);

@@ -67,7 +67,8 @@ void Bindings::gather(const pipe::State& state, const Interface& interface, pipe
     }
 }
 
-// Formats are in the descriptors, so shaders depend on none. A constant attribute is a buffer without a stride.
+// Formats are in the descriptors, so shaders depend on none. A constant attribute is a buffer without a
+// stride.
 void Bindings::gather_vertices(const pipe::State& state, uint32_t attributes) {
     const pipe::VertexInput& input = *state.vertex_input;
     for (const unsigned slot : SetBits(attributes & input.layout.enabled)) {
@@ -84,7 +85,8 @@ void Bindings::gather_vertices(const pipe::State& state, uint32_t attributes) {
         Buffer& buffer = downcast(*source.buffer);
         buffer.note_bound_as(Dirty::vertex_buffers);
         recorder_.use(buffer.storage());
-        attributes_[slot] = element_buffer(buffer.place().address + offset, buffer.size - offset, format, step.stride);
+        attributes_[slot] =
+            element_buffer(buffer.place().address + offset, buffer.size - offset, format, step.stride);
     }
     for (const unsigned slot : SetBits(attributes & ~input.layout.enabled)) {
         const pipe::ColorBits& value = state.current_attributes[slot];

@@ -18,7 +18,8 @@ public:
     BufferDescriptor bind(const pipe::BufferRange& range, pipe::Dirty group, bool is_written);
     // The words must last until emit().
     void set(Table table, const void* words, size_t bytes) {
-        tables_[static_cast<size_t>(table)] = {static_cast<const uint32_t*>(words), static_cast<uint32_t>(bytes)};
+        tables_[static_cast<size_t>(table)] = {static_cast<const uint32_t*>(words),
+                                               static_cast<uint32_t>(bytes)};
         changed_ |= table;
     }
     // For a table that is in GPU memory already.

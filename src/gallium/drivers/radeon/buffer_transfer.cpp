@@ -6,7 +6,8 @@ namespace {
 
 using pipe::Map;
 
-constexpr size_t small_buffer_size = 4 << 10; // such buffers share storages, and move rather than be copied to
+constexpr size_t small_buffer_size = 4
+                                     << 10; // such buffers share storages, and move rather than be copied to
 constexpr size_t largest_moved_for_map = 256 << 10;
 constexpr size_t stream_size = 256 << 10;
 
@@ -113,7 +114,8 @@ std::byte* Context::map_buffer(pipe::Buffer& mapped, size_t offset, size_t size,
         discard_buffer(buffer);
 
     buffer.stand_in = {};
-    if (!buffer.place().data || (is_discarded && is_synchronized && !make_writable(buffer, offset, size, 0))) {
+    if (!buffer.place().data ||
+        (is_discarded && is_synchronized && !make_writable(buffer, offset, size, 0))) {
         const Ref<Storage> stand_in = queue_.allocate(is_discarded ? Heap::upload : Heap::cached, size);
         if (!is_discarded) {
             copy_memory(*stand_in, buffer.place() + offset, size);

@@ -29,7 +29,7 @@ struct Chip {
     uint32_t address_config = 0;   // GB_ADDR_CONFIG
     uint64_t max_allocation = 0;
     bool is_integrated = false;
-    bool is_vram_mappable = false;    // all of it
+    bool is_vram_mappable = false;     // all of it
     bool targets_bypass_cache = false; // what is drawn isn't coherent with the L2 cache
 };
 

@@ -11,7 +11,8 @@ namespace tepui::radeon {
 
 // Owns a handle of libdrm_amdgpu.
 template <class Handle, auto destroy>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::integral_constant<decltype(destroy), destroy>>;
+using Owned =
+    std::unique_ptr<std::remove_pointer_t<Handle>, std::integral_constant<decltype(destroy), destroy>>;
 
 class Connection final : public RefCounted {
 public:

@@ -1,4 +1,5 @@
-// A context. Its functions are spread over context.cpp, draw.cpp, buffer_transfer.cpp and texture_transfer.cpp.
+// A context. Its functions are spread over context.cpp, draw.cpp, buffer_transfer.cpp and
+// texture_transfer.cpp.
 #pragma once
 
 #include "gallium/auxiliary/blitter.hpp"

@@ -20,7 +20,9 @@ nir::SamplerKind kind_of(CopyEnd end) {
 Value coordinate(Builder& b, const nir::SamplerKind& kind, Value element, Value placement) {
     if (kind.dim != nir::Dim::buffer)
         return b.channels(b.iadd(element, placement), 0, kind.image_coords());
-    const auto along = [&](unsigned axis) { return b.imul(b.channel(element, axis), b.channel(placement, axis)); };
+    const auto along = [&](unsigned axis) {
+        return b.imul(b.channel(element, axis), b.channel(placement, axis));
+    };
     return b.iadd(b.iadd(along(2), along(1)), b.channel(element, 0));
 }
 
@@ -34,8 +36,8 @@ void build_copy(Builder& b, const nir::SamplerKind& src, const nir::SamplerKind&
         layer = b.ushr(layer, samples_log2);
     }
     const Value element = b.vec({across_down, layer});
-    const Value size = b.vec(
-        {aux::load_constant(b, offsetof(CopyConstants, width)), aux::load_constant(b, offsetof(CopyConstants, height))});
+    const Value size = b.vec({aux::load_constant(b, offsetof(CopyConstants, width)),
+                              aux::load_constant(b, offsetof(CopyConstants, height))});
 
     b.begin_if(b.ball(b.ult(across_down, size)));
     const Value from = coordinate(b, src, element, aux::load_constant(b, offsetof(CopyConstants, src), 3));

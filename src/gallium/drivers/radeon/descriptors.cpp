@@ -25,7 +25,8 @@ ImageDescriptor Image::descriptor() const {
     return {low_256(address),
             image.BASE_ADDRESS_HI(high_256(address)) | image.FORMAT(hardware.image) |
                 image.WIDTH_LO(extent.width - 1),
-            image.WIDTH_HI((extent.width - 1) >> 2) | image.HEIGHT(extent.height - 1) | image.RESOURCE_LEVEL(1),
+            image.WIDTH_HI((extent.width - 1) >> 2) | image.HEIGHT(extent.height - 1) |
+                image.RESOURCE_LEVEL(1),
             select_bits(hardware, swizzle) | image.BASE_LEVEL(first_level) |
                 image.LAST_LEVEL(last_level + samples_log2) | image.SW_MODE(static_cast<uint32_t>(tiling)) |
                 image.BC_SWIZZLE(border_order(hardware)) | image.TYPE(type),

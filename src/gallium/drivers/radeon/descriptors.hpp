@@ -27,7 +27,8 @@ inline BufferDescriptor element_buffer(uint64_t address, uint32_t bytes, const H
     constexpr auto& buffer = desc::BUF_RSRC;
     const uint32_t address_high = buffer.BASE_ADDRESS_HI(high(address));
     if (stride == 0)
-        return {low(address), address_high, bytes, format.buffer_word | buffer.OOB_SELECT(amd::OobSelect::RAW)};
+        return {low(address), address_high, bytes,
+                format.buffer_word | buffer.OOB_SELECT(amd::OobSelect::RAW)};
     return {low(address), address_high | buffer.STRIDE(stride), (bytes - format.bytes) / stride + 1,
             format.buffer_word | buffer.OOB_SELECT(amd::OobSelect::STRUCTURED)};
 }

@@ -178,7 +178,8 @@ void Context::set_draw_mode(const pipe::Draw& draw) {
     out.set_config(reg::VGT_PRIMITIVE_TYPE, primitives[word_of(draw.topology)]);
     out.set_config(reg::GE_MULTI_PRIM_IB_RESET_EN, restarts);
     if (draw.index_size != 0) {
-        out.packet(indexed, indexed.OFFSET(reg::VGT_INDEX_TYPE.index - amd::uconfig_registers) | indexed.INDEX(2),
+        out.packet(indexed,
+                   indexed.OFFSET(reg::VGT_INDEX_TYPE.index - amd::uconfig_registers) | indexed.INDEX(2),
                    index_types[draw.index_size / 2]);
     }
     if (restarts)
@@ -199,7 +200,8 @@ void Context::draw_indirect(const pipe::Draw& draw) {
     const Place& command = downcast(*draw.indirect).place();
     recorder_.use(*command.storage);
     out.packet(pm4::SET_BASE, indirect_base, low(command.address), high(command.address));
-    out.packet(draw.index_size != 0 ? amd::Packet(pm4::DRAW_INDEX_INDIRECT_MULTI) : amd::Packet(pm4::DRAW_INDIRECT_MULTI),
+    out.packet(draw.index_size != 0 ? amd::Packet(pm4::DRAW_INDEX_INDIRECT_MULTI)
+                                    : amd::Packet(pm4::DRAW_INDIRECT_MULTI),
                draw.indirect_offset, base_vertex.index - amd::sh_registers,
                base_instance.index - amd::sh_registers, 0, /* draws */ 1, 0, 0, /* stride */ 0,
                draw.index_size != 0 ? from_indices : in_order);

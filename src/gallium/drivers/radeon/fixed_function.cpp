@@ -36,9 +36,9 @@ void set_depth_bias(Recorder& recorder, const pipe::Rasterizer& rasterizer, amd:
     const int bits = is_float ? 23 : is_short ? 16 : 24;
     const float slope = rasterizer.depth_bias_factor * 16;
     const float units = rasterizer.depth_bias_units * (is_float ? 1.0F : is_short ? 4.0F : 2.0F);
-    recorder.update(control,
-                    control.POLY_OFFSET_NEG_NUM_DB_BITS(-bits) | control.POLY_OFFSET_DB_IS_FLOAT_FMT(is_float),
-                    /* no clamp */ 0, slope, units, slope, units);
+    recorder.update(
+        control, control.POLY_OFFSET_NEG_NUM_DB_BITS(-bits) | control.POLY_OFFSET_DB_IS_FLOAT_FMT(is_float),
+        /* no clamp */ 0, slope, units, slope, units);
 }
 
 struct SamplePattern {
@@ -75,11 +75,13 @@ void set_sample_count(Recorder& recorder, unsigned samples_log2, bool per_sample
         recorder.update(PA_SC_AA_SAMPLE_LOCS[4 * pixel], pattern.locations[0], pattern.locations[1]);
     recorder.update(PA_SC_CENTROID_PRIORITY, pattern.centroid_order, pattern.centroid_order);
     constexpr auto& config = PA_SC_AA_CONFIG;
-    recorder.update(config, config.MSAA_NUM_SAMPLES(samples_log2) | config.MSAA_EXPOSED_SAMPLES(samples_log2) |
+    recorder.update(config, config.MSAA_NUM_SAMPLES(samples_log2) |
+                                config.MSAA_EXPOSED_SAMPLES(samples_log2) |
                                 config.MAX_SAMPLE_DIST(pattern.reach) |
                                 config.COVERED_CENTROID_IS_CENTER(is_multisampled));
     recorder.update(DB_EQAA, DB_EQAA.HIGH_QUALITY_INTERSECTIONS(1) | DB_EQAA.INCOHERENT_EQAA_READS(1) |
-                                 DB_EQAA.STATIC_ANCHOR_ASSOCIATIONS(1) | DB_EQAA.MAX_ANCHOR_SAMPLES(samples_log2) |
+                                 DB_EQAA.STATIC_ANCHOR_ASSOCIATIONS(1) |
+                                 DB_EQAA.MAX_ANCHOR_SAMPLES(samples_log2) |
                                  DB_EQAA.MASK_EXPORT_NUM_SAMPLES(samples_log2) |
                                  DB_EQAA.ALPHA_TO_MASK_NUM_SAMPLES(samples_log2) |
                                  DB_EQAA.PS_ITER_SAMPLES(per_sample ? samples_log2 : 0));
@@ -125,7 +127,8 @@ uint32_t blend_equation(const pipe::BlendEquation& equation) {
         Factor::SRC1_COLOR, Factor::INV_SRC1_COLOR, Factor::SRC1_ALPHA, Factor::INV_SRC1_ALPHA};
     // clang-format on
     static constexpr uint8_t functions[] = {Function::DST_PLUS_SRC, Function::SRC_MINUS_DST,
-                                            Function::DST_MINUS_SRC, Function::MIN_DST_SRC, Function::MAX_DST_SRC};
+                                            Function::DST_MINUS_SRC, Function::MIN_DST_SRC,
+                                            Function::MAX_DST_SRC};
     const bool has_factors = equation.op < pipe::BlendOp::min;
     return CB_BLEND_CONTROL.COLOR_COMB_FCN(functions[word_of(equation.op)]) |
            CB_BLEND_CONTROL.COLOR_SRCBLEND(factors[has_factors ? word_of(equation.src) : 1]) |
@@ -144,7 +147,8 @@ void set_viewport(Recorder& recorder, const pipe::Viewport& viewport, const pipe
     const Axis x(viewport.x, viewport.width);
     const Axis y(viewport.y, viewport.height);
     const auto [near, far] = std::pair(viewport.near_depth, viewport.far_depth);
-    recorder.update(PA_CL_VPORT_XSCALE, x.scale, x.offset, y.scale, y.offset, (far - near) / 2, (far + near) / 2);
+    recorder.update(PA_CL_VPORT_XSCALE, x.scale, x.offset, y.scale, y.offset, (far - near) / 2,
+                    (far + near) / 2);
     recorder.update(PA_SC_VPORT_ZMIN, std::min(near, far), std::max(near, far));
     recorder.update(PA_CL_GB_VERT_CLIP_ADJ, y.guard_band, y.discard_band, x.guard_band, x.discard_band);
 
@@ -208,8 +212,8 @@ void set_depth_stencil(Recorder& recorder, const pipe::DepthStencil& state) {
                  control.STENCILFUNC(word_of(state.front.compare)) |
                  control.STENCILFUNC_BF(word_of(state.back.compare));
         recorder.update(DB_STENCIL_CONTROL,
-                        stencil_operations(state.front) |
-                            stencil_operations(state.back) << DB_STENCIL_CONTROL.STENCILFAIL_BF.shift,
+                        stencil_operations(state.front) | stencil_operations(state.back)
+                                                              << DB_STENCIL_CONTROL.STENCILFAIL_BF.shift,
                         stencil_values(state.front), stencil_values(state.back));
     }
     recorder.update(control, tests);

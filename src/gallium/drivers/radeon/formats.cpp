@@ -44,7 +44,11 @@ constexpr Packing packings[] = {
     {{8, 8, 8, 8}, ImageFormat::FMT_8_8_8_8_UNORM, ColorFormat::COLOR_8_8_8_8, to_8_8_8_8, true},
     {{16}, ImageFormat::FMT_16_UNORM, ColorFormat::COLOR_16, to_16_16, true},
     {{16, 16}, ImageFormat::FMT_16_16_UNORM, ColorFormat::COLOR_16_16, to_16_16, true},
-    {{16, 16, 16, 16}, ImageFormat::FMT_16_16_16_16_UNORM, ColorFormat::COLOR_16_16_16_16, not_narrowed, true},
+    {{16, 16, 16, 16},
+     ImageFormat::FMT_16_16_16_16_UNORM,
+     ColorFormat::COLOR_16_16_16_16,
+     not_narrowed,
+     true},
     {{32}, ImageFormat::FMT_32_FLOAT - float_step, ColorFormat::COLOR_32, to_32, true},
     {{32, 32}, ImageFormat::FMT_32_32_FLOAT - float_step, ColorFormat::COLOR_32_32, not_narrowed, true},
     {{32, 32, 32, 32},
@@ -96,10 +100,11 @@ Widths order_channels(const Description& format, HardwareFormat& out) {
     Widths widths = {};
     out.selects = {DstSel::X, DstSel::ZERO, DstSel::ZERO, DstSel::ONE};
     for (unsigned channel = 0; channel < format.channel_count(); ++channel) {
-        const auto position =
-            format.is_compressed() ? channel : std::ranges::count_if(format.color, [&](format::Channel other) {
-                return other.bits != 0 && other.shift < format.color[channel].shift;
-            });
+        const auto position = format.is_compressed()
+                                  ? channel
+                                  : std::ranges::count_if(format.color, [&](format::Channel other) {
+                                        return other.bits != 0 && other.shift < format.color[channel].shift;
+                                    });
         widths[position] = format.color[channel].bits;
         out.selects[channel] = DstSel::X + position;
     }
@@ -132,9 +137,10 @@ void describe_target(const Description& format, const Packing& packing, Hardware
     const uint32_t number_type = format.srgb         ? amd::NumberType::SRGB
                                  : format.is_float() ? amd::NumberType::FLOAT
                                                      : static_cast<amd::NumberType::Value>(format.numeric);
-    out.color_info = info.FORMAT(packing.color) | info.NUMBER_TYPE(number_type) | info.COMP_SWAP(swap_of(out)) |
-                     info.BLEND_CLAMP(is_normalized) | info.BLEND_BYPASS(format.is_integer()) |
-                     info.SIMPLE_FLOAT(1) | info.ROUND_MODE(!is_normalized);
+    out.color_info = info.FORMAT(packing.color) | info.NUMBER_TYPE(number_type) |
+                     info.COMP_SWAP(swap_of(out)) | info.BLEND_CLAMP(is_normalized) |
+                     info.BLEND_BYPASS(format.is_integer()) | info.SIMPLE_FLOAT(1) |
+                     info.ROUND_MODE(!is_normalized);
     out.exported = export_format(format);
     const bool narrows = format.color[0].bits < 16 || format.is_integer();
     out.narrowing = narrows ? packing.narrowing : not_narrowed;

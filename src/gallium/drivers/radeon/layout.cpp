@@ -43,8 +43,8 @@ Plane::Plane(const pipe::TextureDescription& texture, pipe::Format format, Tilin
             --first_in_tail_;
         }
     }
-    layer_bytes_ = level_offset(0) + (first_in_tail_ == 0 ? alignment()
-                                                          : uint64_t{stride(0)} * padded(0).height * samples_);
+    layer_bytes_ = level_offset(0) +
+                   (first_in_tail_ == 0 ? alignment() : uint64_t{stride(0)} * padded(0).height * samples_);
 }
 
 // The largest level that the tail takes. Small depths and stencils follow the tiles of 32-bit depths.
@@ -83,7 +83,8 @@ Tiling choose_tiling(const pipe::TextureDescription& texture) {
         return Tiling::depth_64k;
     if (texture.samples > 1)
         return Tiling::target_64k;
-    if (texture.target == d1 || texture.target == d1_array || (texture.target == d3 && format.is_compressed()))
+    if (texture.target == d1 || texture.target == d1_array ||
+        (texture.target == d3 && format.is_compressed()))
         return Tiling::linear;
     // In 3D, the standard tiles span several slices, which then couldn't be drawn to or bound one by one.
     const Tiling compact = texture.target == d3 ? Tiling::linear : Tiling::standard_4k;

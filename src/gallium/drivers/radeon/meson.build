@@ -27,7 +27,7 @@ radeon_files = files(
   'texture.cpp',
   'texture_transfer.cpp',
 )
-radeon_deps = [dep_aux, dep_drm, dep_amd_hw, get_variable('dep_amd_compiler', []), dependency('libdrm_amdgpu')]
+radeon_deps = [dep_aux, dep_drm, dep_amd_hw, dep_amd_compiler, dependency('libdrm_amdgpu')]
 
 dep_radeon = declare_dependency(
   link_with: static_library('radeon', radeon_files, dependencies: radeon_deps),

@@ -9,13 +9,15 @@ using amd::compiler::Launch;
 
 template <class Body>
 std::vector<uint32_t> record(Body body) {
-    std::array<uint32_t, 192> words; // NOLINT(cppcoreguidelines-pro-type-member-init): written before it is read
+    std::array<uint32_t, 192>
+        words; // NOLINT(cppcoreguidelines-pro-type-member-init): written before it is read
     Commands out(words.data());
     body(out);
     return {words.data(), out.next};
 }
 
-// The fields that the stages' RSRC1 registers have in common. Loads must return in order, whatever their kind.
+// The fields that the stages' RSRC1 registers have in common. Loads must return in order, whatever their
+// kind.
 template <class Register>
 uint32_t mode_bits(const Register& rsrc1, const Launch& launch) {
     constexpr uint32_t keep_16_and_64_bit_subnormals = 0xc0;
@@ -73,19 +75,21 @@ uint32_t route_parameter(const Launch& vertex, uint8_t slot, bool is_flat) {
         return zeros | input.PT_SPRITE_TEX(1);
     const std::span exported(vertex.parameters.data(), vertex.parameter_count);
     const auto found = std::ranges::find(exported, slot);
-    return found == exported.end() ? zeros : input.OFFSET(found - exported.begin()) | input.FLAT_SHADE(is_flat);
+    return found == exported.end() ? zeros
+                                   : input.OFFSET(found - exported.begin()) | input.FLAT_SHADE(is_flat);
 }
 
 void set_fragment_inputs(Commands& out, const Launch& vertex, const Launch& launch) {
     for (unsigned i = 0; i < launch.parameter_count; ++i) {
-        out.set_context(SPI_PS_INPUT_CNTL[i],
-                        route_parameter(vertex, launch.parameters[i], launch.fragment.flat_parameters >> i & 1));
+        out.set_context(SPI_PS_INPUT_CNTL[i], route_parameter(vertex, launch.parameters[i],
+                                                              launch.fragment.flat_parameters >> i & 1));
     }
     out.set_context(SPI_PS_INPUT_ENA, launch.fragment.input_enable, launch.fragment.input_enable);
     out.set_context(SPI_PS_IN_CONTROL, SPI_PS_IN_CONTROL.NUM_INTERP(launch.parameter_count) |
                                            SPI_PS_IN_CONTROL.PS_W32_EN(launch.wave_size == 32));
-    out.set_context(SPI_BARYC_CNTL, SPI_BARYC_CNTL.FRONT_FACE_ALL_BITS(1) |
-                                        SPI_BARYC_CNTL.POS_FLOAT_LOCATION(launch.fragment.per_sample ? 2 : 0));
+    out.set_context(SPI_BARYC_CNTL,
+                    SPI_BARYC_CNTL.FRONT_FACE_ALL_BITS(1) |
+                        SPI_BARYC_CNTL.POS_FLOAT_LOCATION(launch.fragment.per_sample ? 2 : 0));
 }
 
 // A shader with side effects runs for hidden fragments too, unless it asks for the tests to come first.
@@ -100,11 +104,13 @@ uint32_t test_order(const Launch& launch, bool early_tests) {
 void set_exports(Commands& out, const Launch& vertex, const Launch& launch, bool early_tests) {
     constexpr uint32_t four_components_each = 0x4444;
     const Launch::Fragment& fragment = launch.fragment;
-    out.set_context(SPI_SHADER_POS_FORMAT, four_components_each & low_bits(4 * vertex.vertex.position_exports),
+    out.set_context(SPI_SHADER_POS_FORMAT,
+                    four_components_each & low_bits(4 * vertex.vertex.position_exports),
                     fragment.depth_format, fragment.color_formats);
     out.set_context(CB_SHADER_MASK, fragment.color_mask);
     constexpr auto& control = DB_SHADER_CONTROL;
-    out.set_context(control, test_order(launch, early_tests) | control.Z_EXPORT_ENABLE(fragment.writes_depth) |
+    out.set_context(control, test_order(launch, early_tests) |
+                                 control.Z_EXPORT_ENABLE(fragment.writes_depth) |
                                  control.MASK_EXPORT_ENABLE(fragment.writes_sample_mask) |
                                  control.KILL_ENABLE(fragment.discards));
 }

@@ -9,7 +9,8 @@ using namespace amd::reg;
 
 // Index 3 has the firmware combine a mask of compute units with the kernel's own.
 void set_unit_mask(Commands& out, amd::Register target, uint32_t value) {
-    out.packet(pm4::SET_SH_REG_INDEX, (target.index - amd::sh_registers) | pm4::SET_SH_REG_INDEX.INDEX(3), value);
+    out.packet(pm4::SET_SH_REG_INDEX, (target.index - amd::sh_registers) | pm4::SET_SH_REG_INDEX.INDEX(3),
+               value);
 }
 
 void set_up_compute(Commands& out, const Chip& chip) {
@@ -71,9 +72,9 @@ void set_up_points(Commands& out) {
                         PA_SU_POINT_MINMAX.MAX_SIZE(static_cast<uint32_t>(max_point_size) * 8));
     enum Sprite : uint8_t { zero, one, s, t };
     constexpr auto& inputs = SPI_INTERP_CONTROL_0;
-    out.set_context(inputs, inputs.FLAT_SHADE_ENA(1) | inputs.PNT_SPRITE_ENA(1) | inputs.PNT_SPRITE_OVRD_X(s) |
-                                inputs.PNT_SPRITE_OVRD_Y(t) | inputs.PNT_SPRITE_OVRD_Z(zero) |
-                                inputs.PNT_SPRITE_OVRD_W(one));
+    out.set_context(inputs, inputs.FLAT_SHADE_ENA(1) | inputs.PNT_SPRITE_ENA(1) |
+                                inputs.PNT_SPRITE_OVRD_X(s) | inputs.PNT_SPRITE_OVRD_Y(t) |
+                                inputs.PNT_SPRITE_OVRD_Z(zero) | inputs.PNT_SPRITE_OVRD_W(one));
 }
 
 void set_up_scan_converter(Commands& out, const Chip& chip) {
@@ -85,9 +86,10 @@ void set_up_scan_converter(Commands& out, const Chip& chip) {
     constexpr auto& binner = PA_SC_BINNER_CNTL_0;
     constexpr uint32_t no_binning = 2;
     out.set_context(binner,
-                    binner.BINNING_MODE(no_binning) | binner.BIN_SIZE_X_EXTEND(2) | binner.BIN_SIZE_Y_EXTEND(2) |
-                        binner.DISABLE_START_OF_PRIM(1) | binner.FPOVS_PER_BATCH(63) |
-                        binner.OPTIMAL_BIN_SELECTION(1) | binner.FLUSH_ON_BINNING_TRANSITION(1),
+                    binner.BINNING_MODE(no_binning) | binner.BIN_SIZE_X_EXTEND(2) |
+                        binner.BIN_SIZE_Y_EXTEND(2) | binner.DISABLE_START_OF_PRIM(1) |
+                        binner.FPOVS_PER_BATCH(63) | binner.OPTIMAL_BIN_SELECTION(1) |
+                        binner.FLUSH_ON_BINNING_TRANSITION(1),
                     PA_SC_BINNER_CNTL_1.MAX_ALLOC_COUNT(chip.design->parameter_cache_lines / 3 - 1) |
                         PA_SC_BINNER_CNTL_1.MAX_PRIM_PER_BATCH(1023));
     out.set_context(PA_SC_NGG_MODE_CNTL, PA_SC_NGG_MODE_CNTL.MAX_DEALLOCS_IN_WAVE(512));

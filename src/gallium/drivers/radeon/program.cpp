@@ -11,7 +11,7 @@ namespace {
 
 using amd::compiler::ExportFormat;
 
-const DebugSwitch check_shaders("radeon-check", "Run the AMD compiler's checkers, and print what they find");
+const DebugSwitch shader_errors("radeon-errors", "Print why the AMD compiler gives up on a shader");
 
 void add_to_interface(Interface& interface, const nir::ShaderInfo& info) {
     interface.textures |= info.textures_used;
@@ -37,9 +37,10 @@ void mark_relevant(Key& mask, const nir::ShaderInfo& info) {
         mask.stream_output = !info.xfb.empty();
     } else if (info.stage == nir::Stage::fragment) {
         mask.dual_source = (info.outputs_written >> nir::result_dual_source & 1) != 0;
-        const uint8_t targets = info.fragment.broadcast_color
-                                    ? pipe::color_attachments
-                                    : (info.outputs_written & pipe::color_attachments) | (mask.dual_source ? 2 : 0);
+        const uint8_t targets =
+            info.fragment.broadcast_color
+                ? pipe::color_attachments
+                : (info.outputs_written & pipe::color_attachments) | (mask.dual_source ? 2 : 0);
         mask.int8_colors = mask.int10_colors = targets;
         for (const unsigned target : SetBits(targets))
             mask.colors[target] = static_cast<ExportFormat>(0xf);
@@ -119,10 +120,10 @@ Program::Program(Queue& queue, BlobReader& blob) {
 
 // A shader that passes one of the hardware's limits is reported as a lack of memory.
 const Shader& Program::compile(Queue& queue, Stage& stage, const nir::Shader& shader, const Key& key) const {
-    amd::compiler::Binary binary = amd::compiler::compile(
-        shader, {.key = key, .varyings_read = interface_.varyings, .check = static_cast<bool>(check_shaders)});
+    amd::compiler::Binary binary =
+        amd::compiler::compile(shader, {.key = key, .varyings_read = interface_.varyings});
     if (!binary.error.empty()) {
-        if (check_shaders)
+        if (shader_errors)
             debug_print(binary.error);
         throw std::bad_alloc();
     }
@@ -144,9 +145,10 @@ const Shader& Program::shader_for(Queue& queue, Stage& stage, const Key& state) 
 const Pipeline& Program::add_pipeline(Queue& queue, const Key& key) {
     const std::lock_guard lock(mutex_);
     const Shader& first = shader_for(queue, stages_.front(), key);
-    Pipeline& added = stages_.size() == 1
-                          ? owned_pipelines_.emplace_back(interface_, first)
-                          : owned_pipelines_.emplace_back(interface_, first, shader_for(queue, stages_.back(), key));
+    Pipeline& added =
+        stages_.size() == 1
+            ? owned_pipelines_.emplace_back(interface_, first)
+            : owned_pipelines_.emplace_back(interface_, first, shader_for(queue, stages_.back(), key));
     added.key = key;
     added.next = pipelines_.load(std::memory_order_relaxed);
     pipelines_.store(&added, std::memory_order_release);

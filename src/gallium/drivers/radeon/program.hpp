@@ -56,8 +56,8 @@ struct Pipeline {
     uint64_t context_hash = 0;
     std::vector<UserData> user_data;
     Tables by_address;
-    uint32_t scratch_bytes = 0;      // of a wave
-    uint32_t exported_targets = 0;   // four bits each
+    uint32_t scratch_bytes = 0;    // of a wave
+    uint32_t exported_targets = 0; // four bits each
     uint32_t dispatch_initiator = 0;
     bool per_sample = false;
     const Pipeline* next = nullptr; // of the same program

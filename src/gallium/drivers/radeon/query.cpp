@@ -36,7 +36,8 @@ T read(const Place& interval, size_t index) {
 
 uint64_t to_nanoseconds(const Chip& chip, uint64_t ticks) {
     constexpr uint64_t per_millisecond = 1'000'000;
-    return ticks / chip.clock_khz * per_millisecond + ticks % chip.clock_khz * per_millisecond / chip.clock_khz;
+    return ticks / chip.clock_khz * per_millisecond +
+           ticks % chip.clock_khz * per_millisecond / chip.clock_khz;
 }
 
 void Queries::store_counter(const Query& query, bool is_end) {

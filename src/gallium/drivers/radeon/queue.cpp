@@ -18,7 +18,8 @@ drm_amdgpu_cs_chunk chunk_of(uint32_t kind, const T* data, size_t count = 1) {
 
 } // namespace
 
-Fence::Fence(Queue& owner, drm::SyncObject::Start start) : queue(&owner), sync(owner.connection->fd(), start) {}
+Fence::Fence(Queue& owner, drm::SyncObject::Start start)
+    : queue(&owner), sync(owner.connection->fd(), start) {}
 
 Fence::~Fence() = default;
 

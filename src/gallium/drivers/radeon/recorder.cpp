@@ -62,8 +62,8 @@ void Recorder::submit() noexcept {
     if (running_)
         drain();
     queue.submit(open_, commands);
-    command_offset_ =
-        align_up<size_t>(reinterpret_cast<std::byte*>(commands.next) - command_storage_->data, Memory::granule);
+    command_offset_ = align_up<size_t>(reinterpret_cast<std::byte*>(commands.next) - command_storage_->data,
+                                       Memory::granule);
     commands.next = limit_ = nullptr;
     serial_ = serial_.next();
     charged_bytes_ = 0;
@@ -116,7 +116,9 @@ void Recorder::charge(size_t bytes) {
 
 void Recorder::begin_transfer(Storage& dst, Storage* src) {
     // A shared buffer may have been imported twice, as two storages.
-    const auto is_touched = [&](const Storage& one) { return one.used.may_be(serial_) || one.is_shareable(); };
+    const auto is_touched = [&](const Storage& one) {
+        return one.used.may_be(serial_) || one.is_shareable();
+    };
     if (is_touched(dst) || (src && is_touched(*src)))
         barrier();
     use_to_write(dst);
@@ -153,7 +155,8 @@ void Recorder::barrier() {
         return;
     const bool has_drawn = running_.has(Work::draw);
     drain();
-    invalidate_caches(shader_caches | (has_drawn && queue.connection->chip.targets_bypass_cache ? l2_cache : 0));
+    invalidate_caches(shader_caches |
+                      (has_drawn && queue.connection->chip.targets_bypass_cache ? l2_cache : 0));
 }
 
 } // namespace tepui::radeon

@@ -57,7 +57,8 @@ void BorderColors::drop(const pipe::ColorBits& color) noexcept {
 Sampler::Sampler(BorderColors& table, const pipe::SamplerDescription& description)
     : border_(description.border) {
     const auto& [across, down, deep] = description.wrap;
-    const unsigned anisotropy_log2 = std::bit_width(std::clamp<unsigned>(description.max_anisotropy, 1, 16)) - 1;
+    const unsigned anisotropy_log2 =
+        std::bit_width(std::clamp<unsigned>(description.max_anisotropy, 1, 16)) - 1;
     const auto filter = [&](pipe::Filter asked) {
         return (anisotropy_log2 != 0 ? amd::XyFilter::ANISO_POINT : amd::XyFilter::POINT) + word_of(asked);
     };
@@ -74,9 +75,10 @@ Sampler::Sampler(BorderColors& table, const pipe::SamplerDescription& descriptio
             sampler.XY_MIN_FILTER(filter(description.min_filter)) |
             sampler.MIP_FILTER(word_of(description.mip_filter)),
         sampler.BORDER_COLOR_TYPE(amd::BorderColor::TRANS_BLACK)};
-    if (border_ != pipe::ColorBits{} && std::ranges::count(description.wrap, pipe::Wrap::clamp_to_border) != 0) {
-        descriptor[3] =
-            sampler.BORDER_COLOR_TYPE(amd::BorderColor::REGISTER) | sampler.BORDER_COLOR_PTR(table.claim(border_));
+    if (border_ != pipe::ColorBits{} &&
+        std::ranges::count(description.wrap, pipe::Wrap::clamp_to_border) != 0) {
+        descriptor[3] = sampler.BORDER_COLOR_TYPE(amd::BorderColor::REGISTER) |
+                        sampler.BORDER_COLOR_PTR(table.claim(border_));
         border_table = &table;
     }
 }

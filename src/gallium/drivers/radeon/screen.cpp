@@ -12,7 +12,8 @@
 namespace tepui::radeon {
 namespace {
 
-const DebugSwitch small_bar("radeon-small-bar", "Stage writes to video memory, as if the CPU couldn't reach it");
+const DebugSwitch small_bar("radeon-small-bar",
+                            "Stage writes to video memory, as if the CPU couldn't reach it");
 
 pipe::Caps caps_of(const Chip& chip) {
     const auto largest_buffer = static_cast<uint32_t>(std::min<uint64_t>(chip.max_allocation, INT32_MAX));
@@ -63,8 +64,8 @@ pipe::Caps caps_of(const Chip& chip) {
 } // namespace
 
 Screen::Screen(const Ref<Connection>& connection)
-    : chip(connection->chip), memory(make_ref<Memory>(connection)), queue(make_ref<Queue>(connection, memory)),
-      border_colors(make_ref<BorderColors>(*memory)),
+    : chip(connection->chip), memory(make_ref<Memory>(connection)),
+      queue(make_ref<Queue>(connection, memory)), border_colors(make_ref<BorderColors>(*memory)),
       preamble(build_preamble(chip, border_colors->storage->address)), blit_programs(*this),
       modifiers_(modifiers_of(chip)) {
     caps_ = caps_of(chip);

@@ -58,12 +58,14 @@ std::span<const uint64_t> Screen::modifiers(pipe::Format format) const {
 }
 
 // An implicit layout is linear, which every importer reads.
-Ref<pipe::Texture> Screen::create_shared_texture(const pipe::TextureDescription& description, uint64_t modifier) {
+Ref<pipe::Texture> Screen::create_shared_texture(const pipe::TextureDescription& description,
+                                                 uint64_t modifier) {
     const size_t index = std::ranges::find(modifiers_, modifier) - modifiers_.begin();
     Backing backing(description, index < modifiers_.size() ? shared_tilings[index] : Tiling::linear);
     backing.storage = memory->allocate_shareable(Heap::video, backing.size);
-    amdgpu_bo_metadata record = {.tiling_info = AMDGPU_TILING_SET(SWIZZLE_MODE, word_of(backing.main.tiling)) |
-                                                AMDGPU_TILING_SET(SCANOUT, 1)};
+    amdgpu_bo_metadata record = {.tiling_info =
+                                     AMDGPU_TILING_SET(SWIZZLE_MODE, word_of(backing.main.tiling)) |
+                                     AMDGPU_TILING_SET(SCANOUT, 1)};
     if (amdgpu_bo_set_metadata(backing.storage->block->object(), &record) != 0)
         throw std::bad_alloc();
     return make_ref<Texture>(description, std::move(backing));
@@ -108,10 +110,11 @@ std::optional<pipe::DmaBuf> Screen::export_texture(const pipe::Surface& surface,
     if (offset > UINT32_MAX ||
         amdgpu_bo_export(backing.storage->block->object(), amdgpu_bo_handle_type_dma_buf_fd, &fd) != 0)
         return std::nullopt;
-    return pipe::DmaBuf{UniqueFd(static_cast<int>(fd)),
-                        {modifiers_[std::ranges::find(shared_tilings, plane.tiling) - shared_tilings.begin()],
-                         static_cast<uint32_t>(offset),
-                         backing.pitch != 0 ? backing.pitch * plane.element_bytes() : plane.stride(surface.level)}};
+    return pipe::DmaBuf{
+        UniqueFd(static_cast<int>(fd)),
+        {modifiers_[std::ranges::find(shared_tilings, plane.tiling) - shared_tilings.begin()],
+         static_cast<uint32_t>(offset),
+         backing.pitch != 0 ? backing.pitch * plane.element_bytes() : plane.stride(surface.level)}};
 }
 
 Ref<pipe::Fence> Screen::import_sync_file(int fd) {

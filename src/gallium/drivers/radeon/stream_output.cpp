@@ -36,10 +36,11 @@ void StreamOutput::start(Recorder& recorder, Bindings& bindings, const Interface
     settle_offsets(out);
     for (const unsigned i : SetBits(used)) {
         const uint64_t saved = (saved_ >> i & 1) != 0 ? filled_address(i) : 0;
-        out.set_context(reg::VGT_STRMOUT_BUFFER_SIZE[i], ranges_[i].size / 4, interface.stream_strides[i] / 4);
+        out.set_context(reg::VGT_STRMOUT_BUFFER_SIZE[i], ranges_[i].size / 4,
+                        interface.stream_strides[i] / 4);
         out.packet(update,
-                   update.BUFFER_SELECT(i) |
-                       update.SOURCE_SELECT(saved ? StreamoutOffset::FROM_MEMORY : StreamoutOffset::FROM_PACKET),
+                   update.BUFFER_SELECT(i) | update.SOURCE_SELECT(saved ? StreamoutOffset::FROM_MEMORY
+                                                                        : StreamoutOffset::FROM_PACKET),
                    0, 0, low(saved), high(saved));
     }
     out.set_context(reg::VGT_STRMOUT_CONFIG, reg::VGT_STRMOUT_CONFIG.STREAMOUT_0_EN(1), used);
@@ -51,7 +52,8 @@ void StreamOutput::stop(Recorder& recorder) noexcept {
     settle_offsets(out);
     for (const unsigned i : SetBits(started_)) {
         out.packet(update,
-                   update.BUFFER_SELECT(i) | update.SOURCE_SELECT(StreamoutOffset::NONE) | update.UPDATE_MEMORY(1),
+                   update.BUFFER_SELECT(i) | update.SOURCE_SELECT(StreamoutOffset::NONE) |
+                       update.UPDATE_MEMORY(1),
                    low(filled_address(i)), high(filled_address(i)), 0, 0);
         out.set_context(reg::VGT_STRMOUT_BUFFER_SIZE[i], 0);
     }

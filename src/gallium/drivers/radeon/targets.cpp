@@ -39,9 +39,10 @@ void bind_color(Recorder& recorder, unsigned index, const pipe::TextureView& vie
     recorder.update(CB_COLOR_FMASK[index], low_256(address));
     recorder.update(CB_COLOR_CMASK_BASE_EXT[index], high_256(address));
     recorder.update(CB_COLOR_FMASK_BASE_EXT[index], high_256(address));
-    recorder.update(CB_COLOR_ATTRIB2[index], CB_COLOR_ATTRIB2.MIP0_WIDTH(std::max(size.width, backing.pitch) - 1) |
-                                                 CB_COLOR_ATTRIB2.MIP0_HEIGHT(size.height - 1) |
-                                                 CB_COLOR_ATTRIB2.MAX_MIP(size.levels - 1));
+    recorder.update(CB_COLOR_ATTRIB2[index],
+                    CB_COLOR_ATTRIB2.MIP0_WIDTH(std::max(size.width, backing.pitch) - 1) |
+                        CB_COLOR_ATTRIB2.MIP0_HEIGHT(size.height - 1) |
+                        CB_COLOR_ATTRIB2.MAX_MIP(size.levels - 1));
     constexpr auto& layout = CB_COLOR_ATTRIB3;
     recorder.update(layout[index], layout.MIP0_DEPTH(size.depth - 1) |
                                        layout.COLOR_SW_MODE(word_of(backing.main.tiling)) |
@@ -89,7 +90,8 @@ void bind_depth_stencil(Recorder& recorder, const pipe::TextureView& view, Targe
                         DB_Z_INFO.SW_MODE(tiling) | DB_Z_INFO.MAXMIP(size.levels - 1),
                     DB_STENCIL_INFO.FORMAT(format.has_stencil()) | DB_STENCIL_INFO.SW_MODE(tiling),
                     low_256(depth), low_256(stencil), low_256(depth), low_256(stencil));
-    recorder.update(DB_Z_READ_BASE_HI, high_256(depth), high_256(stencil), high_256(depth), high_256(stencil));
+    recorder.update(DB_Z_READ_BASE_HI, high_256(depth), high_256(stencil), high_256(depth),
+                    high_256(stencil));
 }
 
 } // namespace

@@ -33,7 +33,8 @@ pipe::Box elements_of(const TextureRegion& region) {
             .depth = region.box.depth};
 }
 
-// A shader's view of blocks as texels would have the wrong sizes for levels, so it gets one surface at a time.
+// A shader's view of blocks as texels would have the wrong sizes for levels, so it gets one surface at a
+// time.
 bool goes_by_layer(const CopySide& side) {
     return side.region && element_format(*side.region).is_compressed();
 }
@@ -92,8 +93,8 @@ size_t bytes_spanned(const CopySide& side, const pipe::Box& size, unsigned eleme
 BoundSide bind_side(const CopySide& side, const pipe::Box& size, unsigned element_bytes, unsigned layer) {
     if (side.region)
         return bind_region(*side.region, layer);
-    BoundSide bound = {
-        .placement = {1, word_of(side.row_stride / element_bytes), word_of(side.layer_stride / element_bytes)}};
+    BoundSide bound = {.placement = {1, word_of(side.row_stride / element_bytes),
+                                     word_of(side.layer_stride / element_bytes)}};
     std::ranges::copy(element_buffer(side.memory.address + layer * side.layer_stride,
                                      bytes_spanned(side, size, element_bytes),
                                      hardware_format(raw_format(element_bytes)), element_bytes),
@@ -111,7 +112,8 @@ CopySide packed(const TextureRegion& region, size_t largest) {
 }
 
 CopySide in_buffer(const pipe::BufferPixels& pixels) {
-    return {nullptr, downcast(*pixels.buffer).place() + pixels.offset, pixels.row_stride, pixels.layer_stride};
+    return {nullptr, downcast(*pixels.buffer).place() + pixels.offset, pixels.row_stride,
+            pixels.layer_stride};
 }
 
 } // namespace
@@ -131,13 +133,13 @@ void Context::copy_elements(const CopySide& dst, const CopySide& src, const pipe
         const BoundSide from = bind_side(src, step, element_bytes, layer);
         const BoundSide to = bind_side(dst, step, element_bytes, layer);
         const std::array<ImageDescriptor, 2> images = {from.descriptor, to.descriptor};
-        const CopyConstants constants = {from.placement, word_of(size.width), to.placement, word_of(size.height),
-                                         word_of(std::countr_zero(samples))};
+        const CopyConstants constants = {from.placement, word_of(size.width), to.placement,
+                                         word_of(size.height), word_of(std::countr_zero(samples))};
         bindings_.set(Table::images, &images, sizeof images);
         bindings_.set(Table::constants, &constants, sizeof constants);
         launch(screen_->copy_programs.get(queue_, from.kind, to.kind),
-               {{div_round_up(constants.width, copy_group_size), div_round_up(constants.height, copy_group_size),
-                 step.depth * samples}});
+               {{div_round_up(constants.width, copy_group_size),
+                 div_round_up(constants.height, copy_group_size), step.depth * samples}});
     }
 }
 
@@ -169,7 +171,8 @@ void Context::copy_from_texture(const pipe::BufferPixels& dst, const TextureRegi
     const pipe::Box size = elements_of(src);
     prepare(extra_words(src));
     copy_elements(rows, {&src}, size);
-    downcast(*dst.buffer).add_contents(dst.offset, bytes_spanned(rows, size, element_format(src).block_bytes));
+    downcast(*dst.buffer)
+        .add_contents(dst.offset, bytes_spanned(rows, size, element_format(src).block_bytes));
 }
 
 void Context::copy_texture(const TextureRegion& dst, const TextureRegion& src) {
