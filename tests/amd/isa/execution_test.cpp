@@ -163,7 +163,8 @@ TEST_F(Execution, InterpolatesEachQuadFromItsOwnPrimitive) {
 
 class Dispatch : public ShaderTest {
 protected:
-    // The shader finds the buffer in s[0:3], its workgroup's x and y in s4 and s5, and its own in v0 and v1.
+    // The shader finds the buffer in s[0:3], its workgroup's x and y in s4 and s5, its own in v0 and v1,
+    // and its wave's place in s6.
     uint64_t dispatch(const std::string& source, std::array<uint32_t, 3> groups, std::array<uint32_t, 3> size,
                       uint32_t flags = 0) {
         const auto& rsrc2 = reg::COMPUTE_PGM_RSRC2;
@@ -179,7 +180,7 @@ protected:
         registers.set(reg::COMPUTE_PGM_LO, code_address >> 8);
         registers.set(reg::COMPUTE_PGM_RSRC1, config.rsrc1);
         registers.set(rsrc2, rsrc2.USER_SGPR(4) | rsrc2.TGID_X_EN(1) | rsrc2.TGID_Y_EN(1) |
-                                 rsrc2.TIDIG_COMP_CNT(1) | rsrc2.LDS_SIZE(1));
+                                 rsrc2.TIDIG_COMP_CNT(1) | rsrc2.TG_SIZE_EN(1) | rsrc2.LDS_SIZE(1));
         return core.dispatch(groups, initiator.COMPUTE_SHADER_EN(1) | initiator.CS_W32_EN(1) | flags);
     }
 
@@ -194,6 +195,13 @@ TEST_F(Dispatch, CoversTheGridWithPartialWorkgroups) {
     EXPECT_EQ(invocations, 19U * 10);
     for (unsigned i = 0; i < 32 * 12; ++i)
         EXPECT_EQ(data[i], i % 32 < 19 && i / 32 < 10) << i;
+}
+
+TEST_F(Dispatch, TellsEachWaveItsPlace) {
+    dispatch("v_lshlrev_b32 v0, 2, v0; v_mov_b32 v1, s6; buffer_store_dword v1, v0, s[0:3], 0 offen",
+             {1, 1, 1}, {65, 1, 1});
+    EXPECT_EQ(data[0], 0x80000003);
+    EXPECT_EQ(data[64], 0x00200083U);
 }
 
 TEST_F(Dispatch, HoldsWavesAtABarrier) {

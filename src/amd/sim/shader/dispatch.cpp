@@ -41,9 +41,10 @@ void fill_sgprs(Wave& wave, const Registers& registers, const Workgroup& group, 
     for (unsigned axis = 0; axis < 3; ++axis)
         if (registers[enables[axis]] != 0)
             *next++ = group.id[axis];
+    // The wave's index is also in the field for ordered appends, and Mesa reads it there.
     if (registers[compute_rsrc2.TG_SIZE_EN] != 0)
-        *next++ =
-            (index == 0 ? sign_bit : 0) | index << 20 | div_round_up(group.invocations(), config.wave_size);
+        *next++ = (index == 0 ? sign_bit : 0) | index << 20 | index << 6 |
+                  div_round_up(group.invocations(), config.wave_size);
     if (registers[compute_rsrc2.SCRATCH_EN] != 0)
         *next = index * config.scratch_bytes;
 }
