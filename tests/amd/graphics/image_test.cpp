@@ -86,6 +86,13 @@ TEST_F(ImageTest, GathersAnticlockwiseWithAnOffset) {
               (Words{66, 67, 3, 2}));
 }
 
+TEST_F(ImageTest, ACubeHasSixFacesEvenIfItsLastLayerIsItsFirst) {
+    set({{field.FORMAT, ImageFormat::FMT_32_UINT}, {field.TYPE, ImageType::IMG_CUBE}});
+    std::iota(data.begin(), data.end(), 0);
+    EXPECT_EQ(execute("image_sample_lz v8, v[0:2], s[16:23], s[24:27] dmask:1 dim:SQ_RSRC_IMG_CUBE",
+                      {as_bits(1.5), as_bits(1), as_bits(5)})[0], 5 * 8 * 64 + 4);
+}
+
 TEST_F(ImageTest, ReadsTheBorderFromItsTable) {
     device->registers.set(reg::TA_CS_BC_BASE_ADDR, (data_address + 4096) >> 8);
     data[1024 + 4] = as_bits(0.5);

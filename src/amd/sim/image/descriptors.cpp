@@ -77,6 +77,9 @@ void place_levels(ImageView& view, const Chip& chip) {
             level.depth = minified(last_layer + 1);
         else
             level.set_layers(image_field.BASE_ARRAY.read(words), view.layered ? last_layer : 0);
+        // The last layer only has to reach the last cube's first face.
+        if (texture.shape == Shape::cube)
+            level.depth = div_round_up(level.depth, 6) * 6;
     }
 }
 

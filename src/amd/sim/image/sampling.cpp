@@ -100,7 +100,7 @@ private:
             return;
         // On a face, coordinates run from 1 to 2. Each cube of an array takes eight numbers.
         lookup.position -= Float4{1, 1};
-        lookup.layer = std::min(layer / 8, std::max(layers / 6, 1U) - 1) * 6 + std::min(layer % 8, 5U);
+        lookup.layer = std::min(layer / 8, layers / 6 - 1) * 6 + std::min(layer % 8, 5U);
     }
 
     void measure_quad(std::array<Lookup, 4>& quad) const {
