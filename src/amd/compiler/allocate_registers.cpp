@@ -2,8 +2,7 @@
 // parallel copy goes before the instruction that needed the room. A block starts as one of its predecessors
 // ended, and the other edges get copies.
 //
-// Temporaries that a phi or a run joins form a *web*, whose members try to take the places that suit the
-// others.
+// A result looks first for the register that would save a move later: its phi's, or its place in a run.
 #include "amd/compiler/passes.hpp"
 #include "amd/compiler/register_file.hpp"
 
@@ -14,18 +13,19 @@
 namespace tepui::amd::compiler {
 namespace {
 
+constexpr unsigned max_phi_chain = 4;
 constexpr unsigned spare_vgprs = 4; // beyond the demand, so that runs seldom need moves
 
 class Allocator {
 public:
     Allocator(Program& program, Bank bank, unsigned size)
         : program_(program), bank_(bank), first_reg_(bank == vector ? operand::first_vgpr : 0),
-          file_(program, bank, size), members_(program.temps.size()), entries_(program.blocks.size()),
+          file_(program, bank, size), notes_(program.temps.size()), entries_(program.blocks.size()),
           exits_(program.blocks.size()) {}
 
     // Returns how many registers it used.
     unsigned run() {
-        find_webs();
+        find_affinities();
         for (BlockId id = 0; id < exits_.size(); ++id) {
             Block& block = program_.blocks[id];
             if (id != 0)
@@ -47,26 +47,30 @@ public:
     }
 
 private:
-    struct Member {
-        uint32_t web : 24 = 0; // 0 is none
-        uint32_t offset : 8 = 0;
+    struct Note {
+        const Instr* phi = nullptr;  // that takes it
+        uint32_t run = 0;            // that it is wanted in; 0 is none
+        uint16_t offset = 0;         // in that run
+        uint16_t home = no_register; // where it was defined
     };
-    struct Web {
+    struct Run {
         uint16_t size = 1;
-        uint16_t first = no_register; // where its latest member suggests
+        uint16_t first = no_register; // as its first member chose
     };
     using Snapshot = std::vector<std::pair<TempId, unsigned>>; // in order
 
     void join(std::span<const Value> run) {
         if (run.size() < 2 || !run[0].is_temp(bank_))
             return;
-        for (uint32_t i = 0; i < run.size(); ++i)
-            members_[run[i].bits] = {uint32_t(webs_.size()), i};
-        webs_.push_back({uint16_t(run.size())});
+        for (size_t i = 0; i < run.size(); ++i) {
+            notes_[run[i].bits].run = runs_.size();
+            notes_[run[i].bits].offset = i;
+        }
+        runs_.push_back({uint16_t(run.size())});
     }
 
     // Backwards, so that a temporary's first use decides.
-    void find_webs() {
+    void find_affinities() {
         for (Block& block : std::views::reverse(program_.blocks)) {
             for (const Instr* instr : std::views::reverse(block.instrs)) {
                 if (instr->kind != Kind::memory || bank_ == scalar)
@@ -75,13 +79,10 @@ private:
                 join(instr->srcs().subspan(instr->first_data()));
             }
             for (const Instr* phi : block.phis[bank_]) {
-                Member& member = members_[phi->def().bits];
-                if (member.web == 0) {
-                    member.web = webs_.size();
-                    webs_.emplace_back();
+                for (const Value source : phi->srcs()) {
+                    notes_[source.is_temp() ? source.bits : 0] = notes_[phi->def().bits];
+                    notes_[source.is_temp() ? source.bits : 0].phi = phi;
                 }
-                for (const Value source : phi->srcs())
-                    members_[source.is_temp() ? source.bits : 0] = member;
             }
         }
     }
@@ -100,26 +101,38 @@ private:
 
     void put(Value def, unsigned reg) {
         file_.put(def.bits, reg);
-        const Member member = members_[def.bits];
-        if (member.web != 0 && reg >= member.offset)
-            webs_[member.web].first = reg - member.offset;
+        Note& note = notes_[def.bits];
+        note.home = reg;
+        if (note.run != 0 && runs_[note.run].first == no_register && reg >= note.offset)
+            runs_[note.run].first = reg - note.offset;
     }
 
     bool is_vacant(unsigned reg, unsigned count) const {
         return file_.vacant().has_all(reg, count) && reg % file_.alignment(count) == 0;
     }
 
-    // Webs of several registers start from the top, out of the way of single values.
-    unsigned place_in_web(Value def, unsigned count) const {
-        const Member member = members_[def.bits];
-        const Web web = webs_[member.web];
-        if (member.web == 0)
+    // The register of the phi that takes a value, of that phi's other sources, or likewise of the next phi.
+    unsigned place_for_phi(Value def, unsigned count) const {
+        const Instr* phi = notes_[def.bits].phi;
+        for (unsigned depth = 0; phi && depth < max_phi_chain; ++depth, phi = notes_[phi->def().bits].phi)
+            for (const Value other :
+                 phi->all_values().first(std::min<size_t>(phi->src_count + 1, max_phi_chain)))
+                if (other.is_temp() && is_vacant(notes_[other.bits].home, count))
+                    return notes_[other.bits].home;
+        return no_register;
+    }
+
+    // Runs start from the top, out of the way of single values.
+    unsigned place_in_run(Value def, unsigned count) const {
+        const Note& note = notes_[def.bits];
+        const Run run = runs_[note.run];
+        if (note.run == 0)
             return no_register;
-        if (web.first != no_register)
-            return is_vacant(web.first + member.offset, count) ? web.first + member.offset : no_register;
-        const unsigned size = std::max<unsigned>(web.size, member.offset + count);
+        if (run.first != no_register)
+            return is_vacant(run.first + note.offset, count) ? run.first + note.offset : no_register;
+        const unsigned size = std::max<unsigned>(run.size, note.offset + count);
         const unsigned first = size > count ? file_.vacant().find_last(size, 1, file_.size()) : no_register;
-        return first != no_register ? first + member.offset : first;
+        return first != no_register ? first + note.offset : first;
     }
 
     // The last forward edge is the else arm's, which may then stay empty; a loop's exit follows its first
@@ -147,7 +160,9 @@ private:
         for (const Instr* phi : block.phis[bank_]) {
             if (file_.where(phi->def().bits) != no_register)
                 continue;
-            unsigned reg = file_.vacant().find(phi->def().size(), phi->def().size());
+            unsigned reg = place_for_phi(phi->def(), phi->def().size());
+            if (reg == no_register)
+                reg = file_.vacant().find(phi->def().size(), phi->def().size());
             if (reg == no_register) {
                 file_.repack({}, phi->def().size(), false);
                 reg = 0;
@@ -172,7 +187,9 @@ private:
     // Where the results can go without a move, once the dying sources have gone.
     unsigned find_vacancy(const Instr& instr, unsigned count) {
         const Value def = instr.def();
-        if (const unsigned reg = place_in_web(def, count); reg != no_register)
+        if (const unsigned reg = place_for_phi(def, count); reg != no_register)
+            return reg;
+        if (const unsigned reg = place_in_run(def, count); reg != no_register)
             return reg;
         if (instr.kind == Kind::alu && instr.encoding() == Encoding::vopc && file_.holder(operand::vcc) == 0)
             return operand::vcc;
@@ -320,8 +337,8 @@ private:
     Bank bank_;
     Reg first_reg_;
     RegisterFile file_;
-    std::vector<Member> members_; // by temporary
-    std::vector<Web> webs_{1};
+    std::vector<Note> notes_; // by temporary
+    std::vector<Run> runs_{1};
     std::vector<Snapshot> entries_, exits_; // by block
     unsigned after_loads_ = 0;
     std::vector<Value> copy_defs_, copy_srcs_;

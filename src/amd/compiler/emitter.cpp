@@ -64,6 +64,24 @@ void shorten(Op& op, std::array<Value, 3>& in, Reg dst) {
     }
 }
 
+// Which halves a 16-bit instruction reads.
+void select_halves(const Instr& instr, Instruction& out) {
+    if (instr.encoding() == Encoding::vop3p) {
+        out.op_sel = instr.imm >> packed_select & 7;
+        out.op_sel_hi = (instr.imm >> (packed_select + 3) & 7) | (instr.src_count == 2 ? 4 : 0);
+        out.neg = instr.imm >> packed_negate & 7;
+        out.abs = instr.imm >> (packed_negate + 3) & 7;
+    }
+    for (unsigned i = 0; i < instr.src_count; ++i) {
+        if (instr.src(i).high && instr.encoding() == Encoding::vop3) {
+            out.op_sel |= 1 << i;
+        } else if (instr.src(i).high) {
+            out.form = Form::sdwa;
+            out.sdwa.src[i] = SdwaSelect::word1;
+        }
+    }
+}
+
 } // namespace
 
 void Emitter::put(const Instruction& instruction) {
@@ -107,6 +125,7 @@ void Emitter::emit_vector(const Instr& instr) {
     if (info.encoding < Encoding::vop3 && !info.lacks_vop3 &&
         (scales || out.neg != 0 || out.abs != 0 || misplaced))
         out.form = Form::vop3;
+    select_halves(instr, out);
     put(out);
 }
 

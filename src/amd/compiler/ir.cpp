@@ -26,7 +26,7 @@ std::string print_value(Value value) {
         append(text, "%{}:{}{}{}", value.bits, value.bank == vector ? 'v' : 's',
                value.reg % operand::first_vgpr, value.dies ? "!" : "");
     }
-    return value.abs ? text + "|" : text;
+    return text + (value.high ? ".h" : "") + (value.abs ? "|" : "");
 }
 
 } // namespace

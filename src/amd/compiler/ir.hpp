@@ -61,7 +61,8 @@ struct Value {
     bool neg : 1 = false;  // of a lane mask: its complement
     bool abs : 1 = false;
     bool dies : 1 = false; // a temporary's last use (marked once in an instruction), or an unused result
-    uint8_t run = 0;       // how many sources from this one on must be in consecutive registers
+    bool high : 1 = false; // a 16-bit value in the upper half
+    uint8_t run : 7 = 0;   // how many sources from this one on must be in consecutive registers
 
     static constexpr Value constant(uint32_t bits) { return {.bits = bits, .is = Is::constant}; }
     static constexpr Value real(float value) { return constant(std::bit_cast<uint32_t>(value)); }
@@ -83,7 +84,7 @@ struct Value {
     unsigned size() const { return 1 + wide; }
     bool same_register(Value other) const { return is == other.is && bits == other.bits; }
     bool operator==(Value other) const {
-        return same_register(other) && neg == other.neg && abs == other.abs;
+        return same_register(other) && neg == other.neg && abs == other.abs && high == other.high;
     }
 
     Value unmodified() const {
@@ -150,6 +151,9 @@ enum class Flag : uint8_t {
     compressed,
     done,
 };
+
+// Where a packed instruction's `imm` has a bit for each source of the low result, then of the high one.
+inline constexpr unsigned packed_select = 0, packed_negate = 6;
 
 using InstrFlags = Flags<Flag, uint16_t>;
 

@@ -22,6 +22,7 @@ dep_amd_compiler = declare_dependency(
       'select/exports.cpp',
       'select/facts.cpp',
       'select/flow.cpp',
+      'select/halves.cpp',
       'select/interface.cpp',
       'select/memory.cpp',
       'select/selector.cpp',

@@ -3,7 +3,6 @@
 #include "amd/sim/shader/core.hpp"
 #include "compiler/glsl/parser/compile.hpp"
 #include "compiler/nir/interpret.hpp"
-#include "compiler/nir/passes/schedule.hpp"
 #include "util/bits.hpp"
 
 #include <gtest/gtest.h>
@@ -196,7 +195,8 @@ Outcome execute(const nir::Shader& shader, const Binary& binary, const Job& job)
     return outcome;
 }
 
-std::unique_ptr<nir::Shader> from_glsl(const std::string& source, nir::Stage stage) {
+std::unique_ptr<nir::Shader> from_glsl(const std::string& source, nir::Stage stage,
+                                       const nir::PassOptions& options) {
     glsl::CompiledShader compiled = glsl::compile(source, stage, {});
     if (!compiled.nir)
         throw std::runtime_error(glsl::info_log(compiled.diagnostics));
@@ -208,7 +208,7 @@ std::unique_ptr<nir::Shader> from_glsl(const std::string& source, nir::Stage sta
     }
     if (const std::string limit = nir::optimize(*compiled.nir); !limit.empty())
         throw std::runtime_error(limit);
-    nir::lower(*compiled.nir);
+    nir::lower(*compiled.nir, options);
     return std::move(compiled.nir);
 }
 

@@ -143,7 +143,7 @@ Value Arithmetic::float_alu(nir::Op op, Value a, Value b, Value c) {
     case fne: return valu(Op::v_cmp_neq_f32, a, b);
     case ffma: return exact ? valu(Op::v_fma_f32, a, b, c) : plus(times(a, b), c);
     case flrp: return mix(a, b, c);
-    default: throw Failure{"16-bit arithmetic is not supported"};
+    default: return a; // f2f32
     }
 }
 

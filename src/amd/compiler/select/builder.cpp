@@ -8,7 +8,7 @@ constexpr uint32_t sign_bit = 0x80000000;
 // The comparison that is true where `op` is false. The opcodes of a type mirror each other.
 Op opposite_comparison(Op op) {
     const OpInfo& info = op_info(op);
-    const unsigned mirror = info.src[0] == Type::f16 ? 39 : is_float(info.src[0]) ? 15 : 7;
+    const unsigned mirror = is_float(info.src[0]) ? 15 : 7;
     return find_op(Encoding::vopc, info.number ^ mirror).value_or(op);
 }
 
@@ -46,7 +46,7 @@ Value Builder::number(const Instr& header, Bank bank, bool wide, std::span<const
     for (; numbers_[at].instr; at = (at + 1) & (numbers_.size() - 1)) {
         const Instr& other = *numbers_[at].instr;
         if (numbers_[at].hash != hash || other.op != header.op || other.kind != header.kind ||
-            other.flags != header.flags || other.def().wide != wide ||
+            other.flags != header.flags || other.imm != header.imm || other.def().wide != wide ||
             !std::ranges::equal(other.srcs(), srcs))
             continue;
         if (scope_is_open_[numbers_[at].scope])
@@ -60,8 +60,12 @@ Value Builder::number(const Instr& header, Bank bank, bool wide, std::span<const
 }
 
 Value Builder::valu(Op op, Value a, Value b, Value c) {
-    const OpInfo& info = op_info(op);
-    std::array sources = {a, b, c};
+    return valu({.op = op, .flags = exact && is_float(op_info(op).dst) ? Flag::exact : InstrFlags()},
+                {a, b, c});
+}
+
+Value Builder::valu(const Instr& header, std::array<Value, 3> sources) {
+    const OpInfo& info = op_info(header.op);
     const std::span<Value> srcs(sources.data(), info.sources);
     unsigned vgprs = 0;
     for (unsigned i = 0; i < info.sources; ++i) {
@@ -78,7 +82,6 @@ Value Builder::valu(Op op, Value a, Value b, Value c) {
         }
     }
     const bool is_mask = info.dst == Type::mask;
-    const Instr header{.op = op, .flags = exact && is_float(info.dst) ? Flag::exact : InstrFlags()};
     return number(header, is_mask || info.dst == Type::scalar ? scalar : vector,
                   is_mask && program.wide_masks(), srcs);
 }

@@ -34,6 +34,7 @@ public:
 
     // These take as many sources as the opcode has.
     Value valu(Op op, Value a, Value b = {}, Value c = {});
+    Value valu(const Instr& header, std::array<Value, 3> sources);
     Value salu(Op op, Value a, Value b = {});
     Value saturate(Value value);
     Value select(const Test& test, Value if_true, Value if_false, bool is_mask = false);

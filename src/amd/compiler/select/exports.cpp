@@ -19,8 +19,7 @@ Op packing_op(ExportFormat format) {
     case ExportFormat::unorm16: return Op::v_cvt_pknorm_u16_f32;
     case ExportFormat::snorm16: return Op::v_cvt_pknorm_i16_f32;
     case ExportFormat::uint16: return Op::v_cvt_pk_u16_u32;
-    case ExportFormat::sint16: return Op::v_cvt_pk_i16_i32;
-    default: return Op::v_cvt_pkrtz_f16_f32;
+    default: return Op::v_cvt_pk_i16_i32;
     }
 }
 
@@ -152,8 +151,12 @@ Instr* Selector::color_export(unsigned buffer, unsigned target, Components color
                                                   : 2,
                                      format == ExportFormat::sint16);
     }
-    const Value low = b_.valu(packing_op(format), color[0], color[1]);
-    return new_export(target, {low, b_.valu(packing_op(format), color[2], color[3])}, Flag::compressed);
+    Components packed;
+    for (const size_t i : {0, 1})
+        packed[i] = format == ExportFormat::fp16
+                        ? halves_.pack_narrowed(color[2 * i], color[2 * i + 1])
+                        : b_.valu(packing_op(format), color[2 * i], color[2 * i + 1]);
+    return new_export(target, packed, Flag::compressed);
 }
 
 // The colour targets that are exported take consecutive numbers.

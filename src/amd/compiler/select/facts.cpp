@@ -113,7 +113,7 @@ private:
         known.splits |= is_phi && phis_split_;
         unsigned divergent =
             (is_phi ? known.splits || give_up_ : is_always_divergent(instr, shader_.stage())) * 15;
-        unsigned in_vgprs = needs_vector_alu(instr.op) * 15;
+        unsigned in_vgprs = (needs_vector_alu(instr.op) || instr.shape.bits == 16) * 15;
         unsigned position = 0;
         for (const nir::Value source : function_.sources(instr)) {
             const auto spread = [&](unsigned lanes) {

@@ -40,6 +40,8 @@ Value Selector::phi_source(nir::Id phi, unsigned component, unsigned edge) {
         return {};
     const nir::Value source = f_.sources(f_[phi])[edge];
     const Value value = values_[source.id()][source.lane(component)];
+    if (f_[phi].shape.bits == 16 && !value.is_undef())
+        return value.is_vgpr() && !value.high && !value.is_modified() ? value : halves_.pack({value, value});
     if (value.is_undef() || value.is_constant())
         return value;
     if (f_[phi].shape.bits == 1) {

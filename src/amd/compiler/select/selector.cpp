@@ -2,6 +2,7 @@
 
 #include "amd/compiler/passes.hpp"
 #include "util/bits.hpp"
+#include "util/half.hpp"
 
 namespace tepui::amd::compiler {
 
@@ -67,20 +68,48 @@ void Selector::alu(nir::Id id) {
     }
 }
 
+void Selector::half_alu(nir::Id id) {
+    const nir::Instr& instr = f_[id];
+    if (instr.op == nir::Op::fdot) {
+        values_[id][0] = halves_.dot(get_all(instr.src[0]), get_all(instr.src[1]), instr.src[0].components());
+        return;
+    }
+    if (nir::has_trait(instr.op, nir::op_horizontal))
+        throw Failure{"packing takes 32-bit floats"};
+    for (unsigned left = facts_[id].used; left != 0;) {
+        const unsigned first = std::countr_zero(std::exchange(left, left & (left - 1)));
+        const unsigned second = left != 0 ? std::countr_zero(std::exchange(left, left & (left - 1))) : first;
+        std::array<Halves::Pair, 4> in;
+        for (unsigned s = 0; s < nir::info(instr.op).source_count; ++s)
+            in[s] = {get(instr.src[s], first), get(instr.src[s], second)};
+        const Halves::Pair result = halves_.alu(instr.op, in[0], in[1], in[2]);
+        values_[id][second] = result[1];
+        values_[id][first] = result[0];
+    }
+}
+
+void Selector::constant(nir::Id id) {
+    const nir::Instr& instr = f_[id];
+    for (unsigned i = 0; i < instr.shape.components; ++i) {
+        const uint32_t bits = instr.constant[i];
+        values_[id][i] = instr.shape.bits == 16 ? Value::real(half_to_float(bits))
+                                                : Value::constant(instr.shape.bits == 1 ? -bits : bits);
+    }
+}
+
 void Selector::instruction(nir::Id id) {
     using enum nir::Op;
     const nir::Instr& instr = f_[id];
-    if (instr.shape.bits == 16)
-        throw Failure{"16-bit arithmetic is not supported"};
     b_.exact = instr.exact() || !shader_.exactness_known;
+    const auto is_half = [&](nir::Value value) { return f_.def(value).shape.bits == 16; };
+    const bool has_halves = instr.shape.bits == 16 || std::ranges::any_of(f_.sources(instr), is_half);
     if (nir::is_alu(instr.op))
-        return alu(id);
+        return has_halves ? half_alu(id) : alu(id);
+    if (has_halves && instr.op > vec)
+        throw Failure{"only arithmetic may have 16 bits"};
     switch (instr.op) {
     case undef: break;
-    case constant:
-        for (unsigned i = 0; i < instr.shape.components; ++i)
-            values_[id][i] = Value::constant(instr.shape.bits == 1 ? -instr.constant[i] : instr.constant[i]);
-        break;
+    case constant: return this->constant(id);
     case vec:
         for (const unsigned i : SetBits(facts_[id].used))
             values_[id][i] = values_[instr.src[i].id()][instr.src[i].lane(0)];

@@ -1,8 +1,8 @@
 // Instruction selection: one sweep over the NIR, a component at a time. Each part is in the file named below.
 #pragma once
 
-#include "amd/compiler/select/arithmetic.hpp"
 #include "amd/compiler/select/facts.hpp"
+#include "amd/compiler/select/halves.hpp"
 
 namespace tepui::amd::compiler {
 
@@ -57,6 +57,8 @@ private:
     Components get_all(nir::Value value) const;
     void instruction(nir::Id id);
     void alu(nir::Id id);
+    void half_alu(nir::Id id);
+    void constant(nir::Id id);
 
     // flow.cpp
     BlockId here() const { return program_.blocks.size() - 1; }
@@ -143,6 +145,7 @@ private:
     const Options& options_;
     Facts facts_;
     Arithmetic b_;
+    Halves halves_{b_};
     std::vector<Components> values_; // by NIR id
 
     bool reachable_ = true;
