@@ -89,8 +89,9 @@ TEST_F(ImageTest, GathersAnticlockwiseWithAnOffset) {
 TEST_F(ImageTest, ACubeHasSixFacesEvenIfItsLastLayerIsItsFirst) {
     set({{field.FORMAT, ImageFormat::FMT_32_UINT}, {field.TYPE, ImageType::IMG_CUBE}});
     std::iota(data.begin(), data.end(), 0);
-    EXPECT_EQ(execute("image_sample_lz v8, v[0:2], s[16:23], s[24:27] dmask:1 dim:SQ_RSRC_IMG_CUBE",
-                      {as_bits(1.5), as_bits(1), as_bits(5)})[0], 5 * 8 * 64 + 4);
+    const std::string sample = "image_sample_lz v8, v[0:2], s[16:23], s[24:27] dmask:1 dim:SQ_RSRC_IMG_CUBE";
+    for (const float cube : {-1, 0, 1})
+        EXPECT_EQ(execute(sample, {as_bits(1.5), as_bits(1), as_bits(cube * 8 + 5)})[0], 5 * 8 * 64 + 4);
 }
 
 TEST_F(ImageTest, ReadsTheBorderFromItsTable) {

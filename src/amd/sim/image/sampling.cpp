@@ -3,6 +3,7 @@
 #include "amd/sim/image/operands.hpp"
 #include "sim/sampler/cube.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tepui::amd::sim {
@@ -92,15 +93,16 @@ private:
             Float4{address_.at.x.real(lane), address_.at.y.real(lane), address_.at.z.real(lane)};
         if (texture.shape == Shape::volume || !image_.layered)
             return;
-        const uint32_t layers = texture.levels[0].depth;
-        const auto layer = static_cast<uint32_t>(std::lrint(saturate(lookup.position[2], 0.0F, 65535.0F)));
+        const auto layers = static_cast<int>(texture.levels[0].depth);
+        const auto layer = static_cast<int>(std::lrint(saturate(lookup.position[2], -0x1p24F, 0x1p24F)));
         lookup.position[2] = 0;
-        lookup.layer = std::min(layer, layers - 1);
+        lookup.layer = std::clamp(layer, 0, layers - 1);
         if (texture.shape != Shape::cube)
             return;
-        // On a face, coordinates run from 1 to 2. Each cube of an array takes eight numbers.
+        // On a face, coordinates run from 1 to 2. Each cube of an array takes eight numbers, and clamping
+        // the cube leaves the face as it is.
         lookup.position -= Float4{1, 1};
-        lookup.layer = std::min(layer / 8, layers / 6 - 1) * 6 + std::min(layer % 8, 5U);
+        lookup.layer = std::clamp(layer >> 3, 0, layers / 6 - 1) * 6 + std::min(layer & 7, 5);
     }
 
     void measure_quad(std::array<Lookup, 4>& quad) const {
