@@ -24,3 +24,14 @@ test(
   protocol: 'gtest',
 )
 test('sim-command', python, args: [files('test_command.py'), tepui_command, node_test], depends: sim_command)
+
+test(
+  'sim-radeonsi',
+  files('../../bin/conformance'),
+  args: ['piglit', '--driver=mesa-25.0.7-radeonsi', '--sim=vangogh', '--cases', files('piglit-sample.txt')],
+  env: tools_env,
+  depends: [tepui_command, sim_command],
+  suite: 'programs',
+  is_parallel: false,
+  timeout: 200,
+)

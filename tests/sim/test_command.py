@@ -8,6 +8,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 TEPUI, NODE_TEST = sys.argv[1:3]
 
@@ -36,6 +37,14 @@ class Command(unittest.TestCase):
             process.terminate()
         self.assertEqual(process.returncode, -signal.SIGTERM)
         self.assertFalse(os.path.exists(root))
+
+    def test_removes_what_a_killed_server_left(self) -> None:
+        with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, TMPDIR=folder):
+            simulate("--", "sh", "-c", "kill -KILL $PPID")
+            self.assertEqual(len(os.listdir(folder)), 1)
+            nested = f'"{TEPUI}" sim --gpu navi21 true && test -d "$TEPUI_SIM_ROOT"'
+            self.assertEqual(simulate("--", "sh", "-c", nested).returncode, 0)
+            self.assertEqual(os.listdir(folder), [])
 
     def test_explains_bad_arguments(self) -> None:
         for arguments, hint in ((["--gpu", "tahiti", "true"], "vangogh, navi21"), ([], "name a command"),

@@ -2,9 +2,12 @@
 
 #include "util/text.hpp"
 
+#include <fcntl.h>
 #include <linux/dma-buf.h>
 #include <linux/sync_file.h>
+#include <sys/file.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -15,6 +18,8 @@ namespace tepui::sim {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr char folder_prefix[] = "tepui-sim-";
 
 void check(bool condition, const std::string& action) {
     if (!condition)
@@ -35,6 +40,23 @@ void write_sysfs(const fs::path& root, const Identity& identity) {
                                                   name.string());
     for (const auto& [attribute, text] : identity.attributes)
         std::ofstream(device / attribute) << text << '\n';
+}
+
+// Empty if a live server has the folder.
+UniqueFd lock_folder(const fs::path& path) {
+    UniqueFd folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    return folder && flock(folder.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(folder) : UniqueFd();
+}
+
+// Removes the folders of this user's servers that were killed. A folder is locked before it has a node.
+void remove_leftovers(const fs::path& parent) {
+    std::error_code ignored;
+    for (const fs::path& path : fs::directory_iterator(parent, ignored)) {
+        struct stat node {};
+        if (path.filename().string().starts_with(folder_prefix) &&
+            lstat((path.string() + node_path).c_str(), &node) == 0 && node.st_uid == geteuid() && lock_folder(path))
+            fs::remove_all(path, ignored);
+    }
 }
 
 bool send_reply(int connection, Message& message, size_t size, const UniqueFd& given) {
@@ -60,9 +82,11 @@ Server::Folder::Folder() {
     std::string name = fs::temp_directory_path(ignored);
     if (!name.starts_with('/') || name.size() > 64 || name.find_first_of(" :") != std::string::npos)
         name = "/tmp";
-    name += "/tepui-sim-XXXXXX";
+    remove_leftovers(name);
+    append(name, "/{}XXXXXX", folder_prefix);
     check(mkdtemp(name.data()), "make " + name);
     path = name;
+    lock = lock_folder(path);
 }
 
 Server::Folder::~Folder() {
@@ -107,11 +131,15 @@ void Server::accept_connections() {
             continue;
         }
         Connection& connection = connections_.emplace_back(std::move(socket));
-        connection.thread = std::thread([this, &connection] {
-            serve(connection.socket.get());
-            shutdown(connection.socket.get(), SHUT_RDWR);
-            connection.ended = true;
-        });
+        try {
+            connection.thread = std::thread([this, &connection] {
+                serve(connection.socket.get());
+                shutdown(connection.socket.get(), SHUT_RDWR);
+                connection.ended = true;
+            });
+        } catch (const std::system_error&) {
+            connections_.pop_back();
+        }
     }
 }
 

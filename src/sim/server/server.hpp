@@ -22,6 +22,7 @@ private:
         Folder();
         ~Folder();
         std::filesystem::path path;
+        UniqueFd lock; // shows that the server lives
     };
     struct Connection {
         UniqueFd socket;

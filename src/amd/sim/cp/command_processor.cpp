@@ -4,7 +4,6 @@
 #include "amd/hw/names.hpp"
 
 #include <chrono>
-#include <deque>
 #include <utility>
 
 namespace tepui::amd::sim {

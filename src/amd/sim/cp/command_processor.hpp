@@ -6,6 +6,7 @@
 #include "amd/sim/gfx/graphics.hpp"
 #include "amd/sim/shader/core.hpp"
 
+#include <deque>
 #include <optional>
 #include <span>
 
@@ -59,7 +60,7 @@ private:
         bool counting = false;
         std::optional<bool> predicate;
         bool visible = false;
-        std::vector<Release> releases;
+        std::deque<Release> releases;
         std::optional<IndirectBuffer> chained;
         unsigned depth = 0;
     };

@@ -110,6 +110,9 @@ void CommandProcessor::release_mem(const Body& body) {
         data == DataSel::TIMESTAMP ? gpu_timestamp() : uint64_t{body[packet.DATA_HI]} << 32 | body[packet.DATA_LO];
     if (size != 0)
         std::memcpy(device_.memory.write(address, size, Client::coherent), &value, size);
+    constexpr size_t remembered = 4096; // or a loop of them would fill the memory
+    if (state_.releases.size() == remembered)
+        state_.releases.pop_front();
     state_.releases.push_back({address, body.words[0], device_.memory.operation()});
 }
 
