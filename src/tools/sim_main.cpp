@@ -1,4 +1,5 @@
-// tepui-sim, which `tepui sim` runs. It is a program of its own, so that the driver's command carries no model.
+// tepui-sim, which `tepui sim` runs. It is a program of its own, so that the driver's command carries no
+// model.
 #include "amd/sim/kernel/amdgpu.hpp"
 #include "sim/server/command.hpp"
 #include "util/text.hpp"
@@ -99,8 +100,8 @@ int simulate(int argc, char** argv) {
 #endif
     if (optind == argc)
         throw std::runtime_error("name a command to run, after --");
-    return imitate(
-        sim::run_command([&] { return amd::sim::make_amdgpu(chip, options); }, find_library(), argv + optind));
+    return imitate(sim::run_command([&] { return amd::sim::make_amdgpu(chip, options); }, find_library(),
+                                    argv + optind));
 }
 
 } // namespace

@@ -27,7 +27,8 @@ Allocation NodeClient::allocate(uint64_t domain, uint64_t flags) {
 
 Allocation NodeClient::map(uint32_t handle) {
     next_address_ += 0x2000;
-    constexpr uint32_t access = AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_WRITEABLE | AMDGPU_VM_PAGE_EXECUTABLE;
+    constexpr uint32_t access =
+        AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_WRITEABLE | AMDGPU_VM_PAGE_EXECUTABLE;
     EXPECT_EQ(call(DRM_IOCTL_AMDGPU_GEM_VA,
                    drm_amdgpu_gem_va{handle, 0, AMDGPU_VA_OP_MAP, access, next_address_, 0, 4096}),
               0);
@@ -58,7 +59,9 @@ uint64_t NodeClient::reset_flags(uint32_t context) const {
 
 uint64_t NodeClient::gtt_usage() const {
     uint64_t bytes = 0;
-    EXPECT_EQ(call(DRM_IOCTL_AMDGPU_INFO, drm_amdgpu_info{pointer(&bytes), sizeof bytes, AMDGPU_INFO_GTT_USAGE}), 0);
+    EXPECT_EQ(
+        call(DRM_IOCTL_AMDGPU_INFO, drm_amdgpu_info{pointer(&bytes), sizeof bytes, AMDGPU_INFO_GTT_USAGE}),
+        0);
     return bytes;
 }
 
@@ -74,11 +77,13 @@ int NodeClient::submit(uint32_t context, const Submit& job) {
                                     static_cast<uint32_t>(words.size() * 4)};
     const drm_amdgpu_bo_list_in list{0, 0, static_cast<uint32_t>(entries.size()), sizeof entries[0],
                                      pointer(entries.data())};
-    const drm_amdgpu_cs_chunk chunks[] = {{AMDGPU_CHUNK_ID_IB, sizeof ib / 4, pointer(&ib)},
-                                          {AMDGPU_CHUNK_ID_BO_HANDLES, sizeof list / 4, pointer(&list)},
-                                          {AMDGPU_CHUNK_ID_SYNCOBJ_IN, job.wait != 0, pointer(&job.wait)},
-                                          {AMDGPU_CHUNK_ID_SYNCOBJ_OUT, job.signal != 0, pointer(&job.signal)}};
-    const uint64_t pointers[] = {pointer(chunks), pointer(chunks + 1), pointer(chunks + 2), pointer(chunks + 3)};
+    const drm_amdgpu_cs_chunk chunks[] = {
+        {AMDGPU_CHUNK_ID_IB, sizeof ib / 4, pointer(&ib)},
+        {AMDGPU_CHUNK_ID_BO_HANDLES, sizeof list / 4, pointer(&list)},
+        {AMDGPU_CHUNK_ID_SYNCOBJ_IN, job.wait != 0, pointer(&job.wait)},
+        {AMDGPU_CHUNK_ID_SYNCOBJ_OUT, job.signal != 0, pointer(&job.signal)}};
+    const uint64_t pointers[] = {pointer(chunks), pointer(chunks + 1), pointer(chunks + 2),
+                                 pointer(chunks + 3)};
     const int error = call(DRM_IOCTL_AMDGPU_CS, drm_amdgpu_cs{{context, 0, 4, 0, pointer(pointers)}});
     // The job keeps what it uses.
     EXPECT_EQ(call(DRM_IOCTL_GEM_CLOSE, drm_gem_close{commands.handle}), 0);
@@ -92,7 +97,8 @@ int NodeClient::wait(uint32_t sync_object, bool forever) const {
 int NodeClient::run(uint32_t context, const Submit& job) {
     if (const int error = submit(context, job))
         return error;
-    return call(DRM_IOCTL_AMDGPU_WAIT_CS, drm_amdgpu_wait_cs{{~0ull, ~0ull, AMDGPU_HW_IP_GFX, 0, 0, context}});
+    return call(DRM_IOCTL_AMDGPU_WAIT_CS,
+                drm_amdgpu_wait_cs{{~0ull, ~0ull, AMDGPU_HW_IP_GFX, 0, 0, context}});
 }
 
 } // namespace tepui::amd

@@ -25,7 +25,9 @@ protected:
     }
 
     uint32_t& at(uint32_t address) { return words[(address - base) / 4]; }
-    void place(uint32_t address, const std::vector<uint32_t>& values) { std::ranges::copy(values, &at(address)); }
+    void place(uint32_t address, const std::vector<uint32_t>& values) {
+        std::ranges::copy(values, &at(address));
+    }
     // The fault's text; empty for none.
     std::string run(const Stream& stream, bool invalidate_l2 = true) {
         place(base, stream.padded());
@@ -45,7 +47,8 @@ protected:
 };
 
 Stream event(Stream stream, uint32_t type, uint32_t index) {
-    return stream.add(pm4::EVENT_WRITE, {pm4::EVENT_WRITE.EVENT_TYPE(type) | pm4::EVENT_WRITE.EVENT_INDEX(index)});
+    return stream.add(pm4::EVENT_WRITE,
+                      {pm4::EVENT_WRITE.EVENT_TYPE(type) | pm4::EVENT_WRITE.EVENT_INDEX(index)});
 }
 
 Stream acquire(Stream stream, uint32_t caches) {
@@ -54,7 +57,8 @@ Stream acquire(Stream stream, uint32_t caches) {
 
 Stream fill(uint32_t address, uint32_t value, uint32_t size, bool sync) {
     const auto& packet = pm4::DMA_DATA;
-    return Stream().add(packet, {packet.SRC_SEL(DmaSource::DATA) | packet.CP_SYNC(sync), value, 0, address, 0, size});
+    return Stream().add(packet,
+                        {packet.SRC_SEL(DmaSource::DATA) | packet.CP_SYNC(sync), value, 0, address, 0, size});
 }
 
 TEST_F(Commands, MovesData) {
@@ -69,7 +73,8 @@ TEST_F(Commands, FollowsCallsAndChains) {
     Stream calling = Stream().write(data, 1).add(packet, {second_buffer, 0, 8}).write(data, 2);
     ASSERT_EQ(run(calling), "");
     EXPECT_EQ(at(data + 4), 1u);
-    ASSERT_EQ(run(Stream().add(pm4::NOP, {0, 0, 0}).add(packet, {second_buffer, 0, 8 | packet.CHAIN(1)})), "");
+    ASSERT_EQ(run(Stream().add(pm4::NOP, {0, 0, 0}).add(packet, {second_buffer, 0, 8 | packet.CHAIN(1)})),
+              "");
     EXPECT_EQ(at(data + 4), 2u);
 
     EXPECT_THAT(run(Stream().add(packet, {base, 0, 8})), HasSubstr("can't call another"));
@@ -79,7 +84,8 @@ TEST_F(Commands, FollowsCallsAndChains) {
 
 TEST_F(Commands, NamesTheBadPacketAndThoseBeforeIt) {
     EXPECT_THAT(run(Stream().write(data, 1).write(0x40, 1)),
-                AllOf(HasSubstr("0x40 is not mapped"), HasSubstr("   0  WRITE_DATA"), HasSubstr("=>     5  WRITE_DATA")));
+                AllOf(HasSubstr("0x40 is not mapped"), HasSubstr("   0  WRITE_DATA"),
+                      HasSubstr("=>     5  WRITE_DATA")));
 }
 
 TEST_F(Commands, RefusesMalformedPackets) {
@@ -91,7 +97,8 @@ TEST_F(Commands, RefusesMalformedPackets) {
     EXPECT_THAT(run(Stream().write(data + 2, 0)), HasSubstr("not a multiple of 4"));
     EXPECT_THAT(run(event({}, Event::CS_PARTIAL_FLUSH, 0)), HasSubstr("wrong packet, index or length"));
     EXPECT_THAT(run(Stream().set(Register{sh_registers}, {0})), HasSubstr("register 0xb000 is unknown"));
-    EXPECT_THAT(run(Stream().set(reg::COMPUTE_PGM_HI, {0x1000000})), HasSubstr("bits 0x1000000 of COMPUTE_PGM_HI"));
+    EXPECT_THAT(run(Stream().set(reg::COMPUTE_PGM_HI, {0x1000000})),
+                HasSubstr("bits 0x1000000 of COMPUTE_PGM_HI"));
     EXPECT_THAT(run(Stream().wait(data, 1)), AllOf(HasSubstr("still running"), HasSubstr("WAIT_REG_MEM")));
 }
 
@@ -110,9 +117,11 @@ TEST_F(Commands, NeedsL2InvalidatedInEachJob) {
 }
 
 TEST_F(Commands, NeedsAWaitAndAnInvalidateBetweenDispatches) {
-    const Stream stored = Stream().dispatch(store_code, data), waited = event(stored, Event::CS_PARTIAL_FLUSH, 4);
+    const Stream stored = Stream().dispatch(store_code, data),
+                 waited = event(stored, Event::CS_PARTIAL_FLUSH, 4);
     const uint32_t scalar_cache = pm4::ACQUIRE_MEM.GLK_INV(1);
-    EXPECT_THAT(run(acquire(stored, scalar_cache).dispatch(load_code, data)), HasSubstr("CS_PARTIAL_FLUSH is"));
+    EXPECT_THAT(run(acquire(stored, scalar_cache).dispatch(load_code, data)),
+                HasSubstr("CS_PARTIAL_FLUSH is"));
     EXPECT_THAT(run(Stream(waited).dispatch(load_code, data)), HasSubstr("GLK_INV is missing"));
     EXPECT_EQ(run(acquire(waited, scalar_cache).dispatch(load_code, data)), "");
     EXPECT_EQ(at(data), 7u);
@@ -140,7 +149,8 @@ TEST_F(Commands, SkipsPredicatedPackets) {
     const auto& packet = pm4::SET_PREDICATION;
     for (uint32_t value : {0, 1}) {
         at(fence) = value;
-        Stream stream = Stream().add(packet, {packet.PRED_OP(PredicateOp::BOOL32) | packet.DRAW_VISIBLE(1), fence, 0});
+        Stream stream =
+            Stream().add(packet, {packet.PRED_OP(PredicateOp::BOOL32) | packet.DRAW_VISIBLE(1), fence, 0});
         stream.raw({pm4::WRITE_DATA.header(4) | 1, pm4::WRITE_DATA.DST_SEL(WriteSel::MEMORY), data, 0, 1});
         ASSERT_EQ(run(stream), "");
         EXPECT_EQ(at(data), value);

@@ -68,7 +68,8 @@ TEST_F(MemoryTest, ChecksOnlyTheBytesThatWereWritten) {
 
 TEST_F(MemoryTest, RefusesToOverwriteWhatIsStillBeingWritten) {
     write(0x1000, 4, Client::compute_store);
-    EXPECT_THAT([&] { write(0x1000, 4, Client::depth); }, ThrowsMessage<Fault>(HasSubstr("CS_PARTIAL_FLUSH")));
+    EXPECT_THAT([&] { write(0x1000, 4, Client::depth); },
+                ThrowsMessage<Fault>(HasSubstr("CS_PARTIAL_FLUSH")));
     memory.complete(Client::compute_store);
     EXPECT_NO_THROW(write(0x1000, 4, Client::depth));
 }

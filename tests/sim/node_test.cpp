@@ -31,7 +31,9 @@ protected:
         EXPECT_EQ(drmSyncobjExportSyncFile(fd(), sync_object, &file), 0);
         return UniqueFd(file);
     }
-    Submit writing(uint32_t value) const { return {Stream().write(page.address, value), {page.handle}, 0, done}; }
+    Submit writing(uint32_t value) const {
+        return {Stream().write(page.address, value), {page.handle}, 0, done};
+    }
 
     const uint32_t context = make_context(), done = make_sync_object();
     const Allocation page = allocate();
@@ -98,7 +100,8 @@ TEST_F(Node, ChecksBufferArguments) {
 
 TEST_F(Node, ChecksAddressArguments) {
     const auto change = [&](uint32_t operation, uint64_t address, uint64_t size = 4096, uint64_t offset = 0) {
-        return call(DRM_IOCTL_AMDGPU_GEM_VA, drm_amdgpu_gem_va{page.handle, 0, operation, 0, address, offset, size});
+        return call(DRM_IOCTL_AMDGPU_GEM_VA,
+                    drm_amdgpu_gem_va{page.handle, 0, operation, 0, address, offset, size});
     };
     for (uint64_t address : {0x1000ull, 0x800100ull, 1ull << 47, -4096ull, 1ull * page.address})
         EXPECT_EQ(change(AMDGPU_VA_OP_MAP, address), EINVAL) << address;
@@ -115,7 +118,8 @@ TEST_F(Node, ChecksSubmissionArguments) {
     EXPECT_EQ(submit(context, {writing(1).commands, {99}}), ENOENT);
     EXPECT_EQ(submit(context, {writing(1).commands, {}, done}), EINVAL); // it has no fence yet
     EXPECT_EQ(call(DRM_IOCTL_AMDGPU_CS, drm_amdgpu_cs{{context, 0, 1, 0, 8}}), EFAULT);
-    EXPECT_EQ(call(DRM_IOCTL_AMDGPU_WAIT_CS, drm_amdgpu_wait_cs{{1, 0, AMDGPU_HW_IP_GFX, 0, 0, context}}), EINVAL);
+    EXPECT_EQ(call(DRM_IOCTL_AMDGPU_WAIT_CS, drm_amdgpu_wait_cs{{1, 0, AMDGPU_HW_IP_GFX, 0, 0, context}}),
+              EINVAL);
     EXPECT_EQ(wait(done), EINVAL);
 }
 
@@ -131,7 +135,9 @@ TEST_F(Node, OrdersContextsOnlyByFences) {
     for (const bool waits : {false, true}) {
         page.words[0] = 0;
         ASSERT_EQ(submit(context, writing(5)), 0);
-        ASSERT_EQ(run(make_context(), {Stream().copy(page.address + 4, page.address), {page.handle}, waits * done}), 0);
+        ASSERT_EQ(
+            run(make_context(), {Stream().copy(page.address + 4, page.address), {page.handle}, waits * done}),
+            0);
         EXPECT_EQ(page.words[1], waits ? 5u : 0u);
         ASSERT_EQ(wait(done), 0);
     }

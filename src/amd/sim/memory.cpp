@@ -188,7 +188,8 @@ void Memory::update_suspects() {
 }
 
 void Memory::update_suspects(Region& region) const {
-    region.suspects = stale_l2_ || !region.readable ? always : !region.executable << number(Client::instruction);
+    region.suspects =
+        stale_l2_ || !region.readable ? always : !region.executable << number(Client::instruction);
     if (region.history.empty())
         return;
     for (unsigned reader = 0; reader < client_count; ++reader) {

@@ -1,8 +1,9 @@
 // What the preloaded library and the server say to each other.
 //
 // The node is a socket in a folder that also holds the device's sysfs entries. Opening it makes a connection
-// that stands for the open file, and carries nothing more. Calls travel on a connection of the calling thread,
-// so that one thread's wait blocks no other. The server follows pointers in the caller's memory itself.
+// that stands for the open file, and carries nothing more. Calls travel on a connection of the calling
+// thread, so that one thread's wait blocks no other. The server follows pointers in the caller's memory
+// itself.
 #pragma once
 
 #include <compare>

@@ -19,7 +19,8 @@ void transfer(decltype(process_vm_readv)* function, int process, const void* our
         return;
     const ssize_t done = function(process, &local, 1, &remote, 1, 0);
     if (done < 0 && errno == EPERM)
-        fmt::print(stderr, "tepui sim: can't reach the memory of process {}: ptrace isn't allowed\n", process);
+        fmt::print(stderr, "tepui sim: can't reach the memory of process {}: ptrace isn't allowed\n",
+                   process);
     require(done == static_cast<ssize_t>(size), EFAULT);
 }
 
@@ -36,7 +37,8 @@ Inode inode_of(int descriptor) {
 }
 
 Call::Call(Monitor& monitor, int connection, int process, Message& message)
-    : monitor_(monitor), lock_(monitor.mutex), connection_(connection), process_(process), message_(message) {}
+    : monitor_(monitor), lock_(monitor.mutex), connection_(connection), process_(process), message_(message) {
+}
 
 unsigned Call::number() const {
     return _IOC_NR(message_.request);
@@ -70,8 +72,8 @@ bool Call::wait_until(int64_t deadline, const std::function<bool()>& done) {
             return false;
         if (monitor_.waiters++ == 0)
             monitor_.runnable.notify_one();
-        monitor_.changed.wait_for(lock_,
-                                  std::chrono::nanoseconds(std::min(deadline - now, between_looks_at_caller)));
+        monitor_.changed.wait_for(
+            lock_, std::chrono::nanoseconds(std::min(deadline - now, between_looks_at_caller)));
         --monitor_.waiters;
         pollfd caller{connection_, 0, 0};
         require(done() || poll(&caller, 1, 0) == 0, ENODEV);

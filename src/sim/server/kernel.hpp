@@ -36,14 +36,15 @@ private:
     void change_sync(Call& call);
     void export_sync(Call& call);
     void import_sync(Call& call);
-    uint32_t wait(Call& call, uint64_t handles, uint64_t points, uint32_t count, uint32_t flags, int64_t deadline);
+    uint32_t wait(Call& call, uint64_t handles, uint64_t points, uint32_t count, uint32_t flags,
+                  int64_t deadline);
     std::vector<std::shared_ptr<SyncObject>> sync_array(Call& call, uint64_t address, uint32_t count) const;
 };
 
 struct Identity {
     std::string driver, description;
     int major, minor;
-    std::string bus, device; // the names of its sysfs folders
+    std::string bus, device;                       // the names of its sysfs folders
     std::map<std::string, std::string> attributes; // the files in the device's folder
 };
 

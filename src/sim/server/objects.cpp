@@ -37,7 +37,8 @@ void Fence::merge(const Fence& other) {
 
 Fence Fence::without(const Fence& other) const {
     Fence rest = *this;
-    std::erase_if(rest.points_, [&](const auto& point) { return std::ranges::count(other.points_, point) != 0; });
+    std::erase_if(rest.points_,
+                  [&](const auto& point) { return std::ranges::count(other.points_, point) != 0; });
     return rest;
 }
 

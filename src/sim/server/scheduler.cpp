@@ -102,8 +102,8 @@ int Scheduler::execute(Job& job) {
     if (abandoned_)
         return ECANCELED;
     ++faults_;
-    fmt::print(stderr, "tepui sim: GPU fault: {}\n{}in job {}, of process {}\n", failure.message, failure.context,
-               job.number_, job.process_);
+    fmt::print(stderr, "tepui sim: GPU fault: {}\n{}in job {}, of process {}\n", failure.message,
+               failure.context, job.number_, job.process_);
     if (options_.kill_on_fault)
         kill(job.process_, SIGKILL);
     return ETIME;

@@ -36,8 +36,8 @@ void write_sysfs(const fs::path& root, const Identity& identity) {
     fs::create_directory_symlink(node, link);
     fs::create_directory_symlink(device, node / "device");
     fs::create_directory_symlink("../../bus/" + identity.bus, device / "subsystem");
-    std::ofstream(node / "uevent") << fmt::format("MAJOR={}\nMINOR={}\nDEVNAME=dri/{}\n", node_major, node_minor,
-                                                  name.string());
+    std::ofstream(node / "uevent") << fmt::format("MAJOR={}\nMINOR={}\nDEVNAME=dri/{}\n", node_major,
+                                                  node_minor, name.string());
     for (const auto& [attribute, text] : identity.attributes)
         std::ofstream(device / attribute) << text << '\n';
 }
@@ -54,7 +54,8 @@ void remove_leftovers(const fs::path& parent) {
     for (const fs::path& path : fs::directory_iterator(parent, ignored)) {
         struct stat node {};
         if (path.filename().string().starts_with(folder_prefix) &&
-            lstat((path.string() + node_path).c_str(), &node) == 0 && node.st_uid == geteuid() && lock_folder(path))
+            lstat((path.string() + node_path).c_str(), &node) == 0 && node.st_uid == geteuid() &&
+            lock_folder(path))
             fs::remove_all(path, ignored);
     }
 }
@@ -94,7 +95,8 @@ Server::Folder::~Folder() {
     fs::remove_all(path, ignored);
 }
 
-Server::Server(Kernel& kernel) : kernel_(kernel), listener_(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0)) {
+Server::Server(Kernel& kernel)
+    : kernel_(kernel), listener_(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0)) {
     write_sysfs(root(), kernel.identity);
     const fs::path node = root().string() + node_path;
     fs::create_directories(node.parent_path());

@@ -18,7 +18,8 @@ std::vector<uint64_t> read_points(const Call& call, uint64_t address, uint32_t c
 
 } // namespace
 
-std::vector<std::shared_ptr<SyncObject>> File::sync_array(Call& call, uint64_t address, uint32_t count) const {
+std::vector<std::shared_ptr<SyncObject>> File::sync_array(Call& call, uint64_t address,
+                                                          uint32_t count) const {
     require(count != 0);
     std::vector<std::shared_ptr<SyncObject>> objects;
     for (uint32_t handle : call.array<uint32_t>(address, count))
@@ -95,7 +96,8 @@ void File::sync_ioctl(Call& call) {
     case _IOC_NR(DRM_IOCTL_SYNCOBJ_WAIT): {
         auto& asked = call.argument<drm_syncobj_wait>();
         require(!(asked.flags & ~(wait_all | wait_for_submit)));
-        asked.first_signaled = wait(call, asked.handles, 0, asked.count_handles, asked.flags, asked.timeout_nsec);
+        asked.first_signaled =
+            wait(call, asked.handles, 0, asked.count_handles, asked.flags, asked.timeout_nsec);
         return;
     }
     case _IOC_NR(DRM_IOCTL_SYNCOBJ_TIMELINE_WAIT): {

@@ -90,8 +90,8 @@ void CommandProcessor::run_buffer(IndirectBuffer buffer) {
     for (std::optional next = buffer; next; next = std::exchange(state_.chained, {})) {
         buffer = *next;
         if (buffer.address % 32 != 0 || buffer.dwords % 8 != 0 || buffer.dwords == 0)
-            fault("the command buffer of {} dwords at {:#x} is not made of aligned groups of 8", buffer.dwords,
-                  buffer.address);
+            fault("the command buffer of {} dwords at {:#x} is not made of aligned groups of 8",
+                  buffer.dwords, buffer.address);
         // A copy, for the client can write to it at any time.
         std::vector<uint32_t> words(buffer.dwords);
         std::memcpy(words.data(), device_.memory.read(buffer.address, buffer.dwords * 4, Client::prefetch),
@@ -135,7 +135,8 @@ void CommandProcessor::run_packet(uint32_t header, std::span<const uint32_t> wor
 }
 
 // The packet at `position`, and a few before it.
-std::string CommandProcessor::describe(IndirectBuffer buffer, const uint32_t* words, uint32_t position) const {
+std::string CommandProcessor::describe(IndirectBuffer buffer, const uint32_t* words,
+                                       uint32_t position) const {
     constexpr size_t shown_packets = 6, shown_dwords = 10;
     std::deque<uint32_t> starts;
     for (uint32_t start = 0; start <= position; start += packet_dwords(words[start])) {

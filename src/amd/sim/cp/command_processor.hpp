@@ -26,7 +26,8 @@ public:
 
     Device& device() { return device_; }
     // Runs one job, or throws a Fault.
-    void run(const std::vector<Mapping>& mappings, std::span<const IndirectBuffer> buffers, bool invalidate_l2);
+    void run(const std::vector<Mapping>& mappings, std::span<const IndirectBuffer> buffers,
+             bool invalidate_l2);
     void report(Stats& stats) const;
 
 private:
@@ -82,7 +83,8 @@ private:
     void set_predication(const Body& body);
     void update_streamout(const Body& body);
 
-    void put(uint32_t target, const Body& body, Field address, std::span<const uint32_t> values, bool confirm);
+    void put(uint32_t target, const Body& body, Field address, std::span<const uint32_t> values,
+             bool confirm);
     void write_data(const Body& body);
     void copy_data(const Body& body);
     void dma_data(const Body& body);

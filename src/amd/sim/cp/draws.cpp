@@ -92,12 +92,14 @@ void CommandProcessor::draw_direct(const Body& body) {
 
 void CommandProcessor::draw_indirect(const Body& body) {
     const auto& packet = pm4::DRAW_INDIRECT_MULTI; // the other three begin alike
-    const bool indexed =
-        body.opcode == pm4::DRAW_INDEX_INDIRECT.opcode || body.opcode == pm4::DRAW_INDEX_INDIRECT_MULTI.opcode;
-    const bool multiple = body.opcode == packet.opcode || body.opcode == pm4::DRAW_INDEX_INDIRECT_MULTI.opcode;
+    const bool indexed = body.opcode == pm4::DRAW_INDEX_INDIRECT.opcode ||
+                         body.opcode == pm4::DRAW_INDEX_INDIRECT_MULTI.opcode;
+    const bool multiple =
+        body.opcode == packet.opcode || body.opcode == pm4::DRAW_INDEX_INDIRECT_MULTI.opcode;
     uint32_t draws = multiple ? body[packet.COUNT] : 1;
     if (multiple && body[packet.COUNT_INDIRECT_ENABLE])
-        draws = std::min(draws, device_.memory.load<uint32_t>(body.address(packet.COUNT_ADDR_LO, 4), Client::prefetch));
+        draws = std::min(
+            draws, device_.memory.load<uint32_t>(body.address(packet.COUNT_ADDR_LO, 4), Client::prefetch));
 
     for (uint32_t number = 0; number < draws; ++number) {
         uint64_t address = state_.indirect_base + body[packet.DATA_OFFSET] +
@@ -122,10 +124,11 @@ void CommandProcessor::draw_indirect(const Body& body) {
 
 void CommandProcessor::dispatch(const Body& body) {
     using Size = std::array<uint32_t, 3>;
-    const Size size = body.opcode == pm4::DISPATCH_DIRECT.opcode
-                          ? Size{body.words[0], body.words[1], body.words[2]}
-                          : device_.memory.load<Size>(state_.indirect_base + body[pm4::DISPATCH_INDIRECT.DATA_OFFSET],
-                                                      Client::prefetch);
+    const Size size =
+        body.opcode == pm4::DISPATCH_DIRECT.opcode
+            ? Size{body.words[0], body.words[1], body.words[2]}
+            : device_.memory.load<Size>(state_.indirect_base + body[pm4::DISPATCH_INDIRECT.DATA_OFFSET],
+                                        Client::prefetch);
     registers_.write(reg::COMPUTE_DISPATCH_INITIATOR.index, body.words.back());
     const uint64_t invocations = shaders_.dispatch(size, body.words.back());
     compute_invocations_ += state_.counting ? invocations : 0;
@@ -138,7 +141,7 @@ void CommandProcessor::set_predication(const Body& body) {
         return state_.predicate.reset();
     const bool visible = is_visible(device_, operation, body.address(packet.ADDRESS_LO, 4));
     // One passed sample anywhere makes it visible; one overflow anywhere makes it not.
-    state_.visible = !body[packet.CONTINUE]                  ? visible
+    state_.visible = !body[packet.CONTINUE]                ? visible
                      : operation == PredicateOp::PRIMCOUNT ? state_.visible && visible
                                                            : state_.visible || visible;
     state_.predicate = state_.visible == (body[packet.DRAW_VISIBLE] != 0);
@@ -152,7 +155,8 @@ void CommandProcessor::update_streamout(const Body& body) {
     if (body[packet.SOURCE_SELECT] == StreamoutOffset::FROM_PACKET)
         offset = body[packet.OFFSET_OR_ADDRESS_LO];
     else if (body[packet.SOURCE_SELECT] == StreamoutOffset::FROM_MEMORY)
-        offset = device_.memory.load<uint32_t>(body.address(packet.OFFSET_OR_ADDRESS_LO, 4), Client::command) / 4;
+        offset =
+            device_.memory.load<uint32_t>(body.address(packet.OFFSET_OR_ADDRESS_LO, 4), Client::command) / 4;
 }
 
 } // namespace tepui::amd::sim

@@ -69,7 +69,8 @@ void CommandProcessor::event_write(const Body& body) {
     case Event::VS_PARTIAL_FLUSH: return device_.memory.complete(Client::vertex_store);
     case Event::PIPELINESTAT_START:
     case Event::PIPELINESTAT_STOP: state_.counting = event == Event::PIPELINESTAT_START; return;
-    case Event::SO_VGTSTREAMOUT_FLUSH: return device_.registers.set(reg::CP_STRMOUT_CNTL.OFFSET_UPDATE_DONE, 1);
+    case Event::SO_VGTSTREAMOUT_FLUSH:
+        return device_.registers.set(reg::CP_STRMOUT_CNTL.OFFSET_UPDATE_DONE, 1);
     default: return;
     }
 }
@@ -81,12 +82,20 @@ void CommandProcessor::sample_counters(uint32_t event, uint64_t address) {
         // Shared out, so that a driver must add up all the back ends.
         const uint32_t backends = device_.chip.render_backends;
         for (uint32_t i = 0; i < backends; ++i)
-            memory.store(address + i * 16, (counters.samples_passed + i) / backends | result_ready, Client::coherent);
+            memory.store(address + i * 16, (counters.samples_passed + i) / backends | result_ready,
+                         Client::coherent);
     } else if (event == Event::SAMPLE_PIPELINESTAT) {
-        const std::array<uint64_t, 11> values{
-            counters.pixel_invocations,    counters.clipper_primitives,  counters.clipper_invocations,
-            counters.vertex_invocations,   counters.geometry_invocations, counters.geometry_primitives,
-            counters.input_primitives,     counters.input_vertices,      0, 0, compute_invocations_};
+        const std::array<uint64_t, 11> values{counters.pixel_invocations,
+                                              counters.clipper_primitives,
+                                              counters.clipper_invocations,
+                                              counters.vertex_invocations,
+                                              counters.geometry_invocations,
+                                              counters.geometry_primitives,
+                                              counters.input_primitives,
+                                              counters.input_vertices,
+                                              0,
+                                              0,
+                                              compute_invocations_};
         memory.store(address, values, Client::coherent);
     } else {
         const uint32_t stream = event == Event::SAMPLE_STREAMOUTSTATS ? 0 : event;
@@ -106,8 +115,9 @@ void CommandProcessor::release_mem(const Body& body) {
         fault("data {} is not modelled", data);
     const uint64_t size = data == DataSel::DISCARD ? 0 : data == DataSel::VALUE_32BIT ? 4 : 8;
     const uint64_t address = size ? body.address(packet.ADDRESS_LO, size) : 0;
-    const uint64_t value =
-        data == DataSel::TIMESTAMP ? gpu_timestamp() : uint64_t{body[packet.DATA_HI]} << 32 | body[packet.DATA_LO];
+    const uint64_t value = data == DataSel::TIMESTAMP
+                               ? gpu_timestamp()
+                               : uint64_t{body[packet.DATA_HI]} << 32 | body[packet.DATA_LO];
     if (size != 0)
         std::memcpy(device_.memory.write(address, size, Client::coherent), &value, size);
     constexpr size_t remembered = 4096; // or a loop of them would fill the memory

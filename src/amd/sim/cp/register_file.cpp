@@ -98,7 +98,8 @@ void RegisterFile::report(Stats& stats) const {
             bits_set |= used.bits_set;
         }
         for (const NamedField& named : layout.fields)
-            stats.add("fields", fmt::format("{}.{}", layout.name, named.name), named.field.get(bits_set) != 0);
+            stats.add("fields", fmt::format("{}.{}", layout.name, named.name),
+                      named.field.get(bits_set) != 0);
     }
 }
 

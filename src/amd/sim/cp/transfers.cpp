@@ -47,7 +47,8 @@ void CommandProcessor::copy_data(const Body& body) {
         break;
     case CopySel::MEMORY_SYNC:
     case CopySel::TC_L2:
-        std::memcpy(values.data(), device_.memory.read(body.address(packet.SRC_LO, 4), count * 4, Client::command),
+        std::memcpy(values.data(),
+                    device_.memory.read(body.address(packet.SRC_LO, 4), count * 4, Client::command),
                     count * 4);
         break;
     case CopySel::TIMESTAMP: values = std::bit_cast<decltype(values)>(gpu_timestamp()); break;
@@ -59,7 +60,8 @@ void CommandProcessor::copy_data(const Body& body) {
 void CommandProcessor::dma_data(const Body& body) {
     const auto& packet = pm4::DMA_DATA;
     Memory& memory = device_.memory;
-    const uint32_t size = body[packet.BYTE_COUNT], source = body[packet.SRC_SEL], target = body[packet.DST_SEL];
+    const uint32_t size = body[packet.BYTE_COUNT], source = body[packet.SRC_SEL],
+                   target = body[packet.DST_SEL];
     constexpr uint32_t gds = 1;
     if (source == gds || target == gds)
         fault("GDS is not modelled");

@@ -19,8 +19,8 @@ void DriverFile::context_operation(drm_amdgpu_ctx& request) {
         // Higher priorities are for privileged callers. A value that is none of the priorities means normal.
         require(asked.priority != AMDGPU_CTX_PRIORITY_HIGH && asked.priority != AMDGPU_CTX_PRIORITY_VERY_HIGH,
                 EACCES);
-        request.out.alloc = {contexts_.add(
-            std::make_shared<Context>(Context{.queue = driver_.scheduler.make_queue(), .resets_at_query = resets}))};
+        request.out.alloc = {contexts_.add(std::make_shared<Context>(
+            Context{.queue = driver_.scheduler.make_queue(), .resets_at_query = resets}))};
         return;
     }
     const auto context = contexts_.get(asked.ctx_id, EINVAL);
@@ -29,7 +29,8 @@ void DriverFile::context_operation(drm_amdgpu_ctx& request) {
     case AMDGPU_CTX_OP_FREE_CTX: return contexts_.remove(asked.ctx_id);
     case AMDGPU_CTX_OP_QUERY_STATE: {
         const bool is_news = std::exchange(context->resets_at_query, resets + guilty) != resets + guilty;
-        request.out.state = {0, 0, static_cast<uint32_t>(is_news ? AMDGPU_CTX_UNKNOWN_RESET : AMDGPU_CTX_NO_RESET)};
+        request.out.state = {0, 0,
+                             static_cast<uint32_t>(is_news ? AMDGPU_CTX_UNKNOWN_RESET : AMDGPU_CTX_NO_RESET)};
         return;
     }
     case AMDGPU_CTX_OP_QUERY_STATE2:
@@ -70,7 +71,8 @@ void DriverFile::wait_for_fences(Call& call) const {
     for (const Fence& fence : fences)
         require(fence.error() == 0, fence.error());
     wait.in = {};
-    wait.out = {done, static_cast<uint32_t>(std::ranges::find_if(fences, &Fence::has_signalled) - fences.begin())};
+    wait.out = {done,
+                static_cast<uint32_t>(std::ranges::find_if(fences, &Fence::has_signalled) - fences.begin())};
 }
 
 void DriverFile::export_fence(Call& call) {

@@ -11,13 +11,19 @@ constexpr uint64_t gibibyte = uint64_t{1} << 30;
 
 Identity identify(const Chip& chip) {
     const std::string slot = "0000:03:00.0";
-    return {"amdgpu", "AMD GPU", 3, 49, "pci", slot,
-            {{"vendor", "0x1002"},
-             {"device", fmt::format("{:#06x}", chip.pci_id)},
-             {"subsystem_vendor", "0x1002"},
-             {"subsystem_device", "0x0123"},
-             {"revision", fmt::format("{:#04x}", pci_revision)},
-             {"uevent", fmt::format("DRIVER=amdgpu\nPCI_ID=1002:{:04X}\nPCI_SLOT_NAME={}", chip.pci_id, slot)}}};
+    return {
+        "amdgpu",
+        "AMD GPU",
+        3,
+        49,
+        "pci",
+        slot,
+        {{"vendor", "0x1002"},
+         {"device", fmt::format("{:#06x}", chip.pci_id)},
+         {"subsystem_vendor", "0x1002"},
+         {"subsystem_device", "0x0123"},
+         {"revision", fmt::format("{:#04x}", pci_revision)},
+         {"uevent", fmt::format("DRIVER=amdgpu\nPCI_ID=1002:{:04X}\nPCI_SLOT_NAME={}", chip.pci_id, slot)}}};
 }
 
 drm_amdgpu_info_device describe(const Chip& chip) {
@@ -113,9 +119,11 @@ void Driver::info(Call& call) {
     case AMDGPU_INFO_VIS_VRAM_USAGE: return give(vram->used);
     case AMDGPU_INFO_GTT_USAGE: return give(gtt->used);
     case AMDGPU_INFO_VRAM_GTT: return give(drm_amdgpu_info_vram_gtt{vram->size, vram->size, gtt->size});
-    case AMDGPU_INFO_MEMORY: return give(drm_amdgpu_memory_info{describe(*vram), describe(*vram), describe(*gtt)});
+    case AMDGPU_INFO_MEMORY:
+        return give(drm_amdgpu_memory_info{describe(*vram), describe(*vram), describe(*gtt)});
     case AMDGPU_INFO_READ_MMR_REG:
-        require(info.read_mmr_reg.dword_offset == gb_addr_config_register && info.read_mmr_reg.count == 1, EFAULT);
+        require(info.read_mmr_reg.dword_offset == gb_addr_config_register && info.read_mmr_reg.count == 1,
+                EFAULT);
         return give(chip.gb_addr_config);
     case AMDGPU_INFO_DEV_INFO: return give(describe(chip));
     case AMDGPU_INFO_VRAM_LOST_COUNTER: return give(scheduler.resets());

@@ -10,7 +10,8 @@ namespace tepui::amd::sim {
 
 inline constexpr uint64_t gpu_page_size = 4096;
 // Addresses are 48 bits, sign-extended, without the first and last 2 MiB.
-inline constexpr uint64_t reserved_addresses = 2 << 20, hole_start = uint64_t{1} << 47, hole_end = -hole_start;
+inline constexpr uint64_t reserved_addresses = 2 << 20, hole_start = uint64_t{1} << 47,
+                          hole_end = -hole_start;
 
 struct Heap {
     uint64_t size, used = 0;

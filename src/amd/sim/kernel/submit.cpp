@@ -145,7 +145,8 @@ void DriverFile::submit(Call& call) {
     auto& request = call.argument<drm_amdgpu_cs>();
     require(request.in.num_chunks != 0 && request.in.flags == 0);
     const auto context = contexts_.get(request.in.ctx_id, EINVAL);
-    require(!context->queue->guilty && context->queue->resets_at_start == driver_.scheduler.resets(), ECANCELED);
+    require(!context->queue->guilty && context->queue->resets_at_start == driver_.scheduler.resets(),
+            ECANCELED);
 
     auto job = std::make_unique<Submission>(driver_.processor);
     if (request.in.bo_list_handle != 0)
