@@ -150,7 +150,7 @@ private:
         } else if (opcode_.gathers()) {
             const auto texels = sampler_.gather(lookup);
             const auto of = [&](unsigned i) {
-                return image_.select(texels[i])[std::countr_zero(instruction_.dmask)];
+                return image_.select(texels[i])[std::countr_zero(instruction_.dmask) % 4];
             };
             put_data(instruction_, lane, Texel{of(2), of(3), of(1), of(0)}, 0xf, integer);
         } else {
