@@ -1,7 +1,7 @@
 // Picks the fastest loop that converts a row between two formats, and runs it over a rectangle.
 #include "format/convert.hpp"
 
-#include "format/decode.hpp"
+#include "format/encode.hpp"
 #include "format/pack.hpp"
 #include "util/bits.hpp"
 
@@ -181,6 +181,27 @@ void decode_rows(const Rows<std::byte>& destination, const Rows<const std::byte>
     }
 }
 
+void encode_rows(const Rows<std::byte>& destination, const Rows<const std::byte>& source, uint32_t width,
+                 uint32_t height, Alpha alpha) {
+    constexpr uint32_t side = 4;
+    const Format decoded = decoded_format(destination.format);
+    const RowConverter convert_row(decoded, source.format, alpha);
+    for (uint32_t y = 0; y < height; y += side) {
+        std::byte* block = destination.data + y / side * destination.stride;
+        for (uint32_t x = 0; x < width; x += side, block += describe(destination.format).block_bytes) {
+            Tile tile;
+            // Past the edge, the last texel repeats.
+            for (uint32_t i = 0; i < side * side; ++i) {
+                convert_row(reinterpret_cast<std::byte*>(tile.data()) + describe(decoded).row_bytes(i),
+                            source.data + std::min(y + i / side, height - 1) * source.stride +
+                                describe(source.format).row_bytes(std::min(x + i % side, width - 1)),
+                            1);
+            }
+            encode_block(destination.format, tile, block);
+        }
+    }
+}
+
 } // namespace
 
 void convert(const Rows<std::byte>& destination, const Rows<const std::byte>& source, uint32_t width,
@@ -190,6 +211,8 @@ void convert(const Rows<std::byte>& destination, const Rows<const std::byte>& so
     const Description& from = describe(source.format);
     if (from.is_compressed() && !describe(destination.format).is_compressed())
         return decode_rows(destination, source, width, height, alpha);
+    if (!from.is_compressed() && describe(destination.format).is_compressed())
+        return encode_rows(destination, source, width, height, alpha);
 
     const RowConverter convert_row(destination.format, source.format, alpha);
     const auto rows = static_cast<ptrdiff_t>(from.block_rows(height));

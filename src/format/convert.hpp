@@ -16,7 +16,7 @@ struct Rows {
 enum class Alpha : bool { keep, opaque };
 
 // Each channel keeps its value as `unpack` and `pack` define it, so sRGB is neither decoded nor encoded.
-// A compressed source is decoded; a compressed destination must have the source's format.
+// A compressed source is decoded; a compressed destination has the source's format, or is S3TC or RGTC.
 void convert(const Rows<std::byte>& destination, const Rows<const std::byte>& source, uint32_t width,
              uint32_t height, Alpha alpha = Alpha::keep);
 

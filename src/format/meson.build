@@ -5,6 +5,7 @@ format_files = files(
   'decode_astc.cpp',
   'decode_bc.cpp',
   'decode_etc.cpp',
+  'encode.cpp',
   'format.cpp',
   'pack.cpp',
 )

@@ -49,12 +49,12 @@ class Glmark2(unittest.TestCase):
 class Weston(unittest.TestCase):
     def test_simple_egl_grows_to_the_size_that_the_shell_gives(self) -> None:
         def triangle_span(picture: Image.Image) -> int:
-            """The background is grey or black, and the triangle is colourful."""
-            box = picture.convert("HSV").getchannel("S").point(lambda value: value > 128).getbbox()
-            return box[3] - box[1] if box else 0
+            """A full-screen window is black around its triangle, and the desktop isn't."""
+            box = picture.getbbox()
+            return box[3] - box[1] if box and picture.getpixel((0, 0)) == (0, 0, 0) else 0
 
-        with weston(options=["--use-pixman", "--shell=kiosk-shell.so", "--width=800", "--height=600"]) as client, \
-                background([*client, *TEPUI, "weston-simple-egl"], stdout=subprocess.DEVNULL):
+        with weston(options=["--use-pixman", "--width=800", "--height=600"]) as client, \
+                background([*client, *TEPUI, "weston-simple-egl", "-f"], stdout=subprocess.DEVNULL):
             picture = watch(client, lambda picture: triangle_span(picture) > 250)
         keep(picture, "simple-egl.png")
         self.assertGreater(triangle_span(picture), 250)  # the whole window starts 250 high

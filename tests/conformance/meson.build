@@ -2,7 +2,7 @@ test('conformance-runner', system_python, args: files('test_runner.py'), env: to
 test(
   'piglit-es',
   files('../../bin/conformance'),
-  args: 'piglit-es',
+  args: ['piglit-es', '--server', 'x11'],
   env: tools_env,
   depends: [tepui_libraries, tepui_command],
   suite: 'programs',

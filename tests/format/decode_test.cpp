@@ -1,5 +1,6 @@
 // One block for each mode of each compression scheme, with texels worked out from the specifications.
-#include "format/decode.hpp"
+#include "format/convert.hpp"
+#include "format/encode.hpp"
 
 #include <gtest/gtest.h>
 
@@ -52,6 +53,42 @@ TEST(Decode, GivesKnownTexels) {
         const uint8_t* texel = &tile[(known.y * describe(known.format).block_width + known.x) * size];
         EXPECT_EQ(std::vector(texel, texel + size), known.texel) << known.mode;
     }
+}
+
+TEST(Encode, KeepsARampWithinTheFormatsPrecision) {
+    using enum Format;
+    constexpr uint32_t width = 7; // so that blocks hang over both edges
+    constexpr uint32_t height = 6;
+    for (const Format format : {bc1_rgb_unorm_block, bc1_rgba_srgb_block, bc2_unorm_block, bc3_unorm_block,
+                                bc4_unorm_block, bc5_snorm_block}) {
+        const Format plain = decoded_format(format);
+        const uint32_t size = describe(plain).block_bytes;
+        std::vector<uint8_t> texels(size_t{width} * height * size);
+        for (uint32_t i = 0; i < texels.size(); ++i)
+            texels[i] = i % size == 3 && describe(format).block_bytes == 8
+                            ? 255
+                            : 140 + i / size % width * 9 + i % size * 8;
+        std::array<std::byte, 64> blocks{};
+        std::vector<uint8_t> decoded(texels.size());
+        const ptrdiff_t stride = ptrdiff_t{width} * size;
+        convert({format, blocks.data(), 32},
+                {plain, reinterpret_cast<const std::byte*>(texels.data()), stride}, width, height);
+        convert({plain, reinterpret_cast<std::byte*>(decoded.data()), stride}, {format, blocks.data(), 32},
+                width, height);
+        for (size_t i = 0; i < texels.size(); ++i)
+            ASSERT_NEAR(decoded[i], texels[i], size == 4 ? 8 : 2) << static_cast<int>(format) << " at " << i;
+    }
+}
+
+TEST(Encode, KeepsTheHolesOfDxt1) {
+    Tile tile;
+    tile.fill(255);
+    tile[4 * 5 + 3] = 0;
+    std::array<std::byte, 8> block{};
+    encode_block(Format::bc1_rgba_unorm_block, tile, block.data());
+    const Tile decoded = decode_block(Format::bc1_rgba_unorm_block, block.data());
+    for (size_t i = 0; i < 64; ++i)
+        EXPECT_EQ(decoded[i], i / 4 == 5 ? 0 : 255) << i;
 }
 
 // The sanitizers watch this one for reads outside the block and the tables.

@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import tempfile
-import time
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from .stacks import Stack, tepui_stack
 SCENES = ("build", "texture", "shading:shading=phong", "bump:bump-render=normals", "pulsar", "jellyfish",
           "shadow", "ideas")
 FRAME_SCENE = "jellyfish"
-FRAME_OPTIONS = ("--use-pixman", "--shell=kiosk-shell.so", "--width=800", "--height=600")
+FRAME_OPTIONS = ("--use-pixman", "--width=800", "--height=600")
 
 
 def run_glmark2(stack: Stack, scenes: list[str]) -> None:
@@ -40,14 +39,13 @@ def run_glmark2(stack: Stack, scenes: list[str]) -> None:
 def save_frame(stack: Stack, path: Path) -> None:
     """Always in a private weston, so that the picture holds nothing of the user's desktop."""
     with weston(options=FRAME_OPTIONS) as client, tempfile.TemporaryDirectory() as folder:
-        empty = screenshot(client, Path(folder))
-        command = [*client, *stack.wrapper, "glmark2-es2-wayland", "--run-forever", "--benchmark", FRAME_SCENE]
-        with background(command, stdout=subprocess.DEVNULL) as glmark2:
-            deadline = time.monotonic() + 60
-            while (picture := screenshot(client, Path(folder))) == empty:
-                if glmark2.poll() is not None or time.monotonic() > deadline:
-                    raise ToolError("glmark2 showed no frame")
-    path.write_bytes(picture)
+        command = [*client, *stack.wrapper, "glmark2-es2-wayland", "--fullscreen", "--run-forever",
+                   f"--benchmark={FRAME_SCENE}:duration=1"]
+        with background(command, stdout=subprocess.PIPE) as glmark2:
+            assert glmark2.stdout
+            if not any(b"FPS" in line for line in glmark2.stdout):
+                raise ToolError("glmark2 showed no frame")
+            path.write_bytes(screenshot(client, Path(folder)))
     print(f"Frame:    {path}")
 
 

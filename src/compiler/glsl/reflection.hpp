@@ -85,6 +85,7 @@ enum class StateKind : uint32_t {
     depth_range,      // vec4(near, far, far - near, 0)
     window_transform, // vec4 t: gl_FragCoord.y is y * t.x + t.y, and gl_PointCoord.y is y * t.z + t.w
     window_from_top,  // likewise, for a gl_FragCoord whose origin is the upper left
+    clip_enables,     // vec4 whose x is a whole number, with a bit for each clip distance that is enabled
     compatibility,    // the built-in uniform of that name
 };
 

@@ -54,8 +54,9 @@ struct Caps {
 
     bool byte_indices = false;
     bool list_restart = false;
-    bool compute = false;       // with storage buffers and images in compute and fragment shaders
-    bool vertex_stores = false; // and in vertex shaders
+    bool compute = false;        // with storage buffers and images in compute and fragment shaders
+    bool vertex_stores = false;  // and in vertex shaders
+    bool clip_distances = false; // eight; all that a shader writes are in force
     bool dual_source_blend = false;
     bool border_color = false;
     bool timestamps = false;

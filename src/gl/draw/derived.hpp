@@ -14,7 +14,7 @@ namespace tepui::gl {
 enum class Dirty : uint8_t {
     framebuffer,    // implies all that depends on DrawTarget
     program,        // implies all that depends on ActiveShaders
-    state_uniforms, // the depth range
+    state_uniforms, // the depth range and the enabled clip distances
     textures,
     images,
     uniform_buffers,

@@ -75,11 +75,13 @@ void write_image(Context& ctx, Image& image, const pipe::Box& box, const ClientP
     if (const auto direct = as_buffer_pixels(source, image.format.stored, size_of(box)))
         return ctx.pipe.copy_to_texture(image.region(box), *direct);
 
-    const Layers from =
+    Layers from =
         layers_of(source, source.buffer ? ctx.pipe.read_buffer(*source.buffer, source.address, source.bytes)
                                         : std::bit_cast<const std::byte*>(source.address));
-    if (image.is_decoded())
+    if (image.is_decoded()) {
         keep_blocks(image, box, from);
+        from = kept_blocks(image, box);
+    }
     const pipe::Aspects aspects = pipe::aspects_of(image.format.gl->layout);
     for (const pipe::Aspect aspect : {pipe::Aspect::color, pipe::Aspect::depth, pipe::Aspect::stencil}) {
         if (!aspects.has(aspect))

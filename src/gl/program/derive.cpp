@@ -61,6 +61,9 @@ void derive_state_uniforms(Context& ctx) {
     const float near = ctx.fixed.depth_range[0];
     const float far = ctx.fixed.depth_range[1];
     assembly.write_state(glsl::StateKind::depth_range, {near, far, far - near, 0});
+    const uint8_t clip_enables =
+        ctx.fixed.enabled.bits() >> static_cast<unsigned>(Capability::clip_distance0);
+    assembly.write_state(glsl::StateKind::clip_enables, {static_cast<float>(clip_enables)});
 
     // gl_PointCoord.y grows towards the bottom of the window, against gl_FragCoord.y.
     const auto height = static_cast<float>(ctx.pipe_state.framebuffer.height);

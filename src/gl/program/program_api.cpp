@@ -269,7 +269,7 @@ bool get_program_state(Context& ctx, GLenum pname, StateWriter& out) {
     case GL_SHADER_BINARY_FORMATS: return true;
     case GL_NUM_PROGRAM_BINARY_FORMATS: return out(1);
     case GL_PROGRAM_BINARY_FORMATS: return out(program_binary_format);
-    case GL_MAX_SHADER_COMPILER_THREADS_KHR: return out(ctx.program.compiler_threads);
+    case GL_MAX_SHADER_COMPILER_THREADS_KHR: return out(static_cast<GLint>(ctx.program.compiler_threads));
     default: return false;
     }
 }

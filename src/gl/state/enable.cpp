@@ -12,6 +12,12 @@ struct CapabilityInfo {
     DirtyMask groups;
 };
 
+constexpr CapabilityInfo clip_distance(unsigned index) {
+    return {static_cast<GLenum16>(GL_CLIP_DISTANCE0_APPLE + index),
+            static_cast<Capability>(static_cast<unsigned>(Capability::clip_distance0) + index),
+            Dirty::state_uniforms};
+}
+
 constexpr CapabilityInfo capability_table[] = {
     {GL_DEPTH_TEST, Capability::depth_test, Dirty::depth_stencil},
     {GL_CULL_FACE, Capability::cull_face, Dirty::rasterizer},
@@ -26,6 +32,14 @@ constexpr CapabilityInfo capability_table[] = {
     {GL_SAMPLE_MASK, Capability::sample_mask, Dirty::multisample},
     {GL_DEBUG_OUTPUT, Capability::debug_output, {}},
     {GL_DEBUG_OUTPUT_SYNCHRONOUS, Capability::debug_output_synchronous, {}},
+    clip_distance(0),
+    clip_distance(1),
+    clip_distance(2),
+    clip_distance(3),
+    clip_distance(4),
+    clip_distance(5),
+    clip_distance(6),
+    clip_distance(7),
 };
 
 const CapabilityInfo* find_capability(const Context& ctx, GLenum token) {

@@ -21,6 +21,7 @@ enum class Capability : uint8_t {
     sample_mask,
     debug_output,
     debug_output_synchronous,
+    clip_distance0, // the first of eight
 };
 
 struct StencilFace {

@@ -65,6 +65,7 @@ bool get_program_limit(const glsl::Limits& limits, GLenum pname, StateWriter& ou
     case GL_MAX_VERTEX_ATTRIBS: return out(limits.vertex_attribs);
     case GL_MAX_VARYING_VECTORS: return out(limits.varying_vectors);
     case GL_MAX_VARYING_COMPONENTS: return out(limits.varying_vectors * 4);
+    case GL_MAX_CLIP_DISTANCES_APPLE: return out(limits.clip_distances);
     case GL_MAX_DUAL_SOURCE_DRAW_BUFFERS_EXT: return out(limits.dual_source_draw_buffers);
     case GL_MIN_PROGRAM_TEXEL_OFFSET: return out(limits.min_texel_offset);
     case GL_MAX_PROGRAM_TEXEL_OFFSET: return out(limits.max_texel_offset);

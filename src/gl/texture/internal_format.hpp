@@ -19,7 +19,7 @@ struct InternalFormat {
     GLenum16 client_format; // the `format` of its pixels, such as GL_RG_INTEGER; it also names the channels
     pipe::Format layout;    // its bits, exactly; luminance and alpha fill the channels from red
     Flags<FormatTrait, uint8_t> traits;
-    std::array<GLenum16, 3> types; // of its pixels, the exact one first; none if it is compressed
+    std::array<GLenum16, 3> types; // of its pixels, the exact one first; none if it can't be encoded
     GLenum16 unsized;              // the unsized format that means this one when given types[0], if any
 
     const format::Description& description() const { return format::describe(layout); }

@@ -33,6 +33,8 @@ void tex_sub_image(Context& ctx, const std::optional<ImageSlot>& slot, const pip
         !match_format(image->format.gl->sized, pixel_type.format, pixel_type.type))
         return ctx.error(GL_INVALID_OPERATION,
                          "the format and type don't go with the image's internal format");
+    if (!is_block_aligned(*image, box))
+        return ctx.error(GL_INVALID_OPERATION, "the region isn't made of whole blocks");
     if (const auto source =
             unpack_source(ctx, pixel_type, size_of(box), volume_targets.has(slot->texture.target), data))
         write_image(ctx, *image, box, *source);

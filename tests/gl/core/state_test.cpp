@@ -164,6 +164,32 @@ TEST_F(State, DualSourceBlendingReadsTheSecondOutput) {
     EXPECT_EQ(pixel(), blue);
 }
 
+TEST_F(State, OnlyEnabledClipDistancesClip) {
+    SKIP_UNLESS(has_extension("GL_APPLE_clip_distance"));
+    EXPECT_EQ(get_integer(GL_MAX_CLIP_DISTANCES_APPLE), 8);
+    use_program("#extension GL_APPLE_clip_distance : require\n"
+                "attribute vec2 position; varying highp float gl_ClipDistance[gl_MaxClipDistances];"
+                "void main() { gl_Position = vec4(position, 0, 1);"
+                "  for (int i = 0; i < 8; ++i) gl_ClipDistance[i] = -1.0;"
+                "  gl_ClipDistance[1] = position.x; gl_ClipDistance[6] = position.y; }",
+                "void main() { gl_FragColor = vec4(0, 1, 0, 1); }");
+    const auto drawn_quarters = [] {
+        glClear(GL_COLOR_BUFFER_BIT);
+        draw_quad();
+        return count_pixels(green) / (size * size / 4);
+    };
+    EXPECT_EQ(drawn_quarters(), 4);
+    glEnable(GL_CLIP_DISTANCE6_APPLE);
+    EXPECT_EQ(drawn_quarters(), 2);
+    glEnable(GL_CLIP_DISTANCE1_APPLE);
+    EXPECT_EQ(drawn_quarters(), 1);
+    EXPECT_EQ(pixel(size - 1, size - 1), green);
+    glEnable(GL_CLIP_DISTANCE7_APPLE);
+    EXPECT_EQ(drawn_quarters(), 0);
+    EXPECT_TRUE(glIsEnabled(GL_CLIP_DISTANCE7_APPLE));
+    EXPECT_FALSE(glIsEnabled(GL_CLIP_DISTANCE0_APPLE));
+}
+
 TEST_F(State, ARobustContextReportsItsStrategy) {
     EXPECT_EQ(get_integer(GL_RESET_NOTIFICATION_STRATEGY), GL_NO_RESET_NOTIFICATION);
     make_current(create_context(EGL_NO_CONTEXT,

@@ -148,11 +148,16 @@ void check_slot_counts(Linker& linker) {
 void lower_stages(Linker& linker) {
     lay_out_captures(linker);
     nir::PassOptions options;
+    int32_t clip_enables = -1;
     for (const StateUniform& uniform : linker.reflection.state) {
         if (uniform.kind == StateKind::window_transform || uniform.kind == StateKind::window_from_top)
             options.window_transform = static_cast<int32_t>(uniform.offset);
+        if (uniform.kind == StateKind::clip_enables)
+            clip_enables = static_cast<int32_t>(uniform.offset);
     }
+    const Stage rasterized = linker.find(Stage::geometry) ? Stage::geometry : Stage::vertex;
     for (const LinkedStage& stage : linker.stages) {
+        options.clip_enables = stage.stage() == rasterized ? clip_enables : -1;
         nir::lower(*stage.nir, options);
         nir::ShaderInfo& info = stage.nir->info;
         // The code does not show how far an index may reach.

@@ -85,7 +85,6 @@ private:
         merge_layout(ours.geometry.max_vertices, theirs.geometry.max_vertices, "values of max_vertices");
         merge_layout(ours.compute.local_size, theirs.compute.local_size, "local sizes");
         has_max_vertices_ |= other.declares_max_vertices;
-        ours.clip_distances = std::max(ours.clip_distances, theirs.clip_distances);
         ours.fragment.broadcast_color |= theirs.fragment.broadcast_color;
         ours.fragment.early_tests |= theirs.fragment.early_tests;
         ours.fragment.origin_upper_left |= theirs.fragment.origin_upper_left;

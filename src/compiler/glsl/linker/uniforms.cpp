@@ -161,15 +161,27 @@ void place_uniform(Linker& linker, const ActiveUniform& uniform) {
     });
 }
 
-void add_window_transform(Linker& linker) {
+bool writes_clip_distances(const LinkedStage& stage) {
+    return stage.stage() < nir::Stage::fragment &&
+           std::ranges::any_of(stage.nir->variables, [](const Variable& v) {
+               return v.type && v.builtin && v.mode == nir::Mode::output &&
+                      v.slot == nir::varying_clip_distance0;
+           });
+}
+
+// The state that lowering reads, though the source names no uniform for it.
+void add_implied_state(Linker& linker) {
+    const auto add = [&](StateKind kind) {
+        uint32_t& size = linker.reflection.facts.slots.constants;
+        linker.reflection.state.push_back({kind, size});
+        size += vector_bytes;
+    };
     const LinkedStage* fragment = linker.find(nir::Stage::fragment);
-    if (!fragment || !nir::depends_on_orientation(*fragment->nir))
-        return;
-    const bool from_top = fragment->nir->info.fragment.origin_upper_left;
-    uint32_t& size = linker.reflection.facts.slots.constants;
-    linker.reflection.state.push_back(
-        {from_top ? StateKind::window_from_top : StateKind::window_transform, size});
-    size += vector_bytes;
+    if (fragment && nir::depends_on_orientation(*fragment->nir))
+        add(fragment->nir->info.fragment.origin_upper_left ? StateKind::window_from_top
+                                                           : StateKind::window_transform);
+    if (std::ranges::any_of(linker.stages, writes_clip_distances))
+        add(StateKind::clip_enables);
 }
 
 } // namespace
@@ -180,7 +192,7 @@ void place_uniforms(Linker& linker) {
         return;
     Reflection& reflection = linker.reflection;
     pack_constants(uniforms, reflection.facts.slots.constants);
-    add_window_transform(linker);
+    add_implied_state(linker);
     reflection.constants.resize(reflection.facts.slots.constants / 4);
     reflection.list(Interface::uniform).reserve(uniforms.size());
     for (const ActiveUniform& uniform : uniforms)

@@ -44,7 +44,7 @@ constexpr std::array builtin_constants = std::to_array<BuiltinConstant>({
      .limit = &Limits::varying_vectors,
      .shift = 2},
     {.name = "VaryingComponents", .availability = {gl130}, .limit = &Limits::varying_vectors, .shift = 2},
-    {"ClipDistances", {gl130}, &Limits::clip_distances},
+    {"ClipDistances", {feature::clip_distances}, &Limits::clip_distances},
     {"Lights", fixed_function, &Limits::lights},
     {"ClipPlanes", fixed_function, &Limits::clip_planes},
     {"TextureUnits", fixed_function, &Limits::fixed_texture_units},

@@ -58,7 +58,7 @@ constexpr BuiltinVariable color_output(std::string_view name, uint8_t slot, Sinc
             length, Precision::medium};
 }
 
-constexpr Since clip_distances{never, 130};
+constexpr Since clip_inputs{never, 130};
 constexpr Since geometry_shaders{never, 150};
 constexpr Since dual_source{never, never, Extension::ext_blend_func_extended};
 constexpr BaseType float32 = BaseType::float32;
@@ -67,7 +67,8 @@ constexpr BaseType int32 = BaseType::int32;
 constexpr std::array builtin_variables = std::to_array<BuiltinVariable>({
     vertex_output("gl_Position", nir::varying_position, {feature::always}),
     vertex_output("gl_PointSize", nir::varying_point_size, {feature::always}, 1),
-    vertex_output("gl_ClipDistance", nir::varying_clip_distance0, {clip_distances}, 1, Length::implicit),
+    vertex_output("gl_ClipDistance", nir::varying_clip_distance0, {feature::clip_distances}, 1,
+                  Length::implicit),
     vertex_output("gl_ClipVertex", nir::varying_clip_vertex, fixed_function),
     vertex_output("gl_FrontColor", nir::varying_color0, fixed_function),
     vertex_output("gl_FrontSecondaryColor", nir::varying_color1, fixed_function),
@@ -100,7 +101,7 @@ constexpr std::array builtin_variables = std::to_array<BuiltinVariable>({
      Stage::fragment,
      Mode::input,
      nir::varying_clip_distance0,
-     {clip_distances},
+     {clip_inputs},
      1,
      float32,
      Length::implicit},

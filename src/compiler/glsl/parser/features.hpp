@@ -5,6 +5,7 @@
 
 namespace tepui::glsl::feature {
 
+inline constexpr Since clip_distances{never, 130, Extension::apple_clip_distance};
 inline constexpr Since always{100, 110};
 inline constexpr Since desktop{never, 110};
 

@@ -103,7 +103,8 @@ void resize_variable(Parser& p, uint32_t id, const Type* type, Location at) {
 }
 
 Symbol* redeclare(Parser& p, const Declarator& d) {
-    if (p.language.es)
+    if (p.language.es &&
+        !(p.language.has(feature::clip_distances) && p.text(d.name.name()) == "gl_ClipDistance"))
         return nullptr;
     if (Symbol* builtin = p.scopes.at_global_scope() ? find_builtin_variable(p, d.name) : nullptr) {
         if (builtin->kind != Symbol::Kind::variable)

@@ -9,6 +9,7 @@ namespace tepui::glsl {
 namespace {
 
 constexpr ExtensionInfo extension_table[] = {
+    {"GL_APPLE_clip_distance", 100, never, never},
     {"GL_ARB_arrays_of_arrays", never, never, 110},
     {"GL_ARB_compatibility", never, never, 110},
     {"GL_ARB_compute_shader", never, never, 110},
@@ -30,7 +31,7 @@ constexpr ExtensionInfo extension_table[] = {
     {"GL_ARB_uniform_buffer_object", never, never, 110},
     {"GL_EXT_blend_func_extended", 100, never, never},
     {"GL_EXT_control_flow_attributes", 100, never, 110},
-    {"GL_EXT_draw_buffers", 100, 100, never},
+    {"GL_EXT_draw_buffers", 100, never, never},
     {"GL_EXT_frag_depth", 100, 100, never},
     {"GL_EXT_shader_integer_mix", 300, never, 130},
     {"GL_EXT_shader_texture_lod", 100, 100, never},
@@ -39,7 +40,7 @@ constexpr ExtensionInfo extension_table[] = {
     {"GL_OES_EGL_image_external", 100, never, never},
     {"GL_OES_EGL_image_external_essl3", 300, never, never},
     {"GL_OES_shader_image_atomic", 310, never, never},
-    {"GL_OES_standard_derivatives", 100, 100, never},
+    {"GL_OES_standard_derivatives", 100, never, never},
     {"GL_OES_texture_3D", 100, 100, never},
     {"GL_OES_texture_storage_multisample_2d_array", 310, never, never},
 };

@@ -12,6 +12,7 @@ namespace tepui::glsl {
 
 // In the order of the table in language.cpp.
 enum class Extension : uint8_t {
+    apple_clip_distance,
     arb_arrays_of_arrays,
     arb_compatibility,
     arb_compute_shader,

@@ -11,14 +11,14 @@ namespace {
 
 class AccessLowering : public Replay {
 public:
-    AccessLowering(Builder& builder, const Function& function, int32_t window_transform)
-        : Replay(builder, function), derefs_(builder), window_transform_(window_transform) {}
+    AccessLowering(Builder& builder, const Function& function, const PassOptions& options)
+        : Replay(builder, function), derefs_(builder), options_(options) {}
 
 private:
     Value instr(Id id) override {
         Instr access = mapped(id);
         if (access.op == Op::ddy)
-            return orient_derivative(b, b.emit(access), window_transform_);
+            return orient_derivative(b, b.emit(access), options_.window_transform);
         if (is_alu(access.op) || is_deref(access.op) || !derefs_.is_chain(access.src[0]))
             return b.emit(access);
 
@@ -36,7 +36,7 @@ private:
         case Mode::global:
         case Mode::constant: return b.emit(access);
         case Mode::input:
-        case Mode::output: return lower_io(b, access);
+        case Mode::output: return lower_io(b, access, options_.clip_enables);
         case Mode::system_value: return system_value(access.src[0]);
         default: return lower_memory(b, access);
         }
@@ -51,13 +51,14 @@ private:
 
     Value system_value(Value deref) {
         const auto which = static_cast<SystemValue>(derefs_.variable(deref)->slot);
-        const Value whole = orient_system_value(b, which, b.load_system_value(which), window_transform_);
+        const Value whole =
+            orient_system_value(b, which, b.load_system_value(which), options_.window_transform);
         const Value index = derefs_.component_index(deref);
         return index ? b.extract(whole, index) : whole;
     }
 
     Derefs derefs_;
-    int32_t window_transform_;
+    const PassOptions& options_;
 };
 
 } // namespace
@@ -67,7 +68,7 @@ bool lower_access(PassContext& pass) {
     describe_io_slots(shader);
     if (pass.contents.modes.has(Mode::shared))
         place_shared_variables(shader);
-    rewrite<AccessLowering>(shader, shader.main(), pass.options.window_transform);
+    rewrite<AccessLowering>(shader, shader.main(), pass.options);
     return true;
 }
 

@@ -19,7 +19,7 @@ void for_each_run(unsigned mask, const Visit& visit) {
 
 // lower_io.cpp: inputs, outputs and system values.
 void describe_io_slots(Shader& shader);
-Value lower_io(Builder& b, const Instr& access);
+Value lower_io(Builder& b, const Instr& access, int32_t clip_enables); // as in PassOptions
 
 // lower_memory.cpp: uniforms, buffers, atomic counters and shared memory.
 void place_shared_variables(Shader& shader);

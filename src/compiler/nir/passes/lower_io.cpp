@@ -43,7 +43,9 @@ public:
 private:
     void describe_from(int first, const Type* type, const Qualifiers& qualifiers) {
         next_ = first;
-        if (first >= 0 && !is_clip_distance(shader_, mode_, first))
+        if (is_clip_distance(shader_, mode_, first))
+            shader_.info.clip_distances = std::max<uint32_t>(shader_.info.clip_distances, type->length);
+        else if (first >= 0)
             describe(type, qualifiers);
     }
 
@@ -75,7 +77,7 @@ private:
         slot.relaxed = qualifiers.relaxed() && (!shared || slot.relaxed);
     }
 
-    const Shader& shader_;
+    Shader& shader_;
     Mode mode_;
     std::array<IoSlot, max_io_slots>& slots_;
     std::array<bool, max_io_slots> described_{};
@@ -128,6 +130,13 @@ Value load_vector(Builder& b, Value deref) {
     return b.constant(shape, bits);
 }
 
+Value mask_clip_distance(Builder& b, Value distance, unsigned index, int32_t clip_enables) {
+    Instr::Memory where{};
+    where.base = clip_enables;
+    const Value bit = b.iand(b.f2u(b.memory(Op::load_uniform, 1, where)), b.imm_uint(1U << index));
+    return b.bcsel(b.ine(bit, b.imm_uint(0)), distance, b.imm_float(0));
+}
+
 } // namespace
 
 void describe_io_slots(Shader& shader) {
@@ -135,7 +144,7 @@ void describe_io_slots(Shader& shader) {
     SlotDescriber(shader, Mode::output).run();
 }
 
-Value lower_io(Builder& b, const Instr& access) {
+Value lower_io(Builder& b, const Instr& access, int32_t clip_enables) {
     const Derefs derefs(b);
     const Value deref = access.src[0];
     if (access.op == Op::load_deref) {
@@ -144,11 +153,16 @@ Value lower_io(Builder& b, const Instr& access) {
         return index ? b.extract(whole, index) : whole;
     }
     const IoPlace place = locate_io(b, deref);
-    if (place.slot >= 0) {
-        for_each_run(access.memory.write_mask, [&](unsigned first, unsigned count) {
-            b.store_output(b.channels(access.src[1], first, count), place.slot, place.component + first);
-        });
+    if (place.slot < 0)
+        return {};
+    Value value = access.src[1];
+    if (clip_enables >= 0 && (place.slot == varying_clip_distance0 || place.slot == varying_clip_distance1)) {
+        const unsigned index = (place.slot - varying_clip_distance0) * 4 + place.component;
+        value = mask_clip_distance(b, value, index, clip_enables);
     }
+    for_each_run(access.memory.write_mask, [&](unsigned first, unsigned count) {
+        b.store_output(b.channels(value, first, count), place.slot, place.component + first);
+    });
     return {};
 }
 

@@ -29,6 +29,9 @@ struct PassOptions {
     // Where the constants hold a vec4 t, or -1. With it, frag_coord.y becomes y * t.x + t.y and point_coord.y
     // becomes y * t.z + t.w. Points run downwards, so ddy and sample_position take the opposite of that.
     int32_t window_transform = -1;
+    // Where the constants hold a float, or -1. A clip distance whose bit that number lacks is written as
+    // zero.
+    int32_t clip_enables = -1;
     // Private arrays of at most this many vectors leave memory even if they are indexed at run time.
     uint32_t max_select_slots = 0;
     bool narrow_mediump = false; // the target has 16-bit arithmetic

@@ -32,6 +32,7 @@ void set_raster_caps(pipe::Caps& caps, const VkPhysicalDeviceLimits& limits,
     // The position and the point size count against the limit, and each takes a location.
     caps.max_varying_vectors =
         std::min({limits.maxVertexOutputComponents, limits.maxFragmentInputComponents, 128U}) / 4 - 2;
+    caps.clip_distances = core.shaderClipDistance;
     caps.dual_source_blend = core.dualSrcBlend;
 }
 
