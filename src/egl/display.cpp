@@ -1,6 +1,8 @@
 // Displays: choosing a platform, initialising and terminating, and the table of handles.
-#include "egl/api.hpp"
+#include "egl/thunk.hpp"
 #include "util/debug.hpp"
+
+#include <unistd.h>
 
 #include <list>
 #include <map>
@@ -67,6 +69,7 @@ struct Registry {
     std::list<Display> displays;
     std::map<void*, Ref<Object>> objects;
     uintptr_t last_handle = 0x10000;
+    std::vector<Ref<RefCounted>> kept_at_exit;
 };
 
 // Guarded, and never destroyed.
@@ -74,6 +77,23 @@ Registry& registry() {
     static auto* const instance = new Registry;
     return *instance;
 }
+
+// A program's exit handlers may tidy up after those of a Vulkan layer or driver have run. So at exit, pending
+// work is finished and what is alive is kept for good. The main thread's destructors run ahead of all handlers.
+struct KeepAllAtExit {
+    ~KeepAllAtExit() {
+        if (process != getpid()) // a forked child has none of the other threads
+            return;
+        Thunk<wait_client>::call("exit");
+        const std::lock_guard lock(state_mutex);
+        for (const Display& display : registry().displays)
+            registry().kept_at_exit.emplace_back(display.session.get());
+        for (const auto& [handle, object] : registry().objects)
+            registry().kept_at_exit.emplace_back(object.get());
+    }
+
+    const pid_t process = getpid();
+};
 
 } // namespace
 
@@ -167,6 +187,8 @@ EGLDisplay get_platform_display(EGLenum platform_id, void* native, const EGLAttr
 }
 
 EGLBoolean initialize(Display& display, EGLint* major, EGLint* minor) {
+    if (gettid() == getpid())
+        thread_local const KeepAllAtExit keep_all;
     if (std::unique_lock lock(state_mutex); !display.session) {
         lock.unlock();
         const auto connect = find_platform(display.platform)->connect;

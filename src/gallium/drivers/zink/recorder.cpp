@@ -93,13 +93,6 @@ Location Recorder::allocate_slowly(size_t size) {
     return ring_;
 }
 
-uint64_t Recorder::submit_last() noexcept {
-    // Programs destroy contexts in exit handlers, by when the validation layer can no longer record.
-    if (!has_work())
-        batch_->recycle();
-    return gpu_.queue.submit(std::move(batch_), VK_NULL_HANDLE);
-}
-
 uint64_t Recorder::submit(VkSemaphore to_signal) {
     // What can fail comes first, while the current batch is still whole.
     std::unique_ptr<Batch> next = gpu_.queue.take_batch();
