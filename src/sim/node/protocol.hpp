@@ -6,7 +6,7 @@
 // itself.
 #pragma once
 
-#include <compare>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -17,11 +17,8 @@ inline constexpr char node_path[] = "/dev/dri/renderD128";
 inline constexpr char sysfs_path[] = "/sys/dev/char/226:128";
 inline constexpr unsigned node_major = 226, node_minor = 128;
 
-// Identifies an open file in every process that has it.
-struct Inode {
-    uint64_t device, number;
-    auto operator<=>(const Inode&) const = default;
-};
+// A device and an inode number, which identify an open file in every process that has it.
+using Inode = std::array<uint64_t, 2>;
 
 struct Message {
     enum class Kind : uint32_t { open, ioctl, mmap };

@@ -132,7 +132,8 @@ void Server::accept_connections() {
             std::this_thread::sleep_for(std::chrono::milliseconds(10));
             continue;
         }
-        Connection& connection = connections_.emplace_back(std::move(socket));
+        Connection& connection = connections_.emplace_back();
+        connection.socket = std::move(socket);
         try {
             connection.thread = std::thread([this, &connection] {
                 serve(connection.socket.get());

@@ -83,8 +83,8 @@ drm_amdgpu_info_firmware firmware(const drm_amdgpu_query_fw& query) {
 
 Driver::Driver(const Chip& model, Options switches)
     : Kernel(identify(model), std::move(switches)), chip(model),
-      vram(std::make_shared<Heap>(chip.is_apu ? gibibyte : 16 * gibibyte)),
-      gtt(std::make_shared<Heap>(8 * gibibyte)), processor(model) {}
+      vram(std::make_shared<Heap>(Heap{chip.is_apu ? gibibyte : 16 * gibibyte})),
+      gtt(std::make_shared<Heap>(Heap{8 * gibibyte})), processor(model) {}
 
 Driver::~Driver() {
     scheduler.stop(true); // before the processor goes
