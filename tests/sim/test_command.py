@@ -55,8 +55,8 @@ class Command(unittest.TestCase):
             self.assertIn(hint, done.stderr)
 
     def test_injects(self) -> None:
-        for name, switch in (("ResetAtSecondJob", "--reset-at=2"), ("SecondAllocationFails", "--fail-allocation=2"),
-                             ("NothingExecutes", "--noop")):
+        for name, switch in (("ResetAtSecondJob", "--reset-at=2"), ("NothingExecutes", "--noop"),
+                             ("SecondAllocationFails", "--fail-allocation=2")):
             self.assertIn("PASSED  ] 1 test", node_test(f"Injected.{name}", switch).stdout)
 
     def test_kills_on_a_fault(self) -> None:

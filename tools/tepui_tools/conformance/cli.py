@@ -139,7 +139,8 @@ def main(argv: list[str] | None = None) -> int:
     args = parse_arguments(argv)
     suite, expectations = open_suite(args), load_expectations(args)
     cases = select(suite.cases(), args.include, args.exclude, args.sample, args.shard)
-    output = (args.output or build_dir() / "conformance" / "-".join([args.driver, *args.sim[:1], args.suite])).resolve()
+    run_name = "-".join([args.driver, *args.sim[:1], args.suite])
+    output = (args.output or build_dir() / "conformance" / run_name).resolve()
     journal = Journal(output / "results.jsonl")
     if args.failed:
         cases = [name for name in cases if name in journal.results]

@@ -122,8 +122,10 @@ Viewport read_viewport(const Registers& registers, unsigned index) {
     Viewport viewport;
     // Scales and offsets alternate, both as registers and as the bits that enable them.
     const uint32_t* terms = registers.data(reg::PA_CL_VPORT_XSCALE[index]);
-    for (unsigned term : SetBits(registers[reg::PA_CL_VTE_CNTL] & low_bits(6)))
-        (term % 2 ? viewport.offset : viewport.scale)[term / 2] = std::bit_cast<float>(terms[term]);
+    for (unsigned term : SetBits(registers[reg::PA_CL_VTE_CNTL] & low_bits(6))) {
+        Float4& vector = term % 2 ? viewport.offset : viewport.scale;
+        vector[term / 2] = std::bit_cast<float>(terms[term]);
+    }
     if (!registers[reg::PA_SU_VTX_CNTL.PIX_CENTER])
         viewport.offset += Float4{0.5F, 0.5F};
 
