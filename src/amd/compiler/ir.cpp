@@ -9,10 +9,10 @@ namespace {
 constexpr unsigned simd_vgprs = 512;
 constexpr unsigned simd_waves = 16;
 
-constexpr std::array kind_names = {
-    "",       "shuffle",      "",          "interpolate", "exp",     "select",
-    "start",  "data_address", "phi",       "copy",        "spill",   "reload",
-    "branch", "split_exec",   "swap_exec", "flip_exec",   "discard", "removed"};
+constexpr std::array kind_names = {"",          "shuffle",   "",        "interpolate",  "exp",
+                                   "select",    "start",     "keep",    "data_address", "phi",
+                                   "copy",      "spill",     "reload",  "branch",       "split_exec",
+                                   "swap_exec", "flip_exec", "discard", "removed"};
 
 std::string print_value(Value value) {
     std::string text = value.neg ? "-" : "";

@@ -119,6 +119,7 @@ enum class Kind : uint8_t {
     select,      // op(a, b) sets SCC ? x : y
 
     start,        // defines the registers that a wave is launched with, and sets up its modes
+    keep,         // only keeps its source in its register
     data_address, // of the constant data after the code
     phi,          // a source for each predecessor in the graph of its bank
     copy,         // parallel: result n is source n; only after allocation

@@ -4,6 +4,7 @@ dep_amd_compiler = declare_dependency(
   link_with: static_library(
     'amd_compiler',
     files(
+      'affinities.cpp',
       'allocate_registers.cpp',
       'assemble.cpp',
       'check.cpp',
@@ -29,6 +30,7 @@ dep_amd_compiler = declare_dependency(
       'select/texture.cpp',
       'simplify_branches.cpp',
       'spill.cpp',
+      'user_sgprs.cpp',
     ),
     dependencies: amd_compiler_deps,
   ),

@@ -1,54 +1,15 @@
-// Gives a register to each word of a table that the code reads. The smallest tables go in user SGPRs. The
-// rest is loaded a *stretch* at a time: as much code as can have its words in SGPRs at once, all of it
+// Gives a register to each word of a table that the code reads. What is not in user SGPRs
+// is loaded a *stretch* at a time: as much code as can have its words in SGPRs at once, all of it
 // dominated by its start, where the loads are merged. Most shaders are one stretch.
 #include "amd/compiler/passes.hpp"
+#include "amd/compiler/table_words.hpp"
 
 #include "util/bits.hpp"
-
-#include <ranges>
 
 namespace tepui::amd::compiler {
 namespace {
 
 constexpr unsigned working_sgprs = 20; // left for masks and scalar arithmetic
-
-constexpr unsigned source_of(uint32_t word) {
-    return word >> 24;
-}
-constexpr uint32_t index_of(uint32_t word) {
-    return word & 0xffffff;
-}
-
-// Four words at an aligned place.
-struct Quad {
-    uint32_t first = 0; // as Value::bits
-    uint8_t used = 0;
-    bool joined = false; // to the next, in an image descriptor
-    std::array<TempId, 4> temps{};
-
-    unsigned source() const { return source_of(first); }
-    bool operator<(const Quad& other) const { return first < other.first; }
-};
-
-// In order.
-class Quads : public std::vector<Quad> {
-public:
-    Quad* find(uint32_t word) {
-        const auto at = std::lower_bound(begin(), end(), Quad{word & ~3U});
-        return at != end() && at->first == (word & ~3U) ? &*at : nullptr;
-    }
-    Quad& add(uint32_t word) {
-        auto at = std::lower_bound(begin(), end(), Quad{word & ~3U});
-        if (at == end() || at->first != (word & ~3U))
-            at = insert(at, {word & ~3U});
-        at->used |= 1 << word % 4;
-        return *at;
-    }
-    std::span<Quad> of(unsigned source) {
-        return {std::lower_bound(begin(), end(), Quad{source << 24}),
-                std::lower_bound(begin(), end(), Quad{source << 24 | handle_word})};
-    }
-};
 
 uint32_t buffer_descriptor(unsigned source) {
     return Value::word(Table::uniform_buffers, (source - first_buffer_source) * buffer_slot_words).bits;
@@ -61,140 +22,19 @@ void add_word(Quads& quads, Value word) {
         quads.add(buffer_descriptor(source_of(word.bits))).used = 15;
 }
 
-// Chooses what the user SGPRs hold, and defines the wave's first registers.
-class UserSgprs {
-public:
-    explicit UserSgprs(Program& program)
-        : program_(program),
-          capacity_(std::min(program.stage == nir::Stage::compute ? 16U : 32U, program.limits[scalar] / 2)) {}
-
-    Quads words; // that are in user SGPRs, handles included
-
-    void run(Quads& wanted) {
-        if (program_.stage == nir::Stage::vertex)
-            bind(Value::word(draw_source, 0).bits, take(2), 2);
-        unsigned demand = std::popcount(taken_);
-        for (unsigned table = 0; table < table_count; ++table) {
-            const bool is_indexed = wanted.find(Value::word(table, handle_word).bits) != nullptr;
-            Choice& choice = choices_[table];
-            choice = {.table = Table(table), .words = is_indexed ? UINT16_MAX : 0U};
-            for_each_range(wanted.of(table), [&](uint32_t, unsigned count) { choice.words += count; });
-            demand += choice.size();
-        }
-        std::ranges::stable_sort(choices_, {}, &Choice::words);
-        for (Choice& choice : choices_) {
-            choice.is_inline = demand - choice.size() + choice.words <= capacity_;
-            demand += choice.is_inline ? choice.words - choice.handle_size() * (choice.words != 0) : 0;
-        }
-        // Descriptors first, then addresses, so that each is aligned and no hole is left.
-        for (const unsigned alignment : {4, 2, 1})
-            for (const Choice& choice : choices_)
-                if (choice.words != 0 && choice.alignment() == alignment)
-                    place(choice, wanted);
-        define_arguments();
-    }
-
-private:
-    struct Choice {
-        Table table = Table::constants;
-        unsigned words = 0;
-        bool is_inline = false;
-
-        unsigned handle_size() const { return table == Table::constants ? 4 : 2; }
-        unsigned size() const { return words == 0 ? 0 : is_inline ? words : handle_size(); }
-        unsigned alignment() const {
-            return !is_inline ? handle_size() : table == Table::constants || table == Table::divisors ? 1 : 4;
-        }
-    };
-
-    // Descriptors are passed whole.
-    template <class Visitor>
-    static void for_each_range(std::span<const Quad> quads, Visitor visit) {
-        uint32_t first = 0;
-        unsigned count = 0;
-        for (const Quad& quad : quads) {
-            const bool is_data =
-                Table(quad.source()) == Table::constants || Table(quad.source()) == Table::divisors;
-            for (const unsigned i : SetBits(is_data ? quad.used : 15)) {
-                if (count != 0 && quad.first + i != first + count)
-                    visit(first, std::exchange(count, 0));
-                first = count++ == 0 ? quad.first + i : first;
-            }
-        }
-        if (count != 0)
-            visit(first, count);
-    }
-
-    unsigned take(unsigned count, unsigned alignment = 1) {
-        unsigned first = 0;
-        while (taken_ >> first & low_bits(count))
-            first += alignment;
-        taken_ |= uint64_t{low_bits(count)} << first;
-        return first;
-    }
-
-    void bind(uint32_t first_word, unsigned sgpr, unsigned count) {
-        for (unsigned i = 0; i < count; ++i) {
-            Value& value = defs_.emplace_back(program_.new_temp(scalar));
-            value.reg = sgpr + i;
-            words.add(first_word + i).temps[(first_word + i) % 4] = value.bits;
-        }
-    }
-
-    void pass(Table table, UserData::Form form, uint32_t first_word, unsigned sgpr, unsigned count) {
-        bind(first_word, sgpr, count);
-        const uint32_t index = form == UserData::Form::words ? index_of(first_word) : 0;
-        program_.binary.user_data.push_back({table, form, uint8_t(sgpr), uint8_t(count), index});
-    }
-
-    void place(const Choice& choice, Quads& wanted) {
-        if (!choice.is_inline) {
-            const unsigned sgpr = take(choice.size(), choice.size());
-            pass(choice.table, choice.size() == 4 ? UserData::Form::descriptor : UserData::Form::address,
-                 Value::word(choice.table, handle_word).bits, sgpr, choice.size());
-            return;
-        }
-        for_each_range(wanted.of(unsigned(choice.table)), [&](uint32_t first, unsigned count) {
-            while (count != 0) { // plain words may be cut to fill a gap
-                const unsigned gap = std::countr_zero(taken_ >> std::countr_one(taken_));
-                const unsigned part = choice.alignment() == 1 ? std::min(count, gap) : count;
-                pass(choice.table, UserData::Form::words, first, take(part, choice.alignment()), part);
-                first += part;
-                count -= part;
-            }
-        });
-    }
-
-    void define_arguments() {
-        std::ranges::sort(program_.binary.user_data, {}, &UserData::sgpr);
-        const unsigned user_sgprs = program_.binary.launch.user_sgprs = std::bit_width(taken_);
-        for (Value argument : program_.arguments) {
-            argument.reg += argument.bank == scalar ? user_sgprs : 0;
-            defs_.push_back(argument);
-        }
-        std::vector<Instr*>& instrs = program_.blocks[0].instrs;
-        instrs.insert(instrs.begin(),
-                      program_.new_instr({.kind = Kind::start, .flags = Flag::effect}, defs_, {}));
-    }
-
-    Program& program_;
-    unsigned capacity_;
-    std::array<Choice, table_count> choices_;
-    uint64_t taken_ = 0;
-    std::vector<Value> defs_;
-};
-
 class TableLoader {
 public:
-    TableLoader(Program& program, Quads& in_user_sgprs) : program_(program), user_(in_user_sgprs) {
+    TableLoader(Program& program, Quads in_user_sgprs) : program_(program), user_(std::move(in_user_sgprs)) {
         const unsigned reserved = program.binary.launch.user_sgprs + working_sgprs;
         budget_ = std::max(program.limits[scalar], reserved + 4) / 4 - reserved / 4;
     }
 
-    void run() {
+    void run(Quads&& wanted) {
+        std::erase_if(wanted, [&](const Quad& quad) { return user_.find(quad.first); });
+        const bool all_fit = wanted.size() <= budget_;
         for (Place start = {0, 1}; start.block < program_.blocks.size();) {
-            Quads previous = std::exchange(quads_, {});
-            const auto [end, continues] = find_end(start);
+            Quads previous = std::exchange(quads_, all_fit ? wanted : Quads());
+            const auto [end, continues] = all_fit ? whole_rest() : find_end(start);
             loads_.clear();
             load_stretch(previous);
             rename(start, end);
@@ -217,6 +57,7 @@ private:
         bool continues; // the next stretch may use what this one loaded
     };
 
+    End whole_rest() const { return {{BlockId(program_.blocks.size()), 0}, false}; }
     bool is_loaded(Value value) { return value.is == Value::Is::word && !user_.find(value.bits); }
 
     // On the way, it renames the words that are in user SGPRs.
@@ -274,7 +115,7 @@ private:
                 return {{loop, 0}, false};
             }
         }
-        return {{BlockId(program_.blocks.size()), 0}, false};
+        return whole_rest();
     }
 
     // Uniform buffers come after the table that has their descriptors.
@@ -330,8 +171,8 @@ private:
     }
 
     TempId temp_of(uint32_t word) {
-        const Quad* quad = user_.find(word);
-        return (quad ? quad : quads_.find(word))->temps[word % 4];
+        const Quad* quad = quads_.find(word);
+        return (quad ? quad : user_.find(word))->temps[word % 4];
     }
 
     void rename(Instr& instr) {
@@ -352,7 +193,7 @@ private:
     }
 
     Program& program_;
-    Quads& user_;
+    Quads user_;
     size_t budget_; // in quads
     Quads quads_;   // of the current stretch
     Quads trial_;
@@ -370,9 +211,7 @@ void place_tables(Program& program) {
             for (const Value source : instr->srcs())
                 if (source.is == Value::Is::word)
                     add_word(wanted, source);
-    UserSgprs user_sgprs(program);
-    user_sgprs.run(wanted);
-    TableLoader(program, user_sgprs.words).run();
+    TableLoader(program, assign_user_sgprs(program, wanted)).run(std::move(wanted));
 }
 
 } // namespace tepui::amd::compiler

@@ -36,44 +36,22 @@ unsigned RegisterSet::find(unsigned count, unsigned alignment, unsigned from) co
     return no_register;
 }
 
-unsigned RegisterSet::find_last(unsigned count, unsigned alignment, unsigned end) const {
-    for (int reg = (int(end) - int(count)) & -int(alignment); reg >= 0; reg -= int(alignment))
-        if (has_all(reg, count))
-            return reg;
+unsigned RegisterSet::find_last(unsigned count, unsigned end) const {
+    for (; end >= count; --end)
+        if (has_all(end - count, count))
+            return end - count;
     return no_register;
 }
 
 RegisterFile::RegisterFile(const Program& program, Bank bank, unsigned size)
     : program_(program), bank_(bank), size_(size), places_(program.temps.size(), no_register) {
-    vacant_.add(0, size);
-}
-
-std::vector<TempId> RegisterFile::residents() const {
-    std::vector<TempId> temps;
-    for (unsigned reg = 0; reg < (bank_ == scalar ? operand::vcc + 1 : high_water_); ++reg)
-        if (holders_[reg] != 0 && places_[holders_[reg]] == reg)
-            temps.push_back(holders_[reg]);
-    return temps;
-}
-
-// VCC and the registers of a launch may lie past the size; they are never vacant.
-void RegisterFile::put(TempId temp, unsigned reg) {
-    places_[temp] = reg;
-    holders_[reg] = holders_[reg + size_of(temp) - 1] = temp;
-    vacant_.remove(reg, size_of(temp));
-    high_water_ = std::max(high_water_, reg + 1);
-}
-
-void RegisterFile::remove(TempId temp) {
-    const unsigned reg = std::exchange(places_[temp], no_register);
-    holders_[reg] = holders_[reg + size_of(temp) - 1] = 0;
-    if (reg < size_)
-        vacant_.add(reg, size_of(temp));
+    all_.add(0, size);
+    vacant_ = all_;
 }
 
 void RegisterFile::clear() {
-    for (const TempId temp : residents())
-        remove(temp);
+    std::fill_n(holders_.begin(), high_water_ + (bank_ == scalar), 0);
+    vacant_ = all_;
 }
 
 void RegisterFile::lift(TempId temp) {
@@ -167,8 +145,9 @@ unsigned RegisterFile::clear_run(unsigned count, const RegisterSet& dying, const
 }
 
 void RegisterFile::repack(std::span<const Value> sources, unsigned results, bool results_reuse_sources) {
-    for (const TempId temp : residents())
-        lift(lifted_.emplace_back(temp));
+    for (const TempId temp : holders_)
+        if (temp != 0)
+            lift(lifted_.emplace_back(temp));
     RegisterSet for_results;
     for_results.add(0, results);
     for (const unsigned wanted : {4, 2, 1}) {

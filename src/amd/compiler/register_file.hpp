@@ -10,23 +10,26 @@ inline constexpr unsigned no_register = UINT16_MAX;
 
 class RegisterSet {
 public:
-    void add(unsigned first, unsigned count = 1) {
-        for (unsigned reg = first; reg < first + count; ++reg)
-            words_[reg / 64] |= uint64_t{1} << reg % 64;
+    void add(unsigned first, unsigned count) {
+        words_[first / 64] |= mask(first, count);
+        if (first % 64 + count > 64)
+            add(first / 64 * 64 + 64, first % 64 + count - 64);
     }
-    void remove(unsigned first, unsigned count = 1) {
-        for (unsigned reg = first; reg < first + count; ++reg)
-            words_[reg / 64] &= ~(uint64_t{1} << reg % 64);
-    }
+    // One register, or an aligned pair.
+    void remove(unsigned first, unsigned count) { words_[first / 64] &= ~mask(first, count); }
     bool has(unsigned reg) const { return reg < all_vgprs && (words_[reg / 64] >> reg % 64 & 1); }
     bool has_all(unsigned first, unsigned count) const;
     bool has_any(unsigned first, unsigned count) const;
     RegisterSet without(const RegisterSet& other) const;
     // The first or the last run that the set has, or no_register.
     unsigned find(unsigned count, unsigned alignment, unsigned from = 0) const;
-    unsigned find_last(unsigned count, unsigned alignment, unsigned end) const;
+    unsigned find_last(unsigned count, unsigned end) const;
 
 private:
+    static uint64_t mask(unsigned first, unsigned count) {
+        return (count < 64 ? (uint64_t{1} << count) - 1 : ~uint64_t{0}) << first % 64;
+    }
+
     std::array<uint64_t, all_vgprs / 64> words_{};
 };
 
@@ -47,11 +50,26 @@ public:
     }
     unsigned where(TempId temp) const { return places_[temp]; }
     TempId holder(unsigned reg) const { return holders_[reg]; }
-    // Each once, in the order of their registers.
-    std::vector<TempId> residents() const;
+    bool has_room(unsigned reg, unsigned count) const {
+        return vacant_.has_all(reg, count) && (reg & (alignment(count) - 1)) == 0;
+    }
 
-    void put(TempId temp, unsigned reg);
-    void remove(TempId temp);
+    // VCC and the registers of a launch may lie past the size; they are never vacant.
+    void put(TempId temp, unsigned reg) {
+        const unsigned size = size_of(temp);
+        places_[temp] = reg;
+        holders_[reg] = holders_[reg + size - 1] = temp;
+        vacant_.remove(reg, size);
+        high_water_ = std::max(high_water_, reg + 1);
+    }
+    void remove(TempId temp) {
+        const unsigned size = size_of(temp);
+        const unsigned reg = std::exchange(places_[temp], no_register);
+        holders_[reg] = holders_[reg + size - 1] = 0;
+        if (reg < size_)
+            vacant_.add(reg, size);
+    }
+    // Afterwards where() means nothing for what the file held.
     void clear();
 
     // The rest prepares for one instruction, and notes the moves in `moves`. They happen all at once.
@@ -75,6 +93,7 @@ private:
     Bank bank_;
     unsigned size_;
     unsigned high_water_ = 0;
+    RegisterSet all_;
     RegisterSet vacant_;
     std::array<TempId, all_vgprs> holders_{};
     std::vector<uint16_t> places_; // by temporary

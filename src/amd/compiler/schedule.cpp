@@ -12,7 +12,7 @@ constexpr size_t max_refusals = 4;
 
 // Nothing moves above one of these.
 bool is_fence(const Instr& instr) {
-    if (instr.kind == Kind::memory || instr.kind == Kind::exp)
+    if (instr.kind == Kind::memory || instr.kind == Kind::exp || instr.kind == Kind::keep)
         return false;
     return !instr.is_pure();
 }

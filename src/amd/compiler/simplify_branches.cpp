@@ -9,10 +9,11 @@ namespace {
 
 constexpr size_t max_idle_instructions = 6; // cheaper to run for no lane than to branch around
 
-bool is_idle_move(const Instr* instr) {
+bool does_nothing(const Instr* instr) {
     const bool moves =
         instr->is_alu(Op::v_mov_b32) || instr->is_alu(Op::s_mov_b32) || instr->is_alu(Op::s_mov_b64);
-    return moves && instr->src(0).is_temp() && instr->src(0).reg == instr->def().reg;
+    return instr->kind == Kind::keep ||
+           (moves && instr->src(0).is_temp() && instr->src(0).reg == instr->def().reg);
 }
 
 class BranchSimplifier {
@@ -21,7 +22,7 @@ public:
 
     void run() {
         for (Block& block : blocks_)
-            std::erase_if(block.instrs, is_idle_move);
+            std::erase_if(block.instrs, does_nothing);
         for (Block& block : blocks_)
             if (block.has_branch())
                 drop_empty_arm(block);

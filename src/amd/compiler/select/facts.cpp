@@ -84,6 +84,7 @@ public:
     bool run(bool give_up) {
         give_up_ = give_up;
         changed_ = false;
+        facts_.differentiated.clear();
         for (nir::Id id = 1; id < function_.size(); ++id) {
             const nir::Instr& instr = function_[id];
             if (nir::has_trait(instr.op, nir::op_flow))
@@ -92,6 +93,8 @@ public:
                 last_discard_ = id;
             else if (fact(id).used != 0)
                 value(id, instr);
+            if (!branches_.empty() && nir::has_trait(instr.op, nir::op_derivative) && fact(id).used != 0)
+                note_differentiated(instr.src[nir::is_alu(instr.op) ? 0 : nir::tex_coord]);
         }
         return changed_;
     }
@@ -104,6 +107,14 @@ private:
     };
 
     Fact& fact(nir::Id id) { return facts_.by_id[id]; }
+
+    void note_differentiated(nir::Value value) {
+        for (unsigned i = 0; i < value.components(); ++i) {
+            const nir::Instr& def = function_.def(value);
+            facts_.differentiated.emplace_back(branches_[0],
+                                               def.op == nir::Op::vec ? def.src[value.lane(i)] : value[i]);
+        }
+    }
 
     // Returns whether it learned something.
     bool value(nir::Id id, const nir::Instr& instr) {

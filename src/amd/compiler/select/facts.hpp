@@ -29,6 +29,8 @@ struct Facts {
     std::vector<Fact> by_id;
     // Before this instruction, which is in no branch or loop, EXEC may hold helper and discarded lanes.
     nir::Id masked_end = 0;
+    // The scalars whose derivatives are taken within a divergent branch, after the outermost such if_begin.
+    std::vector<std::pair<nir::Id, nir::Value>> differentiated;
     bool whole_quads = false;
     bool any_loop_sheds = false;
 };

@@ -149,10 +149,25 @@ void Selector::skip_if_idle(Join& join, bool optional) {
     leave_linearly(join, Block::taken);
 }
 
+// GLSL leaves derivatives undefined in a divergent branch, but programs count on those of inputs and of
+// values from before it. These stay whole if they are computed ahead of the branch and live past it.
+std::vector<Value> Selector::values_for_derivatives(nir::Id if_begin) {
+    std::vector<Value> kept;
+    for (const auto& [branch, value] : std::ranges::equal_range(facts_.differentiated, if_begin, {},
+                                                                &std::pair<nir::Id, nir::Value>::first)) {
+        if (f_.def(value).op == nir::Op::load_input)
+            load_input(value.id());
+        if (get(value).is_vgpr())
+            kept.push_back(get(value).unmodified());
+    }
+    return kept;
+}
+
 void Selector::branch(nir::Id begin) {
     const nir::Id middle = f_[begin].flow.link;
     const nir::Id end = f_.end_of(begin);
     const Value condition = get(f_[begin].src[0]);
+    const std::vector<Value> kept = values_for_derivatives(begin);
     if (!facts_.is_divergent(f_[begin].src[0])) {
         uniform_branch(begin, condition);
     } else if (f_.falls_into(middle) || middle + 1 != end) {
@@ -163,6 +178,8 @@ void Selector::branch(nir::Id begin) {
             values_[phi][component] = get(f_.sources(f_[phi])[1], component);
         });
     }
+    for (const Value value : reachable_ ? kept : std::span<const Value>())
+        b_.add({.kind = Kind::keep}, {}, {value});
 }
 
 void Selector::uniform_branch(nir::Id begin, Value condition) {

@@ -132,9 +132,10 @@ Value Selector::interpolate(uint8_t slot, unsigned channel, const nir::IoSlot& h
 void Selector::load_input(nir::Id id) {
     const nir::Instr::Io io = f_[id].io;
     for (const unsigned i : SetBits(facts_[id].used))
-        values_[id][i] = shader_.stage() == nir::Stage::vertex
-                             ? attributes_[io.slot % attributes_.size()][io.component + i]
-                             : interpolate(io.slot, io.component + i, shader_.info.inputs[io.slot]);
+        if (values_[id][i].is_undef())
+            values_[id][i] = shader_.stage() == nir::Stage::vertex
+                                 ? attributes_[io.slot % attributes_.size()][io.component + i]
+                                 : interpolate(io.slot, io.component + i, shader_.info.inputs[io.slot]);
 }
 
 Value Selector::fragment_value(nir::SystemValue value, unsigned component) {

@@ -74,6 +74,7 @@ private:
     void arrive(const Join& join);
     void start_block(BlockId logical_pred);
     void skip_if_idle(Join& join, bool optional);
+    std::vector<Value> values_for_derivatives(nir::Id if_begin);
     void branch(nir::Id begin);
     void uniform_branch(nir::Id begin, Value condition);
     void divergent_branch(nir::Id begin, Value condition);

@@ -1,5 +1,5 @@
 // A value that only one arm of a branch uses is computed at the start of that arm. Nothing enters a loop, and
-// nothing moves that reads neighbouring fragments or memory that can change.
+// nothing moves that reads neighbouring fragments, that they read, or that reads memory that can change.
 #include "compiler/nir/analysis/regions.hpp"
 #include "compiler/nir/passes/passes.hpp"
 #include "compiler/nir/passes/reposition.hpp"
@@ -52,6 +52,10 @@ bool sink_values(PassContext& pass) {
         if (function[id].op != Op::phi) {
             for (const Value source : function.sources(function[id]))
                 note_use(source, region);
+        }
+        if (has_trait(function[id].op, op_derivative)) {
+            const Value differentiated = function[id].src[is_alu(function[id].op) ? 0 : tex_coord];
+            note_use(differentiated, regions.index_of(differentiated.id()));
         }
     }
     return editor.finish();
