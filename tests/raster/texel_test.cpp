@@ -74,7 +74,7 @@ TEST(Codec, NarrowsToHalvesAsIeeeDoes) {
     std::mt19937 random(2);
     for (int round = 0; round < 100000; ++round) {
         const float value = std::ldexp(static_cast<int16_t>(random()), static_cast<int>(random() % 48) - 42);
-        ASSERT_EQ(narrow_to_half(value), float_to_half(value)) << value;
+        ASSERT_EQ(narrow_to_halves(Float4{value})[0], float_to_half(value)) << value;
     }
 }
 

@@ -32,29 +32,23 @@ float srgb_byte_to_linear(uint32_t byte) {
     return table[byte];
 }
 
-// The magnitude of a float with five exponent bits. Overflow gives infinity.
-uint32_t narrow_magnitude(float value, unsigned mantissa_bits) {
+// With five exponent bits and no sign. Only infinity becomes infinity.
+uint32_t encode_small_float(float value, unsigned mantissa_bits) {
     const uint32_t infinity = 31U << mantissa_bits;
-    if (std::isnan(value))
-        return infinity | 1U << (mantissa_bits - 1);
-    const float magnitude = std::min(std::abs(value), 0x1p17F);
+    if (std::isnan(value) || value == INFINITY)
+        return infinity | std::isnan(value);
+    const float magnitude = saturate(value, 0.0F, 0x1p16F);
     const int exponent = std::max(static_cast<int>(std::bit_cast<uint32_t>(magnitude) >> 23) - 127, -14);
     const auto scale = std::bit_cast<float>((127 + mantissa_bits - exponent) << 23);
     // The leading one, and a carry out of the mantissa, both add to the exponent.
     const auto steps = static_cast<uint32_t>(std::lrint(magnitude * scale));
-    return std::min((static_cast<uint32_t>(exponent + 14) << mantissa_bits) + steps, infinity);
+    return std::min((static_cast<uint32_t>(exponent + 14) << mantissa_bits) + steps, infinity - 1);
 }
 
 uint32_t encode_real(float value, unsigned bits) {
     if (bits == 32)
         return std::bit_cast<uint32_t>(value);
-    if (bits == 16)
-        return narrow_to_half(value);
-    if (value < 0)
-        return 0;
-    const unsigned mantissa_bits = bits - 5;
-    const uint32_t narrow = narrow_magnitude(value, mantissa_bits);
-    return std::isfinite(value) ? std::min(narrow, (31U << mantissa_bits) - 1) : narrow;
+    return bits == 16 ? narrow_to_halves(Float4{value})[0] : encode_small_float(value, bits - 5);
 }
 
 uint32_t decode_channel(uint32_t raw, unsigned bits, Number number) {
@@ -103,7 +97,8 @@ void encode_shared_exponent(const Codec& codec, Texel texel, uint8_t* bytes) {
     const Float4 value = as_floats(codec.clamp(texel));
     const float largest = std::max({value[0], value[1], value[2]});
     const auto steps = [](float channel, int exponent) {
-        return static_cast<uint64_t>(std::ldexp(double{channel}, shared_bias + shared_mantissa_bits - exponent) + 0.5F);
+        return static_cast<uint64_t>(
+            std::ldexp(double{channel}, shared_bias + shared_mantissa_bits - exponent) + 0.5F);
     };
     int exponent = 0;
     while (steps(largest, exponent) > 511)
@@ -126,9 +121,10 @@ void encode_unorm8x4(const Codec&, Texel texel, uint8_t* bytes) {
 
 template <unsigned Count>
 Texel decode_words(const Codec& codec, const uint8_t* bytes) {
-    std::array<uint32_t, 4> words = {0, 0, 0, codec.one()};
-    std::memcpy(words.data(), bytes, Count * 4);
-    return Texel{words[0], words[1], words[2], words[3]};
+    std::array<uint32_t, Count> words;
+    std::memcpy(words.data(), bytes, sizeof words);
+    const auto word = [&](unsigned i, uint32_t absent) { return i < Count ? words[i] : absent; };
+    return Texel{words[0], word(1, 0), word(2, 0), word(3, codec.one())};
 }
 
 template <unsigned Count>
@@ -140,10 +136,6 @@ void encode_words(const Codec&, Texel texel, uint8_t* bytes) {
 
 float srgb_to_linear(float encoded) {
     return encoded <= 0.04045F ? encoded / 12.92F : std::pow((encoded + 0.055F) / 1.055F, 2.4F);
-}
-
-uint16_t narrow_to_half(float value) {
-    return (std::signbit(value) ? 0x8000 : 0) | narrow_magnitude(value, 10);
 }
 
 Codec::Codec(std::array<uint8_t, 4> bits, Number number)

@@ -56,6 +56,17 @@ inline Float4 widen_halves(Texel halves) {
     return as_floats(wide | (halves & 0x8000) << 16);
 }
 
-uint16_t narrow_to_half(float value);
+// Rounds to nearest, ties to even.
+inline Texel narrow_to_halves(Float4 value) {
+    const Texel magnitude = as_texel(value) & 0x7fffffff;
+    const Texel normal = (magnitude - (112U << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
+    // Beside 0.5, a float's last bit is worth as much as a subnormal half's.
+    const Texel tiny = as_texel(as_floats(magnitude) + 0.5F) - as_texel(splat(0.5F));
+    const Texel huge = magnitude > 0x7f800000 ? Texel{} + 0x7e00 : Texel{} + 0x7c00;
+    return (magnitude < (113U << 23)   ? tiny
+            : magnitude < (143U << 23) ? normal
+                                       : huge) |
+           (as_texel(value) >> 16 & 0x8000);
+}
 
 } // namespace tepui::sim

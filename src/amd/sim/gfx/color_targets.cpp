@@ -162,7 +162,8 @@ void ColorTargets::write(const Wave& wave, std::span<const Quad> quads) {
     }
 }
 
-void ColorTargets::write(const Target& target, const Wave& wave, std::span<const Quad> quads) {
+[[gnu::flatten]] void ColorTargets::write(const Target& target, const Wave& wave,
+                                          std::span<const Quad> quads) {
     for (unsigned lane = 0; lane < quads.size() * 4; ++lane) {
         const Quad& quad = quads[lane / 4];
         const unsigned coverage = stored_coverage(quad.alive[lane % 4], target.samples);

@@ -114,16 +114,6 @@ Texel ImageView::reorder(Texel stored) const {
     return Texel{choices[selects[0]], choices[selects[1]], choices[selects[2]], choices[selects[3]]};
 }
 
-Texel ImageView::unselect(Texel value) const {
-    if (plain_selects)
-        return value;
-    Texel stored{};
-    for (unsigned i = 4; i-- > 0;)
-        if (selects[i] >= DstSel::X)
-            stored[selects[i] - DstSel::X] = value[i];
-    return stored;
-}
-
 ImageView decode_image(const ImageWords& words, const Chip& chip) {
     ImageView view;
     view.words = words;

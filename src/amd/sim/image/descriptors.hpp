@@ -16,9 +16,8 @@ struct ImageView {
     std::array<uint8_t, 4> selects{}; // DstSel
     bool plain_selects = false;
 
-    // From stored channels to those of the shader, and back.
+    // From stored channels to those of the shader.
     Texel select(Texel stored) const { return plain_selects ? stored : reorder(stored); }
-    Texel unselect(Texel value) const;
 
 private:
     Texel reorder(Texel stored) const;

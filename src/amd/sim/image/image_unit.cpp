@@ -60,7 +60,7 @@ public:
             level_ = reader_.next(instruction.a16);
     }
 
-    void load() const {
+    [[gnu::flatten]] void load() const {
         const TexelFormat* format = image_.texture.format;
         for (unsigned lane : SetBits(instruction_.exec)) {
             const Place at = place(lane);
@@ -71,14 +71,16 @@ public:
         }
     }
 
-    void store() const {
+    [[gnu::flatten]] void store() const {
         const TexelFormat* format = image_.texture.format;
-        if (format && format->block)
+        if (!format)
+            return;
+        if (format->block)
             fault("a compressed image can't be stored to");
+        const StoreData data(instruction_, image_.selects, format->codec.number());
         for (unsigned lane : SetBits(instruction_.exec))
             if (uint8_t* bytes = reach(lane))
-                format->codec.encode(image_.unselect(get_data(instruction_, lane, format->codec.number())),
-                                     bytes);
+                format->codec.encode(data.at(lane), bytes);
     }
 
     void atomic() const {
@@ -89,9 +91,10 @@ public:
         for (unsigned lane : SetBits(instruction_.exec)) {
             uint32_t old = 0;
             if (uint8_t* bytes = reach(lane)) {
-                const Texel data = get_data(instruction_, lane, Number::uint);
+                const uint32_t* data = instruction_.data + lane;
+                const uint32_t expected = instruction_.dmask == 3 ? data[ImageInstruction::row_length] : 0;
                 std::memcpy(&old, bytes, sizeof old);
-                const uint32_t result = after_atomic(instruction_.opcode, old, data[0], data[1]);
+                const uint32_t result = after_atomic(instruction_.opcode, old, *data, expected);
                 std::memcpy(bytes, &result, sizeof result);
             }
             if (instruction_.glc)
@@ -126,11 +129,11 @@ private:
     Port& port_;
     AddressReader reader_;
     Coordinates at_;
-    AddressPart level_;
+    LaneValues level_;
 };
 
 void report_size(const ImageInstruction& instruction, const ImageView& image) {
-    const AddressPart wanted = AddressReader(instruction).next(instruction.a16);
+    const LaneValues wanted = AddressReader(instruction).next(instruction.a16);
     const Texture& texture = image.texture;
     for (unsigned lane : SetBits(instruction.exec)) {
         Texel size = {0, 0, 0, texture.level_count};

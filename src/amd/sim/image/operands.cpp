@@ -1,7 +1,7 @@
 #include "amd/sim/image/operands.hpp"
 
+#include "amd/hw/layouts.hpp"
 #include "sim/fault.hpp"
-#include "util/bits.hpp"
 
 namespace tepui::amd::sim {
 namespace {
@@ -17,19 +17,15 @@ enum ImageDim : uint8_t {
     dim_msaa_array
 };
 
-uint32_t& data_word(const ImageInstruction& instruction, unsigned row, unsigned lane) {
-    return instruction.data[row * ImageInstruction::row_length + lane];
-}
-
 } // namespace
 
-AddressPart AddressReader::next(bool half) {
+LaneValues AddressReader::next(bool half) {
     if (!half)
         align();
     const unsigned row = position_ / 2;
     if (row >= instruction_.addresses.size() || !instruction_.addresses[row])
         fault("the instruction needs more than {} address registers", row);
-    const AddressPart part(instruction_.addresses[row], half, position_ % 2 * 16);
+    const LaneValues part(instruction_.addresses[row], half, position_ % 2 * 16);
     position_ += half ? 1 : 2;
     return part;
 }
@@ -50,33 +46,17 @@ unsigned gradient_count(unsigned dim) {
     return dim == dim_1d || dim == dim_1d_array ? 1 : dim == dim_3d ? 3 : 2;
 }
 
-void put_data(const ImageInstruction& instruction, unsigned lane, Texel value, unsigned mask, bool integer) {
-    unsigned count = 0;
-    for (unsigned channel : SetBits(mask)) {
-        if (instruction.d16) {
-            const uint32_t half =
-                integer ? value[channel] & 0xffff : narrow_to_half(as_floats(value)[channel]);
-            uint32_t& word = data_word(instruction, count / 2, lane);
-            word = count % 2 ? word | half << 16 : half;
-        } else {
-            data_word(instruction, count, lane) = value[channel];
-        }
-        ++count;
+StoreData::StoreData(const ImageInstruction& instruction, const std::array<uint8_t, 4>& selects,
+                     Number number)
+    : halves_(instruction.d16), number_(number) {
+    // Where several channels select the same one, the first wins.
+    for (unsigned channel = 4; channel-- > 0;) {
+        if (selects[channel] < DstSel::X || !(instruction.dmask >> channel & 1))
+            continue;
+        const unsigned place = std::popcount(instruction.dmask & low_bits(channel));
+        const uint32_t* row = instruction.data + (halves_ ? place / 2 : place) * ImageInstruction::row_length;
+        parts_[selects[channel] - DstSel::X] = LaneValues(row, halves_, place % 2 * 16);
     }
-}
-
-Texel get_data(const ImageInstruction& instruction, unsigned lane, Number number) {
-    std::array<uint32_t, 4> words{};
-    unsigned count = 0;
-    for (unsigned channel : SetBits(instruction.dmask & 0xfU)) {
-        words[channel] = instruction.d16 ? data_word(instruction, count / 2, lane) >> count % 2 * 16 & 0xffff
-                                         : data_word(instruction, count, lane);
-        ++count;
-    }
-    const Texel value = {words[0], words[1], words[2], words[3]};
-    if (!instruction.d16 || number == Number::uint)
-        return value;
-    return number == Number::sint ? (value ^ 0x8000) - 0x8000 : as_texel(widen_halves(value));
 }
 
 } // namespace tepui::amd::sim

@@ -3,14 +3,15 @@
 
 #include "amd/sim/image/image_unit.hpp"
 #include "sim/texel/codec.hpp"
+#include "util/bits.hpp"
 
 namespace tepui::amd::sim {
 
-// One number of an address. An absent one reads as zero.
-class AddressPart {
+// One number in each lane of a register. An absent one reads as zero.
+class LaneValues {
 public:
-    AddressPart() = default;
-    AddressPart(const uint32_t* row, bool half, unsigned shift) : row_(row), half_(half), shift_(shift) {}
+    LaneValues() = default;
+    LaneValues(const uint32_t* row, bool half, unsigned shift) : row_(row), half_(half), shift_(shift) {}
 
     uint32_t integer(unsigned lane) const { return half_ ? row_[lane] >> shift_ & 0xffff : row_[lane]; }
     float real(unsigned lane) const {
@@ -30,7 +31,7 @@ class AddressReader {
 public:
     explicit AddressReader(const ImageInstruction& instruction) : instruction_(instruction) {}
 
-    AddressPart next(bool half);
+    LaneValues next(bool half);
     // Skips the rest of a half-used register.
     void align() { position_ += position_ % 2; }
 
@@ -43,15 +44,44 @@ struct Coordinates {
     // Takes those that the instruction's DIM calls for.
     Coordinates(AddressReader& reader, const ImageInstruction& instruction);
 
-    AddressPart x, y, z; // z is also the layer or face
-    AddressPart sample;
+    LaneValues x, y, z; // z is also the layer or face
+    LaneValues sample;
 };
 
 // How many coordinates of a DIM have gradients.
 unsigned gradient_count(unsigned dim);
 
-// The channels of `mask`, packed into the data registers; as 16-bit values if the instruction says so.
-void put_data(const ImageInstruction& instruction, unsigned lane, Texel value, unsigned mask, bool integer);
-Texel get_data(const ImageInstruction& instruction, unsigned lane, Number number);
+// Packs the channels of `mask` into the data registers; as 16-bit values if the instruction says so.
+inline void put_data(const ImageInstruction& instruction, unsigned lane, Texel value, unsigned mask,
+                     bool integer) {
+    uint32_t* word = instruction.data + lane;
+    if (instruction.d16)
+        value = integer ? value & 0xffff : narrow_to_halves(as_floats(value));
+    bool high = false;
+    for (unsigned channel : SetBits(mask)) {
+        *word = high ? *word | value[channel] << 16 : value[channel];
+        high = instruction.d16 && !high;
+        word += high ? 0 : ImageInstruction::row_length;
+    }
+}
+
+// The data of a store, in the image's stored channels: the reverse of the selects that a load goes through.
+class StoreData {
+public:
+    StoreData(const ImageInstruction& instruction, const std::array<uint8_t, 4>& selects, Number number);
+
+    Texel at(unsigned lane) const {
+        const Texel value = {parts_[0].integer(lane), parts_[1].integer(lane), parts_[2].integer(lane),
+                             parts_[3].integer(lane)};
+        if (!halves_ || number_ == Number::uint)
+            return value;
+        return number_ == Number::sint ? (value ^ 0x8000) - 0x8000 : as_texel(widen_halves(value));
+    }
+
+private:
+    std::array<LaneValues, 4> parts_;
+    bool halves_;
+    Number number_;
+};
 
 } // namespace tepui::amd::sim

@@ -37,7 +37,7 @@ struct SampleOpcode {
     bool uses_quad() const { return lod() <= clamped || has_bias(); }
 };
 
-using Gradients = std::array<std::array<AddressPart, 3>, 2>;
+using Gradients = std::array<std::array<LaneValues, 3>, 2>;
 
 Gradients read_gradients(AddressReader& reader, SampleOpcode opcode, unsigned dim) {
     Gradients parts;
@@ -52,17 +52,17 @@ Gradients read_gradients(AddressReader& reader, SampleOpcode opcode, unsigned di
 // The members are in the order of the registers.
 struct SampleAddress {
     SampleAddress(AddressReader reader, SampleOpcode opcode, const ImageInstruction& instruction)
-        : offset(opcode.has_offset() ? reader.next(false) : AddressPart()),
-          bias(opcode.has_bias() ? reader.next(instruction.a16) : AddressPart()),
-          reference(opcode.compares() ? reader.next(false) : AddressPart()),
+        : offset(opcode.has_offset() ? reader.next(false) : LaneValues()),
+          bias(opcode.has_bias() ? reader.next(instruction.a16) : LaneValues()),
+          reference(opcode.compares() ? reader.next(false) : LaneValues()),
           gradients(read_gradients(reader, opcode, instruction.dim)), at(reader, instruction),
-          lod(opcode.lod() == SampleOpcode::given ? reader.next(instruction.a16) : AddressPart()),
-          clamp(opcode.has_clamp() ? reader.next(instruction.a16) : AddressPart()) {}
+          lod(opcode.lod() == SampleOpcode::given ? reader.next(instruction.a16) : LaneValues()),
+          clamp(opcode.has_clamp() ? reader.next(instruction.a16) : LaneValues()) {}
 
-    AddressPart offset, bias, reference;
+    LaneValues offset, bias, reference;
     Gradients gradients;
     Coordinates at;
-    AddressPart lod, clamp;
+    LaneValues lod, clamp;
 };
 
 class WaveSampler {
@@ -125,7 +125,7 @@ private:
 
     void complete(Lookup& lookup, unsigned lane) const {
         if (opcode_.has_gradients()) {
-            const auto along = [&](const std::array<AddressPart, 3>& parts) {
+            const auto along = [&](const std::array<LaneValues, 3>& parts) {
                 return Float4{parts[0].real(lane), parts[1].real(lane), parts[2].real(lane)};
             };
             lookup.footprint = sampler_.footprint(along(address_.gradients[0]), along(address_.gradients[1]));
