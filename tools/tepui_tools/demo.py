@@ -14,7 +14,7 @@ from .stacks import Stack, tepui_stack
 
 SCENES = ("build", "texture", "shading:shading=phong", "bump:bump-render=normals", "pulsar", "jellyfish",
           "shadow", "ideas")
-FRAME_SCENE = "jellyfish"
+FRAME_SCENE = "shading:shading=phong"  # opaque: weston-screenshooter garbles a see-through frame
 FRAME_OPTIONS = ("--use-pixman", "--width=800", "--height=600")
 
 
