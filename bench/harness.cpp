@@ -34,6 +34,8 @@ void open_context(bool is_es) {
 }
 
 void attach_shader(GLuint program, GLenum stage, const std::string& text) {
+    if (text.empty())
+        return;
     const GLuint shader = glCreateShader(stage);
     const char* source = text.c_str();
     glShaderSource(shader, 1, &source, nullptr);

@@ -79,7 +79,8 @@ Registry& registry() {
 }
 
 // A program's exit handlers may tidy up after those of a Vulkan layer or driver have run. So at exit, pending
-// work is finished and what is alive is kept for good. The main thread's destructors run ahead of all handlers.
+// work is finished and what is alive is kept for good. The main thread's destructors run ahead of all
+// handlers.
 struct KeepAllAtExit {
     ~KeepAllAtExit() {
         if (process != getpid()) // a forked child has none of the other threads

@@ -107,7 +107,8 @@ class Peer:
         manifest = manifest or self.lavapipe_manifest
         words = ["env", f"VK_DRIVER_FILES={manifest}", f"VK_ICD_FILENAMES={manifest}", "NODEVICE_SELECT=1"]
         # Where the release brings newer copies of these, it fails to load after the system's.
-        newer = [path for name in ("libstdc++.so.6", "libdrm.so.2") if (path := self.library_dir / name).exists()]
+        names = ("libstdc++.so.6", "libdrm.so.2", "libxcb.so.1", "libxcb-dri3.so.0", "libxcb-present.so.0")
+        newer = [path for name in names if (path := self.library_dir / name).exists()]
         return [*words, "LD_PRELOAD=" + ":".join(map(str, [*os.getenv("LD_PRELOAD", "").split(), *newer]))]
 
 
