@@ -97,8 +97,7 @@ void encode_shared_exponent(const Codec& codec, Texel texel, uint8_t* bytes) {
     const Float4 value = as_floats(codec.clamp(texel));
     const float largest = std::max({value[0], value[1], value[2]});
     const auto steps = [](float channel, int exponent) {
-        return static_cast<uint64_t>(
-            std::ldexp(double{channel}, shared_bias + shared_mantissa_bits - exponent) + 0.5F);
+        return std::llround(std::ldexp(channel, shared_bias + shared_mantissa_bits - exponent));
     };
     int exponent = 0;
     while (steps(largest, exponent) > 511)

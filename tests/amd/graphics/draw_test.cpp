@@ -2,6 +2,8 @@
 #include "amd/sim/gfx/graphics.hpp"
 #include "amd/sim/gfx/topology.hpp"
 
+#include <cmath>
+
 namespace tepui::amd::sim {
 namespace {
 
@@ -59,7 +61,7 @@ protected:
     std::string row(unsigned y) const {
         std::string text;
         for (unsigned x = 0; x < 8; ++x)
-            text += std::to_string(static_cast<int>(std::bit_cast<float>(data[y * 64 + x]) * 10 + 0.5));
+            text += std::to_string(std::lround(std::bit_cast<float>(data[y * 64 + x]) * 10));
         return text;
     }
 
@@ -77,7 +79,7 @@ protected:
     std::string refusal(Field field, uint32_t value) {
         const uint32_t sound = registers[field];
         registers.set(field, value);
-        const std::string message = fault_of([&] { fill(0.5); });
+        std::string message = fault_of([&] { fill(0.5); });
         registers.set(field, sound);
         return message;
     }

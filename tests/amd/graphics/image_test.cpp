@@ -109,7 +109,7 @@ TEST_F(ImageTest, RefusesWhatItLacks) {
     const auto refusal = [&](Field which, uint32_t value) {
         const auto sound = image;
         set({{which, value}});
-        const std::string message = fault_of([&] { execute(load, {}); });
+        std::string message = fault_of([&] { execute(load, {}); });
         image = sound;
         return message;
     };

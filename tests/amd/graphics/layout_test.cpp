@@ -104,11 +104,11 @@ TEST(ImageLayout, NoTwoTexelsOverlap) {
 TEST(ImageLayout, RefusesWhatTheChipLacks) {
     using tepui::sim::Fault;
     const uint32_t config = chips[0].gb_addr_config;
-    EXPECT_THROW(ImageLayout({config, 4}).level(0), Fault);
-    EXPECT_THROW(ImageLayout({config, SwizzleMode::LINEAR, 2, 1}).level(0), Fault);
-    EXPECT_THROW(ImageLayout({config, SwizzleMode::SW_4KB_D, 2, 0, true}).level(0), Fault);
-    EXPECT_THROW(ImageLayout({config, SwizzleMode::SW_4KB_S}, 256).level(0), Fault);
-    EXPECT_THROW(ImageLayout({config, SwizzleMode::SW_4KB_S}).level(1), Fault);
+    EXPECT_THROW((ImageLayout{{config, 4}}.level(0)), Fault);
+    EXPECT_THROW((ImageLayout{{config, SwizzleMode::LINEAR, 2, 1}}.level(0)), Fault);
+    EXPECT_THROW((ImageLayout{{config, SwizzleMode::SW_4KB_D, 2, 0, true}}.level(0)), Fault);
+    EXPECT_THROW((ImageLayout{{config, SwizzleMode::SW_4KB_S}, 256}.level(0)), Fault);
+    EXPECT_THROW((ImageLayout{{config, SwizzleMode::SW_4KB_S}}.level(1)), Fault);
 }
 
 } // namespace

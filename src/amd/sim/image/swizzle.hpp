@@ -3,7 +3,7 @@
 
 #include "sim/texel/surface.hpp"
 
-#include <compare>
+#include <bit>
 
 namespace tepui::amd::sim {
 
@@ -14,7 +14,9 @@ struct SwizzleKey {
     uint8_t samples_log2 = 0;
     bool volume = false;
 
-    auto operator<=>(const SwizzleKey&) const = default;
+    bool operator<(const SwizzleKey& other) const {
+        return std::bit_cast<uint64_t>(*this) < std::bit_cast<uint64_t>(other);
+    }
 };
 
 struct Swizzle : tepui::sim::Tiling {
