@@ -101,6 +101,11 @@ class Peer:
         vulkan = [] if self.runs_on_system_lavapipe else self.vulkan_wrapper()
         return [*vulkan, "env", *(f"{name}={value}" for name, value in settings.items())]
 
+    def null_node_wrapper(self, gpu: str) -> list[str]:
+        """The words that give a command this release's own AMD render node, which executes nothing."""
+        self.fetch()
+        return ["env", f"LD_PRELOAD={self.library_dir / 'libamdgpu_noop_drm_shim.so'}", f"AMDGPU_GPU_ID={gpu}"]
+
     def vulkan_wrapper(self, manifest: Path | None = None) -> list[str]:
         """The words that give a command this release's lavapipe, or a driver over it, and no other."""
         self.fetch()

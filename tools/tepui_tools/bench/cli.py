@@ -13,11 +13,12 @@ from ..common import ToolError, build_dir
 from ..peers import PEERS, available_peers
 from ..progress import Progress
 from ..stacks import Stack, tepui_stack
-from .measure import (Device, Figures, gl_bench, glmark2_programs, mesa_contenders, null_device, real_device,
-                      run_counted)
+from .measure import (Device, Figures, gl_bench, glmark2_programs, mesa_contenders, null_device, null_radeon,
+                      radeonsi_contenders, real_device, run_counted)
 
 ES2_DRAW_CASES = ["none", "uniform", "texture", "vertex array", "blend", "program", "orphan a buffer"]
 DRAW_CASES = [*ES2_DRAW_CASES, "block range"]
+TARGETS = {"zink": ("spirv", "SPIR-V"), "radeon": ("gfx1030", "GFX10.3")}  # of each driver's compiler
 
 Measure = Callable[[Stack], Figures]
 
@@ -82,8 +83,8 @@ def measure_glmark2(device: Device, files: list[str], stack: Stack) -> Figures:
 def measure_corpus(device: Device, files: list[str], tepui: Stack, stack: Stack) -> Figures:
     """Desktop shaders. Tepui has no desktop context to draw with, so its side is all of `tepui compile`."""
     if stack is tepui:
-        usage = run_counted([], [str(build_dir() / "src/tools/tepui"), "compile", "--target", "spirv", "--stats",
-                                 *files])
+        usage = run_counted([], [str(build_dir() / "src/tools/tepui"), "compile", "--target",
+                                 TARGETS[tepui.name][0], "--stats", *files])
         cpu_ms = usage.cpu_ms
     else:
         figures, usage = gl_bench(replace(stack, api="gl"), device, ["compile", *files])
@@ -91,10 +92,10 @@ def measure_corpus(device: Device, files: list[str], tepui: Stack, stack: Stack)
     return {f"{len(files)} programs, CPU ms": cpu_ms}
 
 
-def measure_start(device: Device, floor_ms: float, stack: Stack) -> Figures:
+def measure_start(device: Device, floor_ms: float | None, stack: Stack) -> Figures:
     usage = gl_bench(stack, device, ["start"])[1]
-    return {"CPU ms": usage.cpu_ms, "CPU ms, less opening Vulkan": max(usage.cpu_ms - floor_ms, 0.1),
-            "peak MiB": usage.peak_mib}
+    above = {"CPU ms, less opening Vulkan": max(usage.cpu_ms - floor_ms, 0.1)} if floor_ms else {}
+    return {"CPU ms": usage.cpu_ms, **above, "peak MiB": usage.peak_mib}
 
 
 def shader_tests(paths: Iterable[Path]) -> list[str]:
@@ -112,16 +113,19 @@ def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tup
         yield "CPU ms from GLSL to first draw", partial(measure_glmark2, device, glmark2_programs()), args.rounds
     if "compile" in args.only and args.shaders and device.kind == "null":
         files = shader_tests(args.shaders)
-        yield "To SPIR-V; Mesa to first draw", partial(measure_corpus, device, files, tepui), args.rounds
+        yield (f"To {TARGETS[args.driver][1]}; Mesa to first draw", partial(measure_corpus, device, files, tepui),
+               args.rounds)
     if "start" in args.only:
-        floor = min(run_counted(device.wrapper, [str(build_dir() / "bench/vulkan_start")]).cpu_ms for _ in range(10))
+        vulkan_start = [str(build_dir() / "bench/vulkan_start")]
+        floor = min(run_counted(device.wrapper, vulkan_start).cpu_ms for _ in range(10)) if args.driver == "zink" else None
         yield "Process start to first pixel", partial(measure_start, device, floor), args.rounds * 3
 
 
 def parse_arguments() -> argparse.Namespace:
     sections = ("draws", "compile", "start")
-    parser = argparse.ArgumentParser(description="Measures Tepui's CPU cost against the fastest Mesa Zink, "
-                                     "on a Vulkan device that executes nothing.")
+    parser = argparse.ArgumentParser(description="Measures Tepui's CPU cost against the fastest Mesa, "
+                                     "on a device that executes nothing.")
+    parser.add_argument("--driver", choices=TARGETS, default="zink", help="against Mesa's Zink, or its radeonsi")
     parser.add_argument("--only", nargs="+", choices=sections, default=sections)
     parser.add_argument("--shaders", nargs="+", type=Path, metavar="PATH",
                         help="also compile these .shader_test files, or folders of them")
@@ -134,6 +138,17 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def choose_contest(args: argparse.Namespace) -> tuple[list[Stack], dict[str, Device]]:
+    """Mesa's contenders, and the devices by their headings."""
+    if args.driver == "radeon":
+        peer = PEERS["25.0.7"]  # the one with ACO and a render node
+        return radeonsi_contenders(peer), {"A render node that executes nothing": null_radeon(peer)}
+    devices = {"A device that executes nothing": null_device(PEERS[args.lavapipe])}
+    if args.end_to_end:
+        devices["End to end on lavapipe"] = real_device(PEERS[args.lavapipe])
+    return mesa_contenders(list(available_peers(args.mesa))), devices
+
+
 def main() -> int:
     args = parse_arguments()
     options = build_dir() / "meson-info/intro-buildoptions.json"
@@ -142,10 +157,8 @@ def main() -> int:
     if {option["name"]: option["value"] for option in json.loads(options.read_text())}["b_ndebug"] == "false":
         print("This build has assertions on, so Tepui's figures are too high.", file=sys.stderr)
 
-    tepui, peers = tepui_stack(), mesa_contenders(list(available_peers(args.mesa)))
-    devices = {"A device that executes nothing": null_device(PEERS[args.lavapipe])}
-    if args.end_to_end:
-        devices["End to end on lavapipe"] = real_device(PEERS[args.lavapipe])
+    tepui = tepui_stack(args.driver)
+    peers, devices = choose_contest(args)
     results = []
     for heading, device in devices.items():
         print(f"\n== {heading} ==\n{replace(tepui, wrapper=[*tepui.wrapper, *device.wrapper]).probe()}")

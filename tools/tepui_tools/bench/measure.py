@@ -23,9 +23,16 @@ def mesa_contenders(peers: list[Peer]) -> list[Stack]:
             for peer, stack in zip(peers, stacks) for settings in MESA_SETTINGS]
 
 
+def radeonsi_contenders(peer: Peer) -> list[Stack]:
+    """With ACO, and none of the flags that the model of the chip needs."""
+    stack = find_stack(f"mesa-{peer.version}-radeonsi")
+    return [replace(stack, name=" ".join([peer.version, "radeonsi", *settings]),
+                    wrapper=[*stack.wrapper, "env", "AMD_DEBUG=useaco", *settings]) for settings in MESA_SETTINGS[:2]]
+
+
 @dataclass(frozen=True)
 class Device:
-    """The Vulkan device that every stack runs on."""
+    """The Vulkan device or render node that every stack runs on."""
 
     kind: str  # null or real, as gl_bench takes it
     wrapper: list[str]
@@ -36,6 +43,10 @@ def null_device(lavapipe: Peer) -> Device:
     write_manifest(manifest, manifest.with_name("libnull_vulkan.so"))
     return Device("null", [*lavapipe.vulkan_wrapper(manifest),
                            f"TEPUI_BENCH_LAVAPIPE={lavapipe.library_dir / 'libvulkan_lvp.so'}"])
+
+
+def null_radeon(peer: Peer) -> Device:
+    return Device("null", peer.null_node_wrapper("vangogh"))
 
 
 def real_device(lavapipe: Peer) -> Device:

@@ -1,8 +1,12 @@
 // The packets that start work, and those that steer them.
 #include "amd/sim/cp/command_processor.hpp"
 
+#include "util/debug.hpp"
+
 namespace tepui::amd::sim {
 namespace {
+
+const DebugSwitch print_registers("sim-registers", "Have the model print its registers at each draw");
 
 uint32_t index_bytes(const Registers& registers) {
     switch (registers[reg::VGT_INDEX_TYPE.INDEX_TYPE]) {
@@ -67,6 +71,8 @@ void CommandProcessor::draw(DrawCall call, uint32_t initiator, bool indexed) {
     if (call.count == 0 || call.instances == 0)
         return;
 
+    if (print_registers)
+        debug_print(fmt::format("draw {}{}", call.count, registers_.describe()));
     GraphicsCounters before = graphics_.counters;
     graphics_.draw(call);
     if (!state_.counting) {

@@ -1,10 +1,12 @@
 #include "amd/sim/cp/register_file.hpp"
 
 #include "amd/hw/names.hpp"
+#include "util/text.hpp"
 
 namespace tepui::amd::sim {
 namespace {
 
+constexpr uint32_t poisoned = 0xdeadbeef;
 constexpr uint32_t one = 0x3f800000, origin = 0x80000000, far_corner = 0x40004000;
 
 // What CLEAR_STATE puts in the context registers that it doesn't zero.
@@ -75,7 +77,7 @@ uint32_t RegisterFile::read(uint32_t index) const {
 
 void RegisterFile::poison() {
     for (Register place : known_)
-        registers_.set(place, 0xdeadbeef);
+        registers_.set(place, poisoned);
 }
 
 void RegisterFile::clear_state() {
@@ -101,6 +103,25 @@ void RegisterFile::report(Stats& stats) const {
             stats.add("fields", fmt::format("{}.{}", layout.name, named.name),
                       named.field.get(bits_set) != 0);
     }
+}
+
+std::string RegisterFile::describe() const {
+    std::string text;
+    for (const NamedLayout& layout : named_registers()) {
+        for (unsigned i = 0; i < layout.count; ++i) {
+            const uint32_t value = registers_[element(layout, i)];
+            const std::string name = layout.count > 1 ? fmt::format("{}[{}]", layout.name, i) : layout.name;
+            if (value == poisoned)
+                append(text, " {}=unset", name);
+            else if (value != 0 && layout.fields.empty())
+                append(text, " {}={:#x}", name, value);
+            for (const NamedField& named : layout.fields) {
+                if (value != poisoned && named.field.get(value) != 0)
+                    append(text, " {}.{}={:#x}", name, named.name, named.field.get(value));
+            }
+        }
+    }
+    return text;
 }
 
 } // namespace tepui::amd::sim

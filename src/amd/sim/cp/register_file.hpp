@@ -18,6 +18,8 @@ public:
     void clear_state();
 
     void report(Stats& stats) const;
+    // ` NAME[i].FIELD=value` for each field that isn't zero, and ` NAME[i]=unset` for a poisoned register.
+    std::string describe() const;
 
 private:
     struct Entry {

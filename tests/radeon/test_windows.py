@@ -1,0 +1,59 @@
+"""test_windows.py EGL_TEST, under `tepui sim`: presenting to servers that use the same GPU, or none."""
+
+import io
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+from PIL import Image
+from tepui_tools.common import output_of
+from tepui_tools.servers import background, screenshot, weston, xvfb
+from tepui_tools.stacks import find_stack, tepui_stack
+
+EGL_TEST = sys.argv.pop(1)
+TEPUI = tepui_stack("radeon").wrapper
+RADEONSI = find_stack("mesa-25.0.7-radeonsi").wrapper
+SHELL = ["--shell=kiosk-shell.so", "--width=320", "--height=300"]
+
+
+def has_triangle(picture: Image.Image) -> bool:
+    """Red, green and blue corners, and smooth shades between: tiles that were misread would be neither."""
+    colors = list(picture.getdata())
+    has_corners = all(any(color[channel] > 220 and sum(color) < 290 for color in colors) for channel in range(3))
+    edges = sum(max(abs(a - b) for a, b in zip(left, right)) > 32 for left, right in zip(colors, colors[1:]))
+    return has_corners and edges < 3 * picture.height
+
+
+class Windows(unittest.TestCase):
+    def show_triangle(self, server: list[str], renderer: str, program: list[str]) -> str:
+        """Returns the requests that the program made."""
+        with weston(server, [renderer, *SHELL]) as client, tempfile.TemporaryDirectory() as folder:
+            log = Path(folder, "log")
+            with log.open("w") as errors, background([*client, "WAYLAND_DEBUG=client", *program, "weston-simple-egl"],
+                                                     stdout=subprocess.DEVNULL, stderr=errors):
+                deadline = time.monotonic() + 60
+                while not has_triangle(Image.open(io.BytesIO(screenshot(client, Path(folder)))).convert("RGB")):
+                    self.assertLess(time.monotonic(), deadline, "no triangle was shown")
+            return log.read_text()
+
+    def test_a_compositor_without_a_gpu_gets_shared_memory(self) -> None:
+        self.assertNotIn("zwp_linux_buffer_params_v1", self.show_triangle([], "--use-pixman", TEPUI))
+
+    def test_dma_bufs_pass_between_tepui_and_radeonsi(self) -> None:
+        for server, program in ((TEPUI, TEPUI), (RADEONSI, TEPUI), (TEPUI, RADEONSI)):
+            with self.subTest(server=server[-2:], program=program[-2:]):
+                requests = self.show_triangle(server, "--use-gl", program)
+                self.assertRegex(requests, r"zwp_linux_buffer_params_v1@\d+\.add\(.*, 33554432, \d+\)")  # AMD's tiles
+                self.assertNotRegex(requests, r"\.failed\(\)")
+
+    def test_the_egl_tests_of_windows_pass(self) -> None:
+        for server, tests in ((weston(TEPUI, ["--use-gl", *SHELL]), "Wayland.*"), (xvfb(), "*X11.*")):
+            with server as client:
+                self.assertRegex(output_of([*client, *TEPUI, EGL_TEST, f"--gtest_filter={tests}"]), r"PASSED  \] [1-9]")
+
+
+if __name__ == "__main__":
+    unittest.main()
