@@ -1,5 +1,6 @@
-// Draws frames that between them use each kind of fixed-function state, on whichever driver is loaded, so that
-// two drivers' registers can be compared. Frame n draws 60 + 6n vertices, which no driver's own draws do.
+// Draws frames that between them use each kind of fixed-function state, on whichever driver is loaded, so
+// that two drivers' registers can be compared. Frame n draws 60 + 6n vertices, which no driver's own draws
+// do.
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GLES3/gl31.h>
@@ -16,9 +17,10 @@ void use_new_program() {
         {GL_VERTEX_SHADER, "#version 300 es\nin vec4 position; out vec2 uv; flat out int id;"
                            "void main() { gl_Position = position; gl_PointSize = 2.0 + position.x;"
                            "uv = position.xy; id = gl_VertexID; }"},
-        {GL_FRAGMENT_SHADER, "#version 300 es\nprecision highp float; in vec2 uv; flat in int id; out vec4 color;"
-                             "uniform sampler2D image; void main() { if (id < 0) discard;"
-                             "color = texture(image, uv) + gl_PointCoord.xyxy; }"}};
+        {GL_FRAGMENT_SHADER,
+         "#version 300 es\nprecision highp float; in vec2 uv; flat in int id; out vec4 color;"
+         "uniform sampler2D image; void main() { if (id < 0) discard;"
+         "color = texture(image, uv) + gl_PointCoord.xyxy; }"}};
     const GLuint program = glCreateProgram();
     for (const auto& [stage, source] : shaders) {
         const GLuint shader = glCreateShader(stage);

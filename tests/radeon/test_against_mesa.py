@@ -54,7 +54,7 @@ class Registers(unittest.TestCase):
         patterns = re.sub("#.*", "", EXPLANATIONS.read_text()).split()
         unexplained = [f"{name}: Tepui's and radeonsi's are {sorted(pairs)[:4]}" for name, pairs in differences.items()
                        if not any(fnmatchcase(name, pattern) for pattern in patterns)]
-        self.assertFalse(unexplained, "\n" + "\n".join(sorted(unexplained)))
+        self.assertEqual(len(unexplained), 0, "\n" + "\n".join(sorted(unexplained)))
         self.assertEqual([pattern for pattern in patterns
                           if not any(fnmatchcase(name, pattern) for name in differences)], [], "no longer differ")
 

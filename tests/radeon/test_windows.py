@@ -34,7 +34,7 @@ class Windows(unittest.TestCase):
             log = Path(folder, "log")
             with log.open("w") as errors, background([*client, "WAYLAND_DEBUG=client", *program, "weston-simple-egl"],
                                                      stdout=subprocess.DEVNULL, stderr=errors):
-                deadline = time.monotonic() + 60
+                deadline = time.monotonic() + 20
                 while not has_triangle(Image.open(io.BytesIO(screenshot(client, Path(folder)))).convert("RGB")):
                     self.assertLess(time.monotonic(), deadline, "no triangle was shown")
             return log.read_text()

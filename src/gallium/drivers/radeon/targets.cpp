@@ -34,7 +34,7 @@ void bind_color(Recorder& recorder, unsigned index, const pipe::TextureView& vie
                     hardware.color_info,
                     CB_COLOR_ATTRIB.NUM_SAMPLES(samples_log2) | CB_COLOR_ATTRIB.NUM_FRAGMENTS(samples_log2) |
                         CB_COLOR_ATTRIB.FORCE_DST_ALPHA_1(!format.has_alpha()));
-    // There is no CMASK or FMASK, but their addresses must be valid.
+    // There is no CMASK or FMASK, but their addresses and tiling must be valid.
     recorder.update(CB_COLOR_CMASK[index], low_256(address));
     recorder.update(CB_COLOR_FMASK[index], low_256(address));
     recorder.update(CB_COLOR_CMASK_BASE_EXT[index], high_256(address));
@@ -44,10 +44,11 @@ void bind_color(Recorder& recorder, unsigned index, const pipe::TextureView& vie
                         CB_COLOR_ATTRIB2.MIP0_HEIGHT(size.height - 1) |
                         CB_COLOR_ATTRIB2.MAX_MIP(size.levels - 1));
     constexpr auto& layout = CB_COLOR_ATTRIB3;
-    recorder.update(layout[index], layout.MIP0_DEPTH(size.depth - 1) |
-                                       layout.COLOR_SW_MODE(word_of(backing.main.tiling)) |
-                                       layout.RESOURCE_TYPE(size.target == pipe::TextureTarget::d3 ? 2 : 1) |
-                                       layout.CMASK_PIPE_ALIGNED(1) | layout.RESOURCE_LEVEL(1));
+    recorder.update(layout[index],
+                    layout.MIP0_DEPTH(size.depth - 1) | layout.COLOR_SW_MODE(word_of(backing.main.tiling)) |
+                        layout.RESOURCE_TYPE(size.target == pipe::TextureTarget::d3 ? 2 : 1) |
+                        layout.FMASK_SW_MODE(size.samples > 1 ? word_of(Tiling::depth_64k) : 0) |
+                        layout.CMASK_PIPE_ALIGNED(1) | layout.RESOURCE_LEVEL(1));
 
     const unsigned integer_bits = format.is_integer() ? format.color[0].bits : 0;
     targets.colors |= 1U << index;
