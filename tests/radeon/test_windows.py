@@ -1,6 +1,7 @@
 """test_windows.py EGL_TEST, under `tepui sim`: presenting to servers that use the same GPU, or none."""
 
 import io
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,8 +16,9 @@ from tepui_tools.stacks import find_stack, tepui_stack
 
 EGL_TEST = sys.argv.pop(1)
 TEPUI = tepui_stack("radeon").wrapper
-RADEONSI = find_stack("mesa-25.0.7-radeonsi").wrapper
-SHELL = ["--shell=kiosk-shell.so", "--width=320", "--height=300"]
+RADEONSI = [word.replace("notiling,", "") for word in find_stack("mesa-25.0.7-radeonsi").wrapper]
+AMD_MODIFIER = 2 << 56  # the vendor of tiled layouts
+SIZE = ["--width=320", "--height=300"]
 
 
 def has_triangle(picture: Image.Image) -> bool:
@@ -30,10 +32,10 @@ def has_triangle(picture: Image.Image) -> bool:
 class Windows(unittest.TestCase):
     def show_triangle(self, server: list[str], renderer: str, program: list[str]) -> str:
         """Returns the requests that the program made."""
-        with weston(server, [renderer, *SHELL]) as client, tempfile.TemporaryDirectory() as folder:
+        with weston(server, [renderer, *SIZE]) as client, tempfile.TemporaryDirectory() as folder:
             log = Path(folder, "log")
-            with log.open("w") as errors, background([*client, "WAYLAND_DEBUG=client", *program, "weston-simple-egl"],
-                                                     stdout=subprocess.DEVNULL, stderr=errors):
+            command = [*client, "WAYLAND_DEBUG=client", *program, "weston-simple-egl", "-f"]
+            with log.open("w") as errors, background(command, stdout=subprocess.DEVNULL, stderr=errors):
                 deadline = time.monotonic() + 20
                 while not has_triangle(Image.open(io.BytesIO(screenshot(client, Path(folder)))).convert("RGB")):
                     self.assertLess(time.monotonic(), deadline, "no triangle was shown")
@@ -46,11 +48,12 @@ class Windows(unittest.TestCase):
         for server, program in ((TEPUI, TEPUI), (RADEONSI, TEPUI), (TEPUI, RADEONSI)):
             with self.subTest(server=server[-2:], program=program[-2:]):
                 requests = self.show_triangle(server, "--use-gl", program)
-                self.assertRegex(requests, r"zwp_linux_buffer_params_v1@\d+\.add\(.*, 33554432, \d+\)")  # AMD's tiles
+                modifiers = re.findall(r"zwp_linux_buffer_params_v1@\d+\.add\(.*, (\d+), \d+\)", requests)
+                self.assertEqual(set(modifiers), {str(AMD_MODIFIER >> 32)})
                 self.assertNotRegex(requests, r"\.failed\(\)")
 
     def test_the_egl_tests_of_windows_pass(self) -> None:
-        for server, tests in ((weston(TEPUI, ["--use-gl", *SHELL]), "Wayland.*"), (xvfb(), "*X11.*")):
+        for server, tests in ((weston(TEPUI, ["--use-gl", *SIZE]), "Wayland.*"), (xvfb(), "*X11.*")):
             with server as client:
                 self.assertRegex(output_of([*client, *TEPUI, EGL_TEST, f"--gtest_filter={tests}"]), r"PASSED  \] [1-9]")
 

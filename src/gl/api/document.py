@@ -40,8 +40,11 @@ def offers(report: str, feature: Feature) -> bool:
 
 
 def device_reports() -> dict[str, str]:
-    """What `tepui info` says of each usable device, by renderer."""
-    info = subprocess.run([ROOT / "bin/tepui", "info"], check=True, capture_output=True, text=True).stdout
+    """What `tepui info` says of each usable device, by renderer. Radeon's is on the model of the chip."""
+    tepui = str(ROOT / "bin/tepui")
+    commands = (["env", "TEPUI_DRIVER=zink", tepui, "info"], [tepui, "sim", "--gpu", "vangogh", "--", tepui, "info"])
+    info = "\n\n".join(subprocess.run(command, check=True, capture_output=True, text=True).stdout
+                       for command in commands)
     return {name: report for report in info.split("\n\n") for name in re.findall(r"Renderer: +Tepui (.*)", report)}
 
 
