@@ -121,7 +121,9 @@ unsigned Instruction::src_dwords(unsigned index, unsigned wave_size) const {
 
 unsigned Instruction::address_dwords() const {
     switch (info().encoding) {
-    case Encoding::ds: return op != Op::ds_read_addtid_b32 && op != Op::ds_write_addtid_b32;
+    case Encoding::ds:
+        return op != Op::ds_read_addtid_b32 && op != Op::ds_write_addtid_b32 && op != Op::ds_consume &&
+               op != Op::ds_append;
     case Encoding::mubuf:
     case Encoding::mtbuf: return memory.idxen + memory.offen;
     case Encoding::global: return memory.base == operand::null ? 2 : 1;

@@ -187,7 +187,8 @@
     X(ds_cmpst_rtn_b32, 48, "1:11") X(ds_cmpst_rtn_f32, 49, "1:11") X(ds_min_rtn_f32, 50, "1:1") \
     X(ds_max_rtn_f32, 51, "1:1") X(ds_swizzle_b32, 53, "1:") X(ds_read_b32, 54, "1:") \
     X(ds_read2_b32, 55, "2:") X(ds_read2st64_b32, 56, "2:") X(ds_read_i8, 57, "1:") X(ds_read_u8, 58, "1:") \
-    X(ds_read_i16, 59, "1:") X(ds_read_u16, 60, "1:") X(ds_write_b64, 77, ":2") X(ds_write2_b64, 78, ":22") \
+    X(ds_read_i16, 59, "1:") X(ds_read_u16, 60, "1:") X(ds_consume, 61, "1:") X(ds_append, 62, "1:") \
+    X(ds_write_b64, 77, ":2") X(ds_write2_b64, 78, ":22") \
     X(ds_write2st64_b64, 79, ":22") X(ds_add_rtn_f32, 85, "1:1") X(ds_read_b64, 118, "2:") \
     X(ds_read2_b64, 119, "4:") X(ds_read2st64_b64, 120, "4:") X(ds_write_b8_d16_hi, 160, ":1") \
     X(ds_write_b16_d16_hi, 161, ":1") X(ds_read_u8_d16, 162, "1:") X(ds_read_u8_d16_hi, 163, "1:") \

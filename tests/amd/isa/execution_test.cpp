@@ -130,6 +130,15 @@ TEST_F(Execution, AppliesAtomicsLaneByLane) {
     EXPECT_EQ(wave.vgpr[8][0], 0U);
 }
 
+TEST_F(Execution, CountsLanesInLds) {
+    const Wave& wave = run("v_mov_b32 v1, 8; ds_write_b32 v1, v1; ds_append v2 offset:8; s_mov_b64 exec, 1;"
+                           "ds_consume v3 offset:8; ds_read_b32 v4, v1",
+                           7);
+    EXPECT_EQ(first(wave.vgpr[2], 3), (Words{8, 8, 8}));
+    EXPECT_EQ(wave.vgpr[3][0], 11U);
+    EXPECT_EQ(wave.vgpr[4][0], 10U);
+}
+
 TEST_F(Execution, MovesPartsOfDwords) {
     const Wave& wave = run("v_mov_b32 v1, 0x80c0e0f0; v_mov_b32 v2, 7; v_mov_b32 v3, 7;"
                            "ds_write2st64_b32 v0, v1, v2 offset1:1; ds_read_i8 v4, v0 offset:3;"

@@ -102,11 +102,24 @@ void run_lds_atomic(WaveState& wave, const Step& step) {
     wave.counters.issue(WaitCounters::Queue::lds, step, wave.active());
 }
 
+// Counts the active lanes up or down, and gives each the old count.
+void run_lds_counter(WaveState& wave, const Step& step) {
+    const Instruction& in = step.in;
+    const uint32_t old =
+        apply_atomic<uint32_t>(in.op == Op::ds_append ? Atomic::add : Atomic::sub,
+                               writable_lds(wave, in.imm, 4), std::popcount(wave.active()), 0);
+    for (const unsigned lane : SetBits(wave.active()))
+        wave.row(in.dst)[lane] = old;
+    wave.counters.issue(WaitCounters::Queue::lds, step, wave.active());
+}
+
 } // namespace
 
 Handler lds_handler(const Instruction& in) {
     if (in.memory.lds || in.op == Op::ds_swizzle_b32)
         return nullptr;
+    if (in.op == Op::ds_append || in.op == Op::ds_consume)
+        return run_lds_counter;
     return lds_access(in.op) ? run_lds_transfer : run_lds_atomic;
 }
 
