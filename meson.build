@@ -18,7 +18,6 @@ project(
 
 cpp = meson.get_compiler('cpp')
 python = find_program('python3')
-fs = import('fs')
 gallium_drivers = get_option('gallium-drivers')
 
 add_project_arguments(

@@ -1,10 +1,8 @@
 amd_sim_files = files('memory.cpp')
 amd_sim_libraries = []
-foreach folder : ['shader', 'image', 'gfx']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('shader')
+subdir('image')
+subdir('gfx')
 
 dep_amd_sim = declare_dependency(
   link_with: static_library(
