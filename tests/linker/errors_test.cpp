@@ -49,6 +49,7 @@ TEST(LinkErrors, SeveralShadersToAStage) {
         {"return types", "120", {fs("float f(); | f();"), fs("vec2 f() { return vec2(1); }")}},
         {"recurs", "120", {fs("void g(); void f() { g(); } | f();"), fs("void f(); void g() { f(); }")}},
         {"different types", "120", {fs("float g; |"), fs("int g;")}},
+        {"different types", "120", {fs("float g; |"), fs("struct S { float f; }; S g[2]; float h() { return g[1].f; }")}},
         {"storage qualifiers", "120", {fs("float g; |"), fs("uniform float g;")}},
         {"initialisers", "120", {fs("float g = 1.0; |"), fs("float g = 2.0;")}},
         {"", "120", {fs("uniform float a[]; | gl_FragColor = vec4(a[1]);"), fs("uniform float a[4];")}},

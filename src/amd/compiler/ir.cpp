@@ -58,6 +58,7 @@ Instr* Program::new_instr(const Instr& header, std::span<const Value> defs, std:
         if (source.is_temp())
             ++temps[source.bits].uses;
     }
+    std::fill(out, instr->values() + values, Value());
     return instr;
 }
 

@@ -275,7 +275,7 @@ struct Program {
     Value value_of(TempId id) const {
         return {.bits = id, .is = Value::Is::temp, .bank = temps[id].bank, .wide = temps[id].wide};
     }
-    // It has room for three sources at least, and is in no block yet.
+    // It has room for three sources at least, the spare ones undefined, and is in no block yet.
     Instr* new_instr(const Instr& header, std::span<const Value> defs, std::span<const Value> srcs);
     Instr* new_instr(const Instr& header, std::initializer_list<Value> defs = {},
                      std::initializer_list<Value> srcs = {}) {

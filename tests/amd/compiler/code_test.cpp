@@ -67,6 +67,7 @@ TEST(AmdCode, ModifiersAndFusedFormsCostNothing) {
         {"color.x = -(f.x * f.y);", "v_mul_f32"},
         {"color.x = dot(f.xyz, u[0].xyz) + f.w;", "v_fmac_f32 v_fmac_f32 v_fmac_f32"},
         {"color.x = max(f.x, max(f.y, f.z));", "v_max3_f32"},
+        {"color.xy = intBitsToFloat(ivec2(floor(f.xy)));", "v_cvt_flr_i32_f32 v_cvt_flr_i32_f32"},
         {"color.x = clamp(f.x, -2.0, 7.0);", "v_med3_f32"},
         {"color.x = f.x * float(f.y < f.z);", "v_cmp_lt_f32 v_cndmask_b32"},
         {"color.x = intBitsToFloat((i.x << 3) + i.y);", "v_lshl_add_u32"},

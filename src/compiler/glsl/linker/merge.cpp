@@ -149,7 +149,8 @@ private:
             ours.lists = theirs.lists;
             for (nir::Instr& instr : ours.body)
                 renumber(instr, *other.nir, variables, ids);
-            update_deref_types(shader_, ours);
+            if (!linker_.failed()) // or a variable may have kept a type that this code doesn't fit
+                update_deref_types(shader_, ours);
         }
         if (other.initializer)
             initializers_.push_back(ids[*other.initializer]);
@@ -164,7 +165,6 @@ private:
             instr.callee = functions[instr.callee];
         } else if (instr.op == nir::Op::deref_var) {
             instr.deref.index = variables[instr.deref.index];
-
         } else if (nir::info(instr.op).payload == nir::Payload::deref) {
             instr.deref.type = shader_.types.import(origin.types[instr.deref.type])->id;
         }
