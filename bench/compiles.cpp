@@ -55,7 +55,13 @@ void run_compiles(std::span<const std::string> files) {
     std::vector<ProgramText> programs;
     for (const std::string& path : files)
         programs.push_back(read_shader_test(path));
-    run_first_pixel(false); // what a stack does only once counts as start-up
+    // What a stack does only once counts as start-up. lavapipe compiles code for its first texture view.
+    run_first_pixel(false);
+    use_new_program(
+        {"#version 100\nvoid main() { gl_Position = vec4(0); }",
+         "#version 100\nuniform sampler2D s; void main() { gl_FragColor = texture2D(s, vec2(0)); }"});
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    glFinish();
 
     const double start = cpu_nanoseconds();
     for (const ProgramText& text : programs) {

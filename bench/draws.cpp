@@ -162,7 +162,8 @@ void run_first_pixel(bool device_draws) {
     use_new_program(
         {"#version 100\nattribute vec2 position; void main() { gl_Position = vec4(position, 0, 1); }",
          "#version 100\nvoid main() { gl_FragColor = vec4(0, 1, 0, 1); }"});
-    glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, triangle.data());
+    bind_new_buffer(GL_ARRAY_BUFFER, sizeof triangle, triangle.data());
+    glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, nullptr);
     glEnableVertexAttribArray(0);
     glClear(GL_COLOR_BUFFER_BIT);
     glDrawArrays(GL_TRIANGLES, 0, 3);
