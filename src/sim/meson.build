@@ -17,6 +17,7 @@ sim_files += files(
   'texel/blocks.cpp',
   'texel/bptc.cpp',
   'texel/codec.cpp',
+  'texel/etc.cpp',
 )
 
 dep_sim = declare_dependency(

@@ -17,7 +17,7 @@ tepui_command = executable(
 sim_command = executable(
   'tepui-sim',
   'sim_main.cpp',
-  dependencies: dep_amd_sim_kernel,
+  dependencies: [dep_amd_sim_kernel, dep_mali_sim],
   link_depends: lib_sim_node,
   link_args: '-Wl,--gc-sections',
   install: true,

@@ -1,6 +1,7 @@
 // tepui-sim, which `tepui sim` runs. It is a program of its own, so that the driver's command carries no
 // model.
 #include "amd/sim/kernel/amdgpu.hpp"
+#include "panfrost/sim/kernel.hpp"
 #include "sim/server/command.hpp"
 #include "util/text.hpp"
 
@@ -48,13 +49,24 @@ std::string gpu_names() {
     std::string names;
     for (const amd::sim::Chip& chip : amd::sim::chips)
         append(names, "{}{}", names.empty() ? "" : ", ", chip.name);
+    for (const mali::Model& model : mali::models)
+        append(names, ", {}", model.name);
     return names;
 }
 
-const amd::sim::Chip& find_chip(std::string_view name) {
+sim::MakeKernel find_gpu(std::string_view name, const sim::Options& options) {
+    for (const mali::Model& model : mali::models) {
+        if (model.name == name)
+            return [&] { return mali::sim::make_panfrost(model, options); };
+    }
     for (const amd::sim::Chip& chip : amd::sim::chips) {
-        if (chip.name == name)
-            return chip;
+        if (chip.name != name)
+            continue;
+#ifdef __x86_64__
+        if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+            throw std::runtime_error("the model needs a CPU with AVX2 and FMA");
+#endif
+        return [&] { return amd::sim::make_amdgpu(chip, options); };
     }
     throw std::runtime_error("--gpu must be one of " + gpu_names());
 }
@@ -93,15 +105,10 @@ int simulate(int argc, char** argv) {
         default: throw std::runtime_error("see tepui sim --help");
         }
     }
-    const amd::sim::Chip& chip = find_chip(gpu);
-#ifdef __x86_64__
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
-        throw std::runtime_error("the model needs a CPU with AVX2 and FMA");
-#endif
+    const sim::MakeKernel make_kernel = find_gpu(gpu, options);
     if (optind == argc)
         throw std::runtime_error("name a command to run, after --");
-    return imitate(sim::run_command([&] { return amd::sim::make_amdgpu(chip, options); }, find_library(),
-                                    argv + optind));
+    return imitate(sim::run_command(make_kernel, find_library(), argv + optind));
 }
 
 } // namespace

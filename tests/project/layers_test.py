@@ -17,6 +17,8 @@ BELOW = {
     "amd/compiler": ["amd/hw", "compiler/nir"],
     "sim": ["util"],
     "amd/sim": ["amd/hw", "sim"],
+    "panfrost/hw": ["util"],
+    "panfrost/sim": ["panfrost/hw", "sim"],
     "gallium/pipe": ["format", "compiler/nir"],
     "gallium/auxiliary": ["gallium/pipe"],
     "gallium/drivers/zink": ["gallium/auxiliary", "compiler/spirv"],
@@ -25,7 +27,7 @@ BELOW = {
     "gl": ["gallium/auxiliary", "compiler/glsl"],
     "wsi": ["drm", "gallium/pipe"],
     "egl": ["gl", "wsi"],
-    "tools": ["egl", "amd/compiler", "amd/sim", "compiler/spirv"],
+    "tools": ["egl", "amd/compiler", "amd/sim", "panfrost/sim", "compiler/spirv"],
 }
 
 

@@ -19,7 +19,7 @@ protected:
                                  .width = 4U >> i,
                                  .height = 4U >> i,
                                  .depth = 6,
-                                 .blocks_a_row = 4,
+                                 .row_bytes = 16,
                                  .slab_bytes = 64};
     }
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
+from . import arm64
 from .common import ToolError, cache_dir, output_of
 from .simulator import add_sim_option, sim_wrapper
 
@@ -19,6 +20,7 @@ DRIVERS = {
     "zink": {**SOFTWARE, "MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink"},
     "llvmpipe": {**SOFTWARE, "GALLIUM_DRIVER": "llvmpipe"},
     "softpipe": {**SOFTWARE, "GALLIUM_DRIVER": "softpipe"},
+    "panfrost": {},
     # Only what the model of the chip has.
     "radeonsi": {"AMD_DEBUG": ",".join(filter(None, [
         "useaco,nodcc,nohyperz,nofmask,notiling,nongg,nonggc,nodpbb", os.getenv("AMD_DEBUG")]))},
@@ -40,14 +42,16 @@ class Peer:
     extra_packages: tuple[str, ...] = ()
     has_es: bool = True
     runs_on_system_lavapipe: bool = True
+    is_arm64: bool = False  # unpacked with all that it depends on, as a sysroot
 
     @property
     def prefix(self) -> Path:
-        return cache_dir() / self.version
+        return cache_dir() / f"{self.version}{'-arm64' * self.is_arm64}"
 
     @property
     def library_dir(self) -> Path:
-        return self.prefix / (f"usr/lib/{sysconfig.get_config_var('MULTIARCH')}" if self.suite else "lib")
+        triplet = arm64.TRIPLET if self.is_arm64 else sysconfig.get_config_var("MULTIARCH")
+        return self.prefix / (f"usr/lib/{triplet}" if self.suite else "lib")
 
     @property
     def lavapipe_manifest(self) -> Path:
@@ -77,16 +81,22 @@ class Peer:
     def _unpack_debian(self) -> None:
         work = self.prefix / "apt"
         (work / "lists/partial").mkdir(parents=True)
-        (work / "sources.list").write_text(_debian_source(self.suite))
+        (work / "sources.list").write_text(_debian_source(self.suite) + _debian_source("bookworm") * self.is_arm64)
         apt = ["apt-get", f"-oDir::Etc::SourceList={work}/sources.list", "-oDir::Etc::SourceParts=-",
                f"-oDir::State::Lists={work}/lists", f"-oDir::Cache={work}", "-oDir::State::Status=/dev/null"]
+        request = ["download", *DEBIAN_PACKAGES, *self.extra_packages]
+        if self.is_arm64:
+            apt += ["-oAPT::Architecture=arm64", "-oAPT::Architectures=arm64", f"-oDir::Cache::Archives={work}"]
+            request = ["install", "--download-only", "--yes", "--no-install-recommends", "-oDebug::NoLocking=1",
+                       "--target-release", self.suite, *arm64.PACKAGES]
         output_of([*apt, "update"])
-        output_of([*apt, "download", *DEBIAN_PACKAGES, *self.extra_packages], cwd=work)
+        output_of([*apt, *request], cwd=work)
         if not list(work.glob(f"libegl-mesa0_{self.version}-*")):
             raise ToolError(f"{self.suite} no longer holds Mesa {self.version}")
         for package in work.glob("*.deb"):
             output_of(["dpkg", "-x", package, self.prefix])
         shutil.rmtree(work)
+        arm64.confine_links(self.prefix)
 
     def wrapper(self, driver: str) -> list[str]:
         """The words to put before a command to run it on this release."""
@@ -100,6 +110,10 @@ class Peer:
         }
         vulkan = [] if self.runs_on_system_lavapipe else self.vulkan_wrapper()
         return [*vulkan, "env", *(f"{name}={value}" for name, value in settings.items())]
+
+    def emulator(self) -> list[str]:
+        """The words that go after every wrapper. An arm64 program gets the render node of `tepui sim`."""
+        return arm64.emulator(self.prefix, arm64.node_library()) if self.is_arm64 else []
 
     def null_node_wrapper(self, gpu: str) -> list[str]:
         """The words that give a command this release's own AMD render node, which executes nothing."""
@@ -122,6 +136,7 @@ PEERS = {peer.version: peer for peer in (
     Peer("25.0.7", "bookworm-backports", ("mesa-libgallium", "mesa-drm-shim", "libdrm2", "libdrm-amdgpu1")),
     Peer("26.2.3", has_es=False, runs_on_system_lavapipe=False),
 )}
+ARM64_PEER = Peer("25.0.7", "bookworm-backports", is_arm64=True)
 
 
 def write_manifest(path: Path, library: Path) -> None:
@@ -140,29 +155,32 @@ def available_peers(versions: list[str]) -> Iterator[Peer]:
             print(f"Leaving out Mesa {version}: {error}", file=sys.stderr)
 
 
+def find_peer(version: str, driver: str) -> Peer:
+    if driver == "panfrost" and version != ARM64_PEER.version:
+        raise ToolError(f"only Mesa {ARM64_PEER.version} has Panfrost")
+    return ARM64_PEER if driver == "panfrost" else PEERS[version]
+
+
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Unpacks packaged Mesa releases and runs commands on them.")
-    actions = parser.add_subparsers(dest="action", required=True)
-    actions.add_parser("list", help="show the releases and where they are")
-    fetch = actions.add_parser("fetch", help="unpack releases")
-    fetch.add_argument("version", nargs="?", choices=PEERS, help="default: all")
-    run = actions.add_parser("run", help="run a command on a release: run 25.0.7 -- CMD")
-    run.add_argument("--driver", choices=DRIVERS, default="zink")
-    run.add_argument("--lavapipe", choices=PEERS, help="take the Vulkan driver from this release")
-    add_sim_option(run.add_argument)
-    run.add_argument("version", choices=PEERS)
-    run.add_argument("command", nargs=argparse.REMAINDER)
+    parser = argparse.ArgumentParser(description="Runs a command on a packaged Mesa release, which it unpacks first. "
+                                     "On Panfrost the command is an arm64 program, and runs under qemu-user.")
+    parser.add_argument("--release", choices=PEERS, default="25.0.7", help="(25.0.7)")
+    parser.add_argument("--driver", choices=DRIVERS, help="(the simulated GPU's, or else zink)")
+    parser.add_argument("--lavapipe", choices=PEERS, help="take the Vulkan driver from this release")
+    add_sim_option(parser.add_argument)
+    parser.add_argument("--fetch", action="store_true", help="only unpack every release, and say where")
+    parser.add_argument("command", nargs="*", metavar="-- COMMAND")
     args = parser.parse_args()
 
-    if args.action == "run":
-        if not args.command:
-            parser.error("run needs a command")
-        vulkan = PEERS[args.lavapipe].vulkan_wrapper() if args.lavapipe else []
-        command = [*sim_wrapper(args.sim), *PEERS[args.version].wrapper(args.driver), *vulkan, *args.command]
-        os.execvp(command[0], command)
-    for peer in PEERS.values():
-        if args.action == "fetch" and args.version in (None, peer.version):
+    if args.fetch:
+        for peer in (*PEERS.values(), ARM64_PEER):
             peer.fetch()
-        where = peer.prefix if peer.egl_manifest.exists() else "not fetched"
-        print(f"{peer.version}  {peer.suite or 'conda-forge':20}{where}")
-    return 0
+            print(f"{peer.version}  {peer.suite or 'conda-forge':20}{peer.prefix}")
+        return 0
+    if not args.command:
+        parser.error("name a command, after --")
+    driver = args.driver or ("zink" if not args.sim else "panfrost" if args.sim[0].startswith("mali") else "radeonsi")
+    peer = find_peer(args.release, driver)
+    vulkan = PEERS[args.lavapipe].vulkan_wrapper() if args.lavapipe else []
+    command = [*sim_wrapper(args.sim), *peer.wrapper(driver), *vulkan, *peer.emulator(), *args.command]
+    os.execvp(command[0], command)

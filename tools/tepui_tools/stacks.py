@@ -2,11 +2,12 @@
 
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from . import arm64
 from .common import ROOT, ToolError, output_of
-from .peers import DRIVERS, PEERS
+from .peers import ARM64_PEER, DRIVERS, PEERS, find_peer
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Stack:
     wrapper: list[str]  # the words to put before a command
     identity: str  # what "GL_RENDERER | GL_VERSION" has to match
     api: str = "es"
+    emulator: list[str] = field(default_factory=list)  # the words after any wrapper, for arm64 programs
 
     def check(self, identity: str) -> None:
         """libglvnd falls back to another vendor in silence, so every run is checked."""
@@ -22,11 +24,18 @@ class Stack:
             raise ToolError(f"asked for {self.name}, but the renderer is {identity!r}")
 
     def probe(self) -> str:
-        script = Path(__file__).with_name("probe.py")
-        lines = output_of([*self.wrapper, sys.executable, script, self.api], timeout=120).splitlines()
-        identity = lines[-1] if lines else ""
+        command: list[str | Path] = [sys.executable, Path(__file__).with_name("probe.py"), self.api]
+        if self.emulator:
+            command = [*self.emulator, arm64_gl_bench(), self.api, "null", "start"]
+        lines = output_of([*self.wrapper, *command], timeout=120).splitlines()
+        identity = lines[-1].removeprefix("renderer\t") if lines else ""
         self.check(identity)
         return identity
+
+
+def arm64_gl_bench() -> Path:
+    sources = [ROOT / "bench" / name for name in ("compiles.cpp", "draws.cpp", "harness.cpp")]
+    return arm64.gl_program("gl_bench", sources, ARM64_PEER.prefix)
 
 
 def tepui_stack(driver: str = "zink") -> Stack:
@@ -40,6 +49,6 @@ def find_stack(name: str) -> Stack:
     version, _, driver = name.removeprefix("mesa-").partition("-")
     if version not in PEERS or driver not in DRIVERS:
         raise ToolError(f"a peer is named mesa-{{{','.join(PEERS)}}}-{{{','.join(DRIVERS)}}}")
-    peer = PEERS[version]
+    peer = find_peer(version, driver)
     return Stack(name, peer.wrapper(driver), rf"(^|\(){driver}.*\|.*Mesa {re.escape(version)}",
-                 "es" if peer.has_es else "gl")
+                 "es" if peer.has_es else "gl", peer.emulator())

@@ -79,8 +79,7 @@ void write_stats(const Kernel& kernel) {
 
 } // namespace
 
-int run_command(const std::function<std::unique_ptr<Kernel>()>& make_kernel, const std::string& library,
-                char* const* command) {
+int run_command(const MakeKernel& make_kernel, const std::string& library, char* const* command) {
     // Blocked before any thread starts, so that only supervise() sees them.
     sigset_t signals, original_mask;
     sigemptyset(&signals);

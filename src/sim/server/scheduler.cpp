@@ -69,7 +69,7 @@ void Scheduler::run() {
 void Scheduler::run_next_of(Queue& queue, std::unique_lock<std::mutex>& lock) {
     Job& job = *queue.jobs.front();
     int error = 0;
-    if (queue.guilty || queue.resets_at_start != resets_ || abandoned_) {
+    if (abandoned_ || (!queue.carries_on && (queue.guilty || queue.resets_at_start != resets_))) {
         error = ECANCELED;
     } else if (job.number_ == options_.reset_at_job) {
         fmt::print(stderr, "tepui sim: resetting the GPU at job {}, as asked\n", job.number_);

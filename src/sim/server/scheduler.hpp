@@ -38,6 +38,7 @@ struct Queue {
     std::deque<std::unique_ptr<Job>> jobs;
     uint32_t resets_at_start = 0;
     bool guilty = false;
+    bool carries_on = false; // after a fault or a reset, which then cost only one job
 };
 
 class Scheduler {

@@ -18,10 +18,6 @@ int32_t sign_extend(uint32_t value, unsigned bits) {
     return static_cast<int32_t>(value << (32 - bits)) >> (32 - bits);
 }
 
-float linear_to_srgb(float linear) {
-    return linear <= 0.0031308F ? linear * 12.92F : 1.055F * std::pow(linear, 1 / 2.4F) - 0.055F;
-}
-
 float srgb_byte_to_linear(uint32_t byte) {
     static const auto table = [] {
         std::array<float, 256> values{};
@@ -132,6 +128,10 @@ void encode_words(const Codec&, Texel texel, uint8_t* bytes) {
 }
 
 } // namespace
+
+float linear_to_srgb(float linear) {
+    return linear <= 0.0031308F ? linear * 12.92F : 1.055F * std::pow(linear, 1 / 2.4F) - 0.055F;
+}
 
 float srgb_to_linear(float encoded) {
     return encoded <= 0.04045F ? encoded / 12.92F : std::pow((encoded + 0.055F) / 1.055F, 2.4F);

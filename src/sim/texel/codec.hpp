@@ -45,6 +45,7 @@ private:
     Number number_ = Number::unorm;
 };
 
+float linear_to_srgb(float linear);
 float srgb_to_linear(float encoded);
 
 // Widens four binary16 values.

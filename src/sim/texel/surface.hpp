@@ -15,6 +15,7 @@ struct Tiling {
     uint8_t width_log2 = 0;
     uint8_t height_log2 = 0;
     uint8_t depth_log2 = 0;
+    uint8_t scale = 1; // of every offset in a row: 3 where elements have three channels
     std::array<uint16_t, 1024> x{};
     std::array<uint16_t, 1024> y{};
     std::array<uint16_t, 128> z{};
@@ -29,17 +30,18 @@ struct Surface {
     uint32_t height = 0;
     uint32_t depth = 0; // or layers
     uint32_t first_layer = 0;
-    uint32_t blocks_a_row = 0;
+    uint32_t row_bytes = 0; // from one row of blocks to the next
     uint16_t block_xor = 0;
     uint64_t slab_bytes = 0; // from one layer of blocks to the next
 
     uint64_t address(uint32_t x, uint32_t y, uint32_t z, uint32_t sample = 0) const {
         const Tiling& t = *tiling;
         z += first_layer;
-        const uint64_t block = uint64_t{y >> t.height_log2} * blocks_a_row + (x >> t.width_log2);
+        const uint64_t row =
+            base + (z >> t.depth_log2) * slab_bytes + uint64_t{y >> t.height_log2} * row_bytes;
         const unsigned inside =
             t.x[x % t.x.size()] ^ t.y[y % t.y.size()] ^ t.z[z % t.z.size()] ^ t.sample[sample];
-        return base + (z >> t.depth_log2) * slab_bytes + (block << t.bytes_log2) + (inside ^ block_xor);
+        return row + ((uint64_t{x >> t.width_log2} << t.bytes_log2) + (inside ^ block_xor)) * t.scale;
     }
     void set_layers(uint32_t first, uint32_t last) {
         first_layer = first;

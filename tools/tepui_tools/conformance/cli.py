@@ -157,7 +157,7 @@ def main(argv: list[str] | None = None) -> int:
     pending = [name for name in cases if name not in journal.results
                or (args.failed and not expectations.allows(journal.results[name]))]
     with SERVERS[args.server]() if args.server else nullcontext([]) as client:
-        launch = Launch([*client, *stack.wrapper], args.timeout, args.argument)
+        launch = Launch([*client, *stack.wrapper, *stack.emulator], args.timeout, args.argument)
         execute(suite, pending, launch, args, journal, expectations, output / "logs")
 
     results = [journal.results[name] for name in cases]

@@ -70,7 +70,8 @@ tepui::sim::Surface ImageLayout::level(unsigned index) const {
     if (inside_block && !tiling.takes_xor)
         fault("an image with swizzle mode {} at {:#x}, which is inside a block", swizzle.mode, address);
 
-    tepui::sim::Surface surface = {.base = address - inside_block, .tiling = &tiling, .blocks_a_row = 1};
+    tepui::sim::Surface surface = {
+        .base = address - inside_block, .tiling = &tiling, .row_bytes = 1U << tiling.bytes_log2};
     const unsigned tail = first_in_tail(*this, tiling);
     surface.block_xor = inside_block ^ (index < tail ? 0 : place_in_tail(tiling, index - tail));
     surface.slab_bytes = tail < level_count ? 1U << tiling.bytes_log2 : 0;
@@ -79,7 +80,7 @@ tepui::sim::Surface ImageLayout::level(unsigned index) const {
         const uint64_t rows = div_round_up(stored_size(height, each), 1U << tiling.height_log2);
         if (each == index) {
             surface.base += surface.slab_bytes;
-            surface.blocks_a_row = columns;
+            surface.row_bytes = columns << tiling.bytes_log2;
         }
         surface.slab_bytes += columns * rows << tiling.bytes_log2;
     }
