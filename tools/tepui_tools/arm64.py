@@ -10,8 +10,10 @@ TRIPLET = "aarch64-linux-gnu"
 PACKAGES = ("libegl1", "libgles2", "libopengl0", "libegl-mesa0", "mesa-drm-shim", "libstdc++6")
 
 
-def confine_links(sysroot: Path) -> None:
-    """Absolute links would lead into this machine's own libraries."""
+def mend_links(sysroot: Path) -> None:
+    """Absolute links would lead into this machine's own libraries. dEQP opens two by their plain names."""
+    for name in ("libEGL.so.1", "libGLESv2.so.2"):
+        (sysroot / "usr/lib" / TRIPLET / name).with_suffix("").symlink_to(name)
     for link in [path for path in sysroot.rglob("*") if path.is_symlink() and path.readlink().is_absolute()]:
         target = os.path.relpath(f"{sysroot}{link.readlink()}", link.parent)
         link.unlink()

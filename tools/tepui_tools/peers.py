@@ -96,7 +96,8 @@ class Peer:
         for package in work.glob("*.deb"):
             output_of(["dpkg", "-x", package, self.prefix])
         shutil.rmtree(work)
-        arm64.confine_links(self.prefix)
+        if self.is_arm64:
+            arm64.mend_links(self.prefix)
 
     def wrapper(self, driver: str) -> list[str]:
         """The words to put before a command to run it on this release."""

@@ -102,7 +102,7 @@ struct MemoryWord {
     // In the offset of a varying, whose lowest three bits may name a component to divide by.
     static constexpr int32_t flat = 8, perspective = 16, at_sample = 64;
     static constexpr unsigned slot_shift = 9;    // of an attribute, an image or a special value
-    static constexpr unsigned uniform_shift = 2; // bit 0 says that the buffer is an immediate
+    static constexpr unsigned uniform_shift = 2; // of a uniform's offset in bytes
     static constexpr int32_t coverage_slot = 96, sample_slot = 97;
     static constexpr unsigned stencil_target = 30, depth_target = 31;
 

@@ -124,7 +124,7 @@ void append_memory(std::string& text, const MemoryWord& word) {
         append(text, "{}.{}{}", source_name(word.base), lanes_of(word.swizzle), word.wide ? ".32" : "");
         break;
     case MemoryInfo::load_uniform:
-        append(text, "buffer {}, {} + {}", offset & 1 ? std::to_string(word.uniform_buffer()) : base, index,
+        append(text, "buffer {}, {} + {}", word.uniform_buffer(), index,
                offset >> MemoryWord::uniform_shift & 0xffff);
         break;
     case MemoryInfo::load_tile:

@@ -67,10 +67,11 @@ private:
 
     void write_value(uint64_t job) {
         const auto payload = gpu_.memory.read<desc::WriteValue>(job + payload_offset);
-        if (payload.type == 0 || payload.type > desc::WriteValueType::zero || payload.address % 8 != 0)
+        const uint64_t address = uint64_t{payload.address_high} << 32 | payload.address_low;
+        if (payload.type == 0 || payload.type > desc::WriteValueType::zero || address % 8 != 0)
             bad_data("WriteValue has an unknown type or a misaligned address");
         const bool is_zero = payload.type == desc::WriteValueType::zero;
-        gpu_.memory.store<uint64_t>(payload.address, is_zero ? 0 : monotonic_time(), "WriteValue");
+        gpu_.memory.store<uint64_t>(address, is_zero ? 0 : monotonic_time(), "WriteValue");
         if (is_zero && !has_tiled_)
             last_tiling_ = header_.index;
     }

@@ -187,8 +187,9 @@ Texel Shader::access_memory(Thread& thread, const MemoryWord& word, Texel data) 
 
 // What lies past the buffer's end reads as zero.
 Texel Shader::load_uniform(const Thread& thread, const MemoryWord& word) {
-    const uint32_t index =
-        word.offset & 1 ? word.uniform_buffer() : source_of(thread, word.base)[word.base_component];
+    const uint32_t index = word.uniform_buffer();
+    if (word.offset % 4 != 0)
+        refuse(JobStatus::bad_encoding, "a uniform buffer that a register names is not modelled");
     if (index >= uniform_buffers_.size())
         bad_data("the shader reads uniform buffer {}, and its state has {}", index, uniform_buffers_.size());
     std::optional<desc::UniformBuffer>& buffer = uniform_buffers_[index];
