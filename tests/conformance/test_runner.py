@@ -114,10 +114,11 @@ class PartsTest(unittest.TestCase):
     def test_an_expectation_needs_a_cause_and_a_status(self) -> None:
         for text, line in (("a,Fail", 1), ("# why\na,Fail\n\nb,Fail", 4), ("# why\na,Broken", 2)):
             with self.assertRaisesRegex(ToolError, f"^file:{line}:"):
-                Expectations(text, "file")
+                Expectations().add(text, "file")
 
     def test_an_exact_name_beats_a_pattern(self) -> None:
-        expectations = Expectations("\ufeff# why\r\nspec@a*,Skip\r\nspec@a (x, y),Crash\r\n")
+        expectations = Expectations()
+        expectations.add("\ufeff# why\r\nspec@a*,Skip\r\nspec@a (x, y),Crash\r\n", "file")
         self.assertEqual([expectations.status_of(name) for name in ("spec@a (x, y)", "spec@ab", "spec@b")],
                          [Status.CRASH, Status.SKIP, Status.PASS])
 

@@ -78,7 +78,8 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     add("-j", "--jobs", type=positive, default=len(os.sched_getaffinity(0)))
     add("--timeout", type=positive, default=120, metavar="SECONDS", help="for one case (120)")
     add("--rerun", type=int, default=20, metavar="N", help="run up to N failures again, alone (20)")
-    add("--expectations", type=Path, metavar="FILE", help="(tests/conformance/DRIVER-fails.txt)")
+    add("--expectations", type=Path, metavar="FILE",
+        help="(DRIVER-fails.txt of tests/conformance, and tepui-fails.txt for Tepui)")
     add("-o", "--output", type=Path, metavar="DIR", help="(build/conformance/DRIVER[-GPU]-SUITE)")
     return parser.parse_args(argv)
 
@@ -92,10 +93,12 @@ def open_suite(args: argparse.Namespace) -> Suite:
 
 
 def load_expectations(args: argparse.Namespace) -> Expectations:
-    path = args.expectations or ROOT / f"tests/conformance/{args.driver}-fails.txt"
-    if not args.expectations and not path.exists():
-        return Expectations()
-    return Expectations(path.read_text(encoding="utf-8", errors="replace"), str(path))
+    owners = [args.driver] if args.driver.startswith("mesa") else [args.driver, "tepui"]
+    known = [path for owner in owners if (path := ROOT / f"tests/conformance/{owner}-fails.txt").exists()]
+    expectations = Expectations()
+    for path in [args.expectations] if args.expectations else known:
+        expectations.add(path.read_text(encoding="utf-8", errors="replace"), str(path))
+    return expectations
 
 
 def configure(stack: Stack, args: argparse.Namespace) -> Stack:

@@ -24,10 +24,13 @@ def _reason(result: Result) -> str:
 
 
 class Expectations:
-    def __init__(self, text: str = "", source: str = "") -> None:
+    def __init__(self) -> None:
         self._exact: dict[str, Status] = {}
         self._patterns: list[tuple[re.Pattern[str], Status]] = []
         self._skip_reasons: list[tuple[re.Pattern[str], re.Pattern[str]]] = []
+
+    def add(self, text: str, source: str) -> None:
+        """What was added earlier wins."""
         has_cause = False
         for number, line in enumerate(map(str.strip, text.removeprefix("\ufeff").splitlines()), 1):
             if not line or line.startswith("#"):
@@ -45,7 +48,7 @@ class Expectations:
             elif "*" in name:
                 self._patterns.append((_glob(name), Status(status)))
             else:
-                self._exact[name] = Status(status)
+                self._exact.setdefault(name, Status(status))
 
     def status_of(self, name: str) -> Status:
         """An exact name wins over patterns, and an earlier pattern over a later one."""
