@@ -61,6 +61,16 @@ test(
   timeout: 100,
 )
 test(
+  'radeon-piglit',
+  files('../../bin/conformance'),
+  args: ['piglit-es', '--driver=radeon', '--sim=vangogh', '--sample=4'],
+  env: tools_env,
+  depends: radeon_depends,
+  suite: 'programs',
+  is_parallel: false,
+  timeout: 200,
+)
+test(
   'radeon-windows',
   sim_command,
   args: ['--gpu=vangogh', '--kill-on-fault', '--', system_python.full_path(), files('test_windows.py'), egl_test],
