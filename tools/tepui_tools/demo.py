@@ -5,11 +5,10 @@ import os
 import re
 import subprocess
 import tempfile
-from contextlib import nullcontext
 from pathlib import Path
 
 from .common import ROOT, ToolError, build_dir
-from .servers import background, screenshot, weston
+from .servers import background, connect, screenshot, weston
 from .stacks import Stack, tepui_stack
 
 SCENES = ("build", "texture", "shading:shading=phong", "bump:bump-render=normals", "pulsar", "jellyfish",
@@ -20,7 +19,7 @@ FRAME_OPTIONS = ("--use-pixman", "--width=800", "--height=600")
 
 def run_glmark2(stack: Stack, scenes: list[str]) -> None:
     """In the user's Wayland session if there is one, and else in a private weston."""
-    with nullcontext([]) if os.getenv("WAYLAND_DISPLAY") else weston() as client:
+    with connect(None if os.getenv("WAYLAND_DISPLAY") else "wayland") as client:
         command = [*client, *stack.wrapper, "glmark2-es2-wayland", *(f"--benchmark={scene}" for scene in scenes)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, errors="replace") as glmark2:
             assert glmark2.stdout

@@ -16,7 +16,7 @@ from .simulator import add_sim_option, sim_wrapper
 
 DEBIAN_PACKAGES = ("libegl-mesa0", "libgl1-mesa-dri", "libgbm1", "mesa-vulkan-drivers")
 SOFTWARE = {"LIBGL_ALWAYS_SOFTWARE": "1"}
-DRIVERS = {
+DRIVERS: dict[str, dict[str, str]] = {
     "zink": {**SOFTWARE, "MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink"},
     "llvmpipe": {**SOFTWARE, "GALLIUM_DRIVER": "llvmpipe"},
     "softpipe": {**SOFTWARE, "GALLIUM_DRIVER": "softpipe"},

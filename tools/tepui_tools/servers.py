@@ -4,9 +4,9 @@ import os
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, Iterator, Sequence
+from typing import Any, Callable, ContextManager, Iterator, Sequence
 
 from .common import ToolError, output_of
 
@@ -65,4 +65,9 @@ def screenshot(client: Sequence[str], folder: Path) -> bytes:
     return picture
 
 
-SERVERS = {"x11": xvfb, "wayland": weston}
+SERVERS: dict[str, Callable[[], ContextManager[list[str]]]] = {"x11": xvfb, "wayland": weston}
+
+
+def connect(server: str | None) -> ContextManager[list[str]]:
+    """A private server of that kind, or else whatever the environment names."""
+    return SERVERS[server]() if server else nullcontext([])

@@ -238,11 +238,12 @@ void Emitter::emit_copy(const Instr& instr) {
         for (unsigned half = 0; instr.src(i).is_temp() && half < instr.defs()[i].size(); ++half)
             ++readers[moves.emplace_back(instr.defs()[i].reg + half, instr.src(i).reg + half).second];
     const auto try_move = [&](std::pair<Reg, Reg> move) {
-        if (readers[move.first] != 0)
-            return false;
-        emit_move(move.first, Value::fixed(move.second));
-        --readers[move.second];
-        return true;
+        const bool is_free = readers[move.first] == 0;
+        if (is_free) {
+            emit_move(move.first, Value::fixed(move.second));
+            --readers[move.second];
+        }
+        return is_free;
     };
     while (std::erase_if(moves, try_move) != 0)
         continue;

@@ -35,7 +35,7 @@ def row_start(feature: Feature) -> str:
 
 def offers(report: str, feature: Feature) -> bool:
     if feature.is_version:
-        return title(feature) <= re.findall(r"Version: +(OpenGL ES \d\.\d)", report)[0]
+        return title(feature) <= str(re.findall(r"Version: +(OpenGL ES \d\.\d)", report)[0])
     return feature.name in report.split()
 
 

@@ -46,7 +46,7 @@ std::string as_fragment_shader(std::string source, std::minstd_rand& random) {
             "layout(std430, binding = 0) buffer Rest { uint before[128], scratch[4]; };");
     if (random() % 2 == 0)
         replace("    run();", "run(); keep(uvec4(dFdy(float(ME & 1u))));");
-    const size_t first = source.find("\n", source.find("void keep"));
+    const size_t first = source.find('\n', source.find("void keep"));
     for (size_t at = source.rfind("    keep("); at != std::string::npos && at > first;
          at = source.rfind("    keep(", at - 1)) {
         if (random() % 6 == 0)

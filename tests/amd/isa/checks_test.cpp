@@ -184,7 +184,7 @@ TEST_F(Checks, RandomInstructionsAreHarmless) {
     unsigned ended = 0;
     for (unsigned i = 0; i < 20000; ++i) {
         for (uint32_t& word : install_plainly(static_cast<Op>(i % static_cast<unsigned>(Op::count))))
-            word ^= random() & random() & random() & random();
+            word ^= random() & random() & random() & random(); // NOLINT(misc-redundant-expression)
         config.stage = static_cast<ShaderStage>(1 + i % 3);
         ended += fault_of([&] { core.run(start(random())); }).empty();
     }

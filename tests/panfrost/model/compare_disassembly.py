@@ -66,7 +66,8 @@ def constants_agree(ours, mesas):
     values = [(abs(value) if ".abs" in ours else value) * (-1 if ".neg" in ours else 1) for value in values]
     theirs = [number(word) for word in mesas.strip("#<>").split(", ")]
     return len(values) == len(theirs) and all(
-        abs(a - b) <= 1e-5 * abs(a) or a == b or a - b == 2 ** 32 or (a != a and b != b) for a, b in zip(values, theirs))
+        abs(a - b) <= 1e-5 * abs(a) or a == b or a - b == 2 ** 32 or (a != a and b != b)
+        for a, b in zip(values, theirs))
 
 
 def plain_address(text):
@@ -162,7 +163,8 @@ def compare(files):
     settings = {"MESA_SHADER_CACHE_DISABLE": "true", "TEPUI_DEBUG": "sim-jobs",
                 "MIDGARD_MESA_DEBUG": "shaders,verbose,internal"}
     run = subprocess.run([ROOT / "bin/upstream-mesa", "--sim", "mali-t860", "--", arm64_gl_bench(), "gl", "null",
-                          "compile", *files], env=os.environ | settings, capture_output=True, text=True, errors="replace")
+                          "compile", *files], env=os.environ | settings, capture_output=True, text=True,
+                         errors="replace")
     if run.returncode != 0 or "GPU fault" in run.stderr:
         if len(files) == 1:
             print(f"{files[0]} didn't run: {re.findall('GPU fault.*|gl_bench.*', run.stderr) or run.returncode}")

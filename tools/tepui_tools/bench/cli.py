@@ -117,7 +117,8 @@ def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tup
                args.rounds)
     if "start" in args.only:
         vulkan_start = [str(build_dir() / "bench/vulkan_start")]
-        floor = min(run_counted(device.wrapper, vulkan_start).cpu_ms for _ in range(10)) if args.driver == "zink" else None
+        starts = (run_counted(device.wrapper, vulkan_start).cpu_ms for _ in range(10))
+        floor = min(starts) if args.driver == "zink" else None
         yield "Process start to first pixel", partial(measure_start, device, floor), args.rounds * 3
 
 

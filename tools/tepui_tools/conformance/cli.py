@@ -5,14 +5,13 @@ import os
 import re
 import shlex
 import shutil
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from ..common import ROOT, ToolError, build_dir
 from ..peers import PEERS
 from ..progress import Progress
-from ..servers import SERVERS
+from ..servers import SERVERS, connect
 from ..simulator import add_sim_option, sim_wrapper
 from ..stacks import Stack, find_stack
 from . import report
@@ -159,7 +158,7 @@ def main(argv: list[str] | None = None) -> int:
     (output / "logs").mkdir(parents=True, exist_ok=True)
     pending = [name for name in cases if name not in journal.results
                or (args.failed and not expectations.allows(journal.results[name]))]
-    with SERVERS[args.server]() if args.server else nullcontext([]) as client:
+    with connect(args.server) as client:
         launch = Launch([*client, *stack.wrapper, *stack.emulator], args.timeout, args.argument)
         execute(suite, pending, launch, args, journal, expectations, output / "logs")
 

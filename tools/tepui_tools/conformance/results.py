@@ -38,7 +38,8 @@ class Journal:
         for line in path.read_text(errors="replace").splitlines() if path.exists() else ():
             try:
                 fields = json.loads(line)
-                self.results[fields["name"]] = Result(**{**fields, "status": Status(fields["status"])})
+                fields["status"] = Status(fields["status"])
+                self.results[fields["name"]] = Result(**fields)
             except (ValueError, KeyError, TypeError):
                 continue  # a line cut short when a run was killed
 

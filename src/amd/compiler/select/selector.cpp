@@ -77,8 +77,9 @@ void Selector::half_alu(nir::Id id) {
     if (nir::has_trait(instr.op, nir::op_horizontal))
         throw Failure{"packing takes 32-bit floats"};
     for (unsigned left = facts_[id].used; left != 0;) {
-        const unsigned first = std::countr_zero(std::exchange(left, left & (left - 1)));
-        const unsigned second = left != 0 ? std::countr_zero(std::exchange(left, left & (left - 1))) : first;
+        const unsigned first = std::countr_zero(left), rest = left & (left - 1);
+        const unsigned second = rest != 0 ? std::countr_zero(rest) : first;
+        left = rest & (rest - 1);
         std::array<Halves::Pair, 4> in;
         for (unsigned s = 0; s < nir::info(instr.op).source_count; ++s)
             in[s] = {get(instr.src[s], first), get(instr.src[s], second)};

@@ -3,6 +3,8 @@
 #include "amd/hw/disassemble.hpp"
 #include "sim/fault.hpp"
 
+#include <ranges>
+
 namespace tepui::amd::sim {
 namespace {
 
@@ -44,10 +46,10 @@ void WaitCounters::wait(WaitCounts counts) {
     loading_ = in_use_ = {};
     busy_ = false;
     auto kept = outstanding_.end();
-    for (auto entry = outstanding_.rbegin(); entry != outstanding_.rend(); ++entry) {
-        const Queue queue = entry->queue == Queue::samples && memory_ordered_ ? Queue::loads : entry->queue;
+    for (const auto& entry : std::views::reverse(outstanding_)) {
+        const Queue queue = entry.queue == Queue::samples && memory_ordered_ ? Queue::loads : entry.queue;
         if (remaining[static_cast<unsigned>(queue)]-- > 0)
-            mark(*--kept = *entry);
+            mark(*--kept = entry);
     }
     outstanding_.erase(outstanding_.begin(), kept);
 }

@@ -65,7 +65,7 @@ WideKernel wide(Function) {
 // A NaN loses, and -0 is less than 0.
 template <class T>
 T minimum(T a, T b) {
-    return b != b || a < b || (a == b && std::copysign(T{1}, a) < 0) ? a : b;
+    return std::isnan(b) || a < b || (a == b && std::copysign(T{1}, a) < 0) ? a : b;
 }
 
 template <class T>

@@ -116,7 +116,7 @@ float output_scale(const Instruction& in, FloatMode mode) {
 
 template <class T>
 T clamp_to_unit(T value, bool clamps_nan) {
-    return value > 0 ? std::min(value, T{1}) : value == value || clamps_nan ? 0 : value;
+    return value > 0 ? std::min(value, T{1}) : !std::isnan(value) || clamps_nan ? 0 : value;
 }
 
 void finish_floats(const Instruction& in, FloatMode mode, uint32_t* lanes, size_t count) {

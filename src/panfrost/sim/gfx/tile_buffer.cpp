@@ -78,8 +78,8 @@ uint32_t FixedPoint::encode(uint32_t word, Float4 color, unsigned mask, bool is_
     for (unsigned channel = 0, first = 0; channel < 4; ++channel) {
         const unsigned fraction = fraction_bits[channel], bits = whole_bits[channel] + fraction;
         const unsigned kept = drops_fraction ? 0 : fraction;
-        const auto steps =
-            static_cast<uint32_t>(color[channel] * (low_bits(whole_bits[channel]) << kept) + 0.5F);
+        const auto steps = static_cast<uint32_t>(
+            std::floor(color[channel] * (low_bits(whole_bits[channel]) << kept) + 0.5F));
         if (mask >> channel & 1)
             word = (word & ~(low_bits(bits) << first)) | steps << (fraction - kept + first);
         first += bits;
