@@ -33,7 +33,7 @@ int dispatch(int argc, char** argv) {
     CompileOptions compile_options;
     CLI::App* compile = app.add_subcommand("compile", "Compile shaders, without a GPU");
     compile->add_option("--target", compile_options.target, "What to compile to")
-        ->check(CLI::IsMember({"nir", "spirv", "gfx1030"}))
+        ->check(CLI::IsMember({"nir", "spirv", "gfx1030", "mali-t860"}))
         ->capture_default_str();
     compile->add_flag("--stats", compile_options.stats, "Print a JSON object for each shader");
     compile->add_flag("--disassemble", compile_options.disassemble, "Print the code as text");

@@ -5,6 +5,12 @@ oracle_library = static_library(
   dependencies: oracle_deps,
   override_options: test_options,
 )
+back_end_checks = static_library(
+  'back_end_checks',
+  'back_end.cpp',
+  dependencies: [dep_glsl, dep_gtest],
+  override_options: test_options,
+)
 executable('oracle', 'main.cpp', link_with: oracle_library, dependencies: oracle_deps, override_options: test_options)
 
 test(

@@ -1,4 +1,4 @@
-compile_deps = [dep_amd_compiler, dep_glsl, dep_spirv, dependency('SPIRV-Tools'), dependency('nlohmann_json')]
+compile_deps = [dep_amd_compiler, dep_midgard, dep_glsl, dep_spirv, dependency('SPIRV-Tools'), dependency('nlohmann_json')]
 dep_tool_compile = declare_dependency(
   link_with: static_library(
     'tool_compile',

@@ -4,6 +4,7 @@
 #include "amd/compiler/compiler.hpp"
 #include "compiler/nir/text.hpp"
 #include "compiler/spirv/spirv.hpp"
+#include "panfrost/midgard/compiler.hpp"
 
 #include <spirv-tools/libspirv.hpp>
 #include <spirv/unified1/spirv.h>
@@ -85,10 +86,34 @@ Code translate_to_gfx1030(const Stages& stages, size_t index, bool with_text) {
                        {"spills", binary.statistics.spills}}};
 }
 
+// Likewise. Threads are counted in units of 64.
+Code translate_to_mali_t860(const Stages& stages, size_t index, bool with_text) {
+    const nir::Shader& shader = *stages[index];
+    mali::compiler::Options options{.model =
+                                        &*std::ranges::find(mali::models, "mali-t860", &mali::Model::name)};
+    options.color_targets = shader.info.fragment.broadcast_color ? 1 : 0xff;
+    if (index + 1 < stages.size())
+        options.varyings_read = stages[index + 1]->info.inputs_read;
+    const mali::compiler::Binary binary = mali::compiler::compile(shader, options);
+    if (!binary.error.empty())
+        throw std::runtime_error(binary.error);
+    const std::span code = std::span(binary.code).first(binary.statistics.quadwords);
+    return {.bytes = {reinterpret_cast<const char*>(code.data()), code.size_bytes()},
+            .text = with_text ? mali::disassemble(code) : "",
+            .statistics = {{"instructions", binary.statistics.instructions},
+                           {"code_bytes", code.size_bytes()},
+                           {"bundles", binary.statistics.bundles},
+                           {"quadwords", code.size()},
+                           {"registers", binary.launch.work_registers},
+                           {"threads", mali::resident_threads(binary.launch.work_registers) / 64},
+                           {"spills", binary.statistics.spills}}};
+}
+
 constexpr Target targets[] = {
     {"nir", ".nir", true, translate_to_nir},
     {"spirv", ".spv", false, translate_to_spirv},
     {"gfx1030", ".bin", false, translate_to_gfx1030},
+    {"mali-t860", ".bin", false, translate_to_mali_t860},
 };
 
 } // namespace

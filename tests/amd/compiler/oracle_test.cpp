@@ -1,5 +1,5 @@
 // Generated programs give the interpreter's results on the model, in both wave sizes and with starved
-// register files. SEEDS=FIRST:COUNT runs others than the few that a test run has time for.
+// register files.
 #include "run.hpp"
 
 #include "compiler/nir/passes/schedule.hpp"
@@ -9,21 +9,12 @@
 
 #include <gtest/gtest.h>
 
-#include <cstring>
 #include <random>
 
 namespace tepui::amd::compiler::test {
 namespace {
 
-void for_each_seed(uint32_t count, void (*check)(uint32_t)) {
-    uint32_t first = 0;
-    if (const char* range = std::getenv("SEEDS")) {
-        first = std::stoul(range);
-        count = std::stoul(std::strchr(range, ':') + 1);
-    }
-    for (uint32_t seed = first; seed < first + count; ++seed)
-        check(seed);
-}
+using oracle::for_each_seed;
 
 TEST(AmdOracle, ComputeShaders) {
     for_each_seed(60, [](uint32_t seed) {

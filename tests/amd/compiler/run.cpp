@@ -1,7 +1,6 @@
 #include "run.hpp"
 
 #include "amd/sim/shader/core.hpp"
-#include "compiler/glsl/parser/compile.hpp"
 #include "compiler/nir/interpret.hpp"
 #include "util/bits.hpp"
 
@@ -193,23 +192,6 @@ Outcome execute(const nir::Shader& shader, const Binary& binary, const Job& job)
     }
     outcome.storage = launcher.storage();
     return outcome;
-}
-
-std::unique_ptr<nir::Shader> from_glsl(const std::string& source, nir::Stage stage,
-                                       const nir::PassOptions& options) {
-    glsl::CompiledShader compiled = glsl::compile(source, stage, {});
-    if (!compiled.nir)
-        throw std::runtime_error(glsl::info_log(compiled.diagnostics));
-    for (nir::Variable& variable : compiled.nir->variables) {
-        if (variable.mode == nir::Mode::uniform_buffer || variable.mode == nir::Mode::storage_buffer)
-            variable.slot = variable.binding;
-        else if (variable.slot < 0)
-            variable.slot = std::max<int>(variable.qualifiers.location, variable.binding);
-    }
-    if (const std::string limit = nir::optimize(*compiled.nir); !limit.empty())
-        throw std::runtime_error(limit);
-    nir::lower(*compiled.nir, options);
-    return std::move(compiled.nir);
 }
 
 std::vector<Options> variants(uint32_t seed) {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "amd/compiler/compiler.hpp"
-#include "compiler/nir/passes/schedule.hpp"
-#include "compiler/nir/shader.hpp"
+#include "oracle/back_end.hpp"
 
 #include <ostream>
 
@@ -33,9 +32,7 @@ std::ostream& operator<<(std::ostream& stream, const Outcome& outcome);
 Outcome interpret(const nir::Shader& shader, const Job& job);
 Binary compile_checked(const nir::Shader& shader, Options options = {});
 Outcome execute(const nir::Shader& shader, const Binary& binary, const Job& job);
-// Optimised and lowered. Blocks take the slots of their bindings.
-std::unique_ptr<nir::Shader> from_glsl(const std::string& source, nir::Stage stage,
-                                       const nir::PassOptions& options = {});
+using oracle::from_glsl;
 
 // Both wave sizes, with whole register files and with starved ones.
 std::vector<Options> variants(uint32_t seed);

@@ -65,8 +65,13 @@ uint64_t MaliTest::place_code(Code code, uint64_t offset) {
             bundle.branch->target_tag = tags[next + bundle.branch->offset];
         encode(bundle, words);
     }
+    return place_words(words, offset) | tags[0];
+}
+
+uint64_t MaliTest::place_words(std::span<const Quadword> words, uint64_t offset) {
+    code_.resize(std::max(code_.size(), offset + words.size_bytes()));
     std::ranges::copy(words, reinterpret_cast<Quadword*>(&code_[offset]));
-    return (code_base + offset) | tags[0];
+    return code_base + offset;
 }
 
 desc::JobHeader MaliTest::header(uint32_t type, uint32_t index) {
@@ -81,9 +86,11 @@ std::string MaliTest::run(uint64_t first_job, bool is_fragment_slot) {
     std::vector<Mapping> mappings = {
         {.address = code_base, .size = code_.size(), .data = code_.data()},
         {.address = data_base, .size = data_.size(), .data = data_.data(), .executable = false},
-        {.address = purgeable_base, .size = code_.size(), .data = code_.data(), .listed = false}};
+        {.address = purgeable_base, .size = code_.size(), .data = code_.data(), .listed = false},
+        // The model only checks that stacks have room.
+        {.address = stack_base, .size = 16 * code_segment, .data = data_.data()}};
     Gpu gpu{*model, usage, lists_, {std::move(mappings), usage}};
-    gpu.watchdog.start(0.05);
+    gpu.watchdog.start(time_limit);
     try {
         run_chain(gpu, first_job, is_fragment_slot);
         return "";

@@ -22,7 +22,7 @@ Quadword reals(float x, float y, float z, float w);
 class MaliTest : public testing::Test {
 protected:
     static constexpr uint64_t code_base = code_segment - 4096, data_base = 3 * code_segment;
-    static constexpr uint64_t purgeable_base = 4 * code_segment;
+    static constexpr uint64_t purgeable_base = 4 * code_segment, stack_base = 5 * code_segment;
 
     uint64_t allocate(size_t bytes);
     template <class T>
@@ -38,6 +38,7 @@ protected:
     }
     // Returns the shader's pointer, with its first tag.
     uint64_t place_code(Code code, uint64_t offset = 0);
+    uint64_t place_words(std::span<const Quadword> words, uint64_t offset);
 
     static desc::JobHeader header(uint32_t type, uint32_t index = 1);
     static desc::Draw blank_draw();
@@ -46,6 +47,7 @@ protected:
 
     const Model* model = &models[1];
     Usage usage;
+    double time_limit = 60;
 
 private:
     std::vector<uint8_t> code_ = std::vector<uint8_t>(8192), data_ = std::vector<uint8_t>(1 << 18);

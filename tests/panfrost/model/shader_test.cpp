@@ -220,6 +220,7 @@ TEST_F(Midgard, BarriersNeedTheWholeWorkgroupOnOneCore) {
 }
 
 TEST_F(Midgard, AnEndlessShaderIsTerminated) {
+    time_limit = 0.05;
     EXPECT_FAULT(launch({with_branch({}, {.offset = -1})}), "branch -1");
     EXPECT_EQ(status(), JobStatus::terminated);
 }

@@ -1,0 +1,61 @@
+// Compiles a lowered shader for Midgard, and says what the driver must bind. See docs/midgard-compiler.md.
+#pragma once
+
+#include "panfrost/hw/bundle.hpp"
+#include "panfrost/hw/models.hpp"
+#include "panfrost/midgard/uniforms.hpp"
+
+namespace tepui::mali::compiler {
+
+struct Options {
+    const Model* model = nullptr;
+    uint8_t color_targets = 1;             // a mask of the draw buffers that have a target
+    uint64_t varyings_read = ~uint64_t{0}; // by the next stage; no others are stored
+
+    // For tests and debugging: fewer work registers (at least five), and the checker.
+    uint8_t max_registers = 16;
+    bool check = false;
+};
+
+// An entry of a Draw's table of attributes or varyings.
+struct TableEntry {
+    enum Kind : uint8_t { io, image, system_value };
+
+    Kind kind = io;
+    uint8_t slot = 0;
+
+    bool operator==(const TableEntry&) const = default;
+};
+
+// What the RendererState and the Draw must hold. Textures and samplers are named by their slots.
+struct Launch {
+    std::vector<TableEntry> attributes, varyings;
+    std::vector<uint8_t> uniform_buffers; // the slots of those after the first, which holds the Uniforms
+    uint32_t stack_bytes = 0;
+    uint8_t first_tag = 0;
+    uint8_t work_registers = 0;
+    bool has_barrier = false;
+    bool discards = false;
+    bool writes_memory = false;
+    bool writes_depth = false;
+};
+
+struct Statistics {
+    uint32_t instructions = 0;
+    uint32_t bundles = 0;
+    uint32_t quadwords = 0; // without the padding
+    uint32_t spills = 0;    // vectors that live on the stack
+};
+
+struct Binary {
+    std::vector<Quadword> code; // padded for the instruction prefetcher
+    Uniforms uniforms;
+    Launch launch;
+    Statistics statistics;
+    std::string error; // why there is no code: the shader passes a limit, or the checker found a fault
+};
+
+// Only reads the shader, so several variants may be compiled at once. Throws only std::bad_alloc.
+Binary compile(const nir::Shader& shader, const Options& options);
+
+} // namespace tepui::mali::compiler

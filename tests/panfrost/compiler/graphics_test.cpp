@@ -1,0 +1,94 @@
+// Vertex and fragment shaders, by the pixels that they draw on the model.
+#include "launcher.hpp"
+
+namespace tepui::mali::compiler {
+namespace {
+
+// `place` runs from 0 to 1 across the frame. The division by w undoes the doubling.
+constexpr const char* cover = R"(layout(location = 0) in vec4 corner; layout(location = 32) out vec2 place;
+    layout(location = 33) flat out uint last;
+    void main() { gl_Position = corner * 2.0; place = corner.xy * 0.5 + 0.5; last = uint(gl_VertexID); })";
+
+constexpr uint32_t bytes(uint32_t r, uint32_t g, uint32_t b, uint32_t a) {
+    return r | g << 8 | b << 16 | a << 24;
+}
+
+class MidgardGraphics : public Launcher {
+protected:
+    std::vector<Pixels> shade(const std::string& declarations, const std::string& body) {
+        return draw(cover, R"(layout(location = 32) in vec2 place; layout(location = 33) flat in uint last;
+                              layout(location = 0) out vec4 first; layout(location = 1) out vec4 second;)" +
+                               declarations + "void main() {" + body + "}");
+    }
+    // At the pixel (5, 9), whose middle is in the texel (2, 4) of eight by eight.
+    uint32_t sampled(const std::string& type, const std::string& color) {
+        return shade("layout(binding = 0) uniform highp " + type + " image;",
+                     "first = " + color + ";")[0][9 * side + 5];
+    }
+};
+
+TEST_F(MidgardGraphics, VaryingsReachBothTargetsOnEachModel) {
+    for (const Model& each : models) {
+        model = &each;
+        const std::vector<Pixels> targets = shade(
+            "", "first = vec4(place * 32.0, last, gl_FrontFacing || place.x > -1.0) / 255.0;"
+                "second = vec4(gl_FragCoord.xy * 2.0, dFdx(place.x) * 64.0, dFdy(place.y) * 128.0) / 255.0;");
+        for (uint32_t index = 0; index < side * side; ++index) {
+            const uint32_t x = 2 * (index % side) + 1, y = 2 * (index / side) + 1;
+            ASSERT_EQ(targets[0][index], bytes(x, y, 2, 1)) << index;
+            ASSERT_EQ(targets[1][index], bytes(x, y, 4, 8)) << index;
+        }
+    }
+}
+
+TEST_F(MidgardGraphics, DiscardsAndDepthsLeavePixelsAlone) {
+    const Pixels pixels =
+        shade("", "if (place.x > 0.5) discard; gl_FragDepth = place.y; first = second = vec4(1.0);")[1];
+    for (uint32_t index = 0; index < side * side; ++index)
+        ASSERT_EQ(pixels[index], index % side < 8 && index / side < 12 ? ~0U : 0U) << index;
+}
+
+TEST_F(MidgardGraphics, ArithmeticOnUniformsIsDoneByTheCpu) {
+    constants = {std::bit_cast<uint32_t>(3.0F), std::bit_cast<uint32_t>(4.0F)};
+    EXPECT_EQ(shade("layout(location = 0) uniform vec2 sides;",
+                    "first = vec4(length(sides), sides.yx, sides.x < sides.y) / 255.0;")[0][0],
+              bytes(5, 4, 3, 1));
+    EXPECT_EQ(binary.statistics.bundles, 2U); // the writeout, and its retry
+    EXPECT_FALSE(binary.uniforms.is_loaded);
+}
+
+TEST_F(MidgardGraphics, PlanesAreSampledInEveryWay) {
+    bind_texture(desc::Dimension::d2, 8, 1, 3, true);
+    for (const auto& [call, texel] : std::initializer_list<std::pair<const char*, uint32_t>>{
+             {"texture(image, place)", bytes(2, 4, 0, 0)},
+             {"texture(image, place, 2.0)", bytes(1, 2, 0, 1)},
+             {"textureLod(image, place, 2.0)", bytes(0, 1, 0, 2)},
+             {"textureOffset(image, place, ivec2(3, -2))", bytes(5, 2, 0, 0)},
+             {"textureGrad(image, place, vec2(0.25, 0.0), vec2(0.0, 0.01))", bytes(1, 2, 0, 1)},
+             {"texelFetch(image, ivec2(place * 4.0), int(last) - 1)", bytes(1, 2, 0, 1)},
+             {"textureGather(image, place, 0)", bytes(2, 3, 3, 2)},
+             {"textureGather(image, place, 1)", bytes(5, 5, 4, 4)},
+             {"vec4(textureSize(image, int(last)), 0, 0) / 255.0", bytes(2, 2, 0, 0)},
+             {"texture(image, texture(image, place).yx * 32.0) + texture(image, place.yx).wwxy",
+              bytes(4, 2, 4, 2)},
+         })
+        EXPECT_EQ(sampled("sampler2D", call), texel) << call;
+    EXPECT_EQ(sampled("sampler2DShadow",
+                      "vec4(texture(image, vec3(place, 0.0)), texture(image, vec3(place, 0.5)), 0, 0)"),
+              bytes(0, 255, 0, 0));
+}
+
+TEST_F(MidgardGraphics, LayersAndFacesAreSampled) {
+    bind_texture(desc::Dimension::d2, 8, 3, 2, true);
+    EXPECT_EQ(sampled("sampler2DArray", "texture(image, vec3(place, 1.8))"), bytes(2, 4, 2, 0));
+    EXPECT_EQ(sampled("sampler2DArray", "texelFetch(image, ivec3(3, 1, last), 1)"), bytes(3, 1, 2, 1));
+    bind_texture(desc::Dimension::cube, 8, 6, 2, true);
+    EXPECT_EQ(sampled("samplerCube", "texture(image, vec3(place.x - 0.5, 0.5, place.y - 0.5))"),
+              bytes(2, 4, 2, 0));
+    EXPECT_EQ(
+        sampled("samplerCube", "textureGrad(image, vec3(place - 0.5, -0.5), vec3(0.25, 0, 0), vec3(0))"),
+        bytes(2, 1, 5, 1));
+}
+
+} // namespace
+} // namespace tepui::mali::compiler
