@@ -18,6 +18,7 @@ BELOW = {
     "sim": ["util"],
     "amd/sim": ["amd/hw", "sim"],
     "panfrost/hw": ["util"],
+    "panfrost/midgard": ["panfrost/hw", "compiler/nir"],
     "panfrost/sim": ["panfrost/hw", "sim"],
     "gallium/pipe": ["format", "compiler/nir"],
     "gallium/auxiliary": ["gallium/pipe"],
@@ -27,7 +28,7 @@ BELOW = {
     "gl": ["gallium/auxiliary", "compiler/glsl"],
     "wsi": ["drm", "gallium/pipe"],
     "egl": ["gl", "wsi"],
-    "tools": ["egl", "amd/compiler", "amd/sim", "panfrost/sim", "compiler/spirv"],
+    "tools": ["egl", "amd/compiler", "amd/sim", "panfrost/midgard", "panfrost/sim", "compiler/spirv"],
 }
 
 

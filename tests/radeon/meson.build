@@ -63,7 +63,7 @@ test(
 test(
   'radeon-piglit',
   files('../../bin/conformance'),
-  args: ['piglit-es', '--driver=radeon', '--sim=vangogh', '--sample=4'],
+  args: ['piglit-es', '--driver=radeon', '--sim=vangogh', '--server=x11', '--sample=4'],
   env: tools_env,
   depends: radeon_depends,
   suite: 'programs',
