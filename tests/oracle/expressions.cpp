@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace tepui::oracle {
 namespace {
@@ -140,9 +141,9 @@ Expressions::Term Expressions::bounded(Type type, unsigned depth, double limit) 
 }
 
 std::string Expressions::index(unsigned count, unsigned depth) {
-    for (auto place = scope.rbegin(); place != scope.rend(); ++place) {
-        if (place->counts_to != 0 && place->counts_to <= count && !dice_.one_in(3))
-            return dice_.one_in(3) ? fmt::format("{} - {}", count - 1, place->text) : place->text;
+    for (const auto& place : std::views::reverse(scope)) {
+        if (place.counts_to != 0 && place.counts_to <= count && !dice_.one_in(3))
+            return dice_.one_in(3) ? fmt::format("{} - {}", count - 1, place.text) : place.text;
     }
     if (depth == 0 || dice_.one_in(2))
         return std::to_string(dice_.below(count));

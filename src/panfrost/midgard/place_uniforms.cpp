@@ -122,6 +122,7 @@ void place_uniforms(Program& program, Uniforms& uniforms, unsigned registers) {
     std::map<Request, Demand> demands = weigh_requests(program);
     remove_unread_steps(uniforms, demands);
     std::vector<std::pair<const Request, Demand>*> by_worth;
+    by_worth.reserve(demands.size());
     for (auto& entry : demands)
         by_worth.push_back(&entry);
 

@@ -142,7 +142,7 @@ private:
     // Its result is no longer live after the instructions that it passes, and its sources are.
     template <class Visit>
     bool for_each_change(uint32_t place, Visit visit) {
-        std::array<int8_t, window + 1> steps{};
+        std::array<int16_t, window + 1> steps{};
         instrs_[place].for_each_dest([&](uint32_t cell) { steps[0] -= live_in_block_[cell] == block_; });
         for (uint32_t index = nodes_[place].first_source; index < nodes_[place].end_source; ++index) {
             const auto [cell, last_read] = sources_[index];

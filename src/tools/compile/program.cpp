@@ -107,6 +107,7 @@ Stages build_program(const std::string& path, std::string& messages) {
     std::vector<glsl::CompiledShader> compiled;
     std::vector<const glsl::CompiledShader*> attached;
     compiled.reserve(program.shaders.size());
+    attached.reserve(program.shaders.size());
     for (const ShaderText& shader : program.shaders)
         attached.push_back(&compiled.emplace_back(compile_section(path, text, shader, messages)));
 

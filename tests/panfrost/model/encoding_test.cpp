@@ -12,6 +12,7 @@ TEST(MidgardEncoding, WhateverDecodesEncodesToTheSameWords) {
         std::vector<Quadword> code(4);
         for (Quadword& quadword : code) {
             for (uint32_t& word : quadword)
+                // NOLINTNEXTLINE(misc-redundant-expression): each call draws afresh
                 word = random() % 3 == 0 ? 0 : random() & random();
         }
         code[0][0] = (code[0][0] & 0x0eaa00f0) | random() % 16;

@@ -233,6 +233,7 @@ TEST_F(Midgard, RandomInstructionsAreHarmless) {
         Code code = {memory_bundle(std::bit_cast<MemoryWord>(uint64_t{random()} << 28 ^ random()))};
         while (round % 4 != 0) {
             const auto source = [&] {
+                // NOLINTNEXTLINE(misc-redundant-expression): each call draws afresh
                 return Alu::Source{bits(2), bits(8), Expand(bits(3) & bits(3)), bits(2)};
             };
             const Alu instruction{AluOp(bits(8)), Width(bits(2)),      bits(2), bits(8), Shrink(random() % 3),
