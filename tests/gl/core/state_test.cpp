@@ -153,6 +153,28 @@ TEST_F(State, EachDrawBufferHasItsOwnBlending) {
     EXPECT_GL_ERROR(GL_INVALID_VALUE, glEnablei(GL_BLEND, get_integer(GL_MAX_DRAW_BUFFERS)));
 }
 
+TEST_F(State, EachDrawBufferIsBlendedItsOwnWay) {
+    SKIP_UNLESS(has_extension("GL_OES_draw_buffers_indexed"));
+    constexpr GLenum attachments[] = {GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
+    glBindFramebuffer(GL_FRAMEBUFFER, 1);
+    for (const GLuint index : {0, 1}) {
+        glBindRenderbuffer(GL_RENDERBUFFER, index + 1);
+        glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, size, size);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachments[index], GL_RENDERBUFFER, index + 1);
+    }
+    glDrawBuffers(2, attachments);
+    glClearColor(0, 0, 1, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    use_fragment_shader("#version 300 es\nout lowp vec4 colors[2];"
+                        "void main() { colors[0] = colors[1] = vec4(0, 1, 0, 1); }");
+    glEnablei(GL_BLEND, 1);
+    glBlendFunci(1, GL_ZERO, GL_ONE);
+    draw_quad();
+    EXPECT_EQ(pixel(), green);
+    glReadBuffer(GL_COLOR_ATTACHMENT1);
+    EXPECT_EQ(pixel(), blue);
+}
+
 TEST_F(State, DualSourceBlendingReadsTheSecondOutput) {
     SKIP_UNLESS(has_extension("GL_EXT_blend_func_extended"));
     use_fragment_shader(

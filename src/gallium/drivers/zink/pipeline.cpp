@@ -200,7 +200,8 @@ OwnedPipeline PipelineFactory::build(VkGraphicsPipelineLibraryFlagsEXT parts, co
 
 OwnedPipeline PipelineFactory::link(const Layout& layout, VkPipeline shaders, const FixedState& state,
                                     bool optimize) const {
-    const VkPipeline parts[] = {shaders, state.library};
+    // lavapipe 22.3 counts the targets of the first part, and with fewer than two blends them all alike.
+    const VkPipeline parts[] = {state.library, shaders};
     const VkPipelineLibraryCreateInfoKHR libraries{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
                                                    nullptr, 2, parts};
     VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
