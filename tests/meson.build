@@ -9,7 +9,10 @@ add_test_setup('checked', is_default: true, env: checked_environment, timeout_mu
 # The suite `programs` runs other projects' programs, which weren't built with the sanitizers.
 add_test_setup(
   'sanitize',
-  env: checked_environment + {'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'},
+  env: checked_environment + {
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+    'LSAN_OPTIONS': 'print_suppressions=0:suppressions=@0@/leaks.supp'.format(meson.current_source_dir()),
+  },
   exclude_suites: ['programs'],
   timeout_multiplier: 16,
 )

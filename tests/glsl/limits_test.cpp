@@ -1,4 +1,5 @@
 // Malformed and huge shaders: each limit is named when it is passed, within a small stack and bounded memory.
+#include "../small_stack.hpp"
 #include "compiler/glsl/parser/compile.hpp"
 #include "compiler/glsl/parser/limits.hpp"
 #include "util/text.hpp"
@@ -6,7 +7,6 @@
 #include <gtest/gtest.h>
 
 #include <malloc.h>
-#include <pthread.h>
 
 namespace tepui::glsl {
 namespace {
@@ -35,28 +35,9 @@ std::string shader_with(const std::string& body, const std::string& globals = ""
 
 // The info log, from a thread with the smallest stack that we promise to work on.
 std::string log_on_small_stack(const std::string& source) {
-#if defined(__SANITIZE_ADDRESS__)
-    constexpr size_t stack_bytes = 4 << 20;
-#else
-    constexpr size_t stack_bytes = 256 << 10;
-#endif
-    struct Job {
-        const std::string& source;
-        std::string log;
-    } job{source, {}};
-    const auto run = [](void* data) -> void* {
-        Job& job = *static_cast<Job*>(data);
-        job.log = info_log(compile(job.source, nir::Stage::vertex, {}).diagnostics);
-        return nullptr;
-    };
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack_bytes);
-    pthread_t thread{};
-    EXPECT_EQ(pthread_create(&thread, &attributes, run, &job), 0);
-    pthread_join(thread, nullptr);
-    pthread_attr_destroy(&attributes);
-    return job.log;
+    std::string log;
+    on_small_stack([&] { log = info_log(compile(source, nir::Stage::vertex, {}).diagnostics); });
+    return log;
 }
 
 TEST(ParserLimits, NestingIsRefusedBeforeTheStackEnds) {

@@ -1,37 +1,25 @@
 // Shaders at and past the optimiser's limits, on a thread with the smallest stack that we promise to work on.
+#include "../small_stack.hpp"
 #include "compiler/nir/builder.hpp"
 #include "compiler/nir/passes/schedule.hpp"
 #include "compiler/nir/validate.hpp"
 
 #include <gtest/gtest.h>
-#include <pthread.h>
 
 namespace tepui::nir {
 namespace {
 
 // What optimize() says, or else what the validator says of the lowered shader.
 std::string compile_on_small_stack(Shader& shader) {
-    struct Job {
-        Shader& shader;
-        std::string error;
-    } job{shader, ""};
-    const auto compile = [](void* data) -> void* {
-        Job& work = *static_cast<Job*>(data);
-        work.error = optimize(work.shader);
-        if (work.error.empty()) {
-            lower(work.shader);
-            work.error = validate(work.shader);
+    std::string error;
+    on_small_stack([&] {
+        error = optimize(shader);
+        if (error.empty()) {
+            lower(shader);
+            error = validate(shader);
         }
-        return nullptr;
-    };
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 256 << 10);
-    pthread_t thread;
-    EXPECT_EQ(pthread_create(&thread, &attributes, compile, &job), 0);
-    pthread_join(thread, nullptr);
-    pthread_attr_destroy(&attributes);
-    return job.error;
+    });
+    return error;
 }
 
 Value count_in_buffer(Builder& b) {

@@ -1,9 +1,9 @@
 // Source text in; tokens, or the first error with its place, out.
+#include "../small_stack.hpp"
 #include "compiler/glsl/preprocessor/preprocessor.hpp"
 #include "util/text.hpp"
 
 #include <gtest/gtest.h>
-#include <pthread.h>
 
 namespace tepui::glsl {
 namespace {
@@ -226,17 +226,7 @@ void expect_limits() {
 }
 
 TEST(Limits, AreNamedAndHoldOnASmallStack) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, size_t{256} << 10);
-    pthread_t thread = {};
-    const auto body = [](void*) -> void* {
-        expect_limits();
-        return nullptr;
-    };
-    ASSERT_EQ(pthread_create(&thread, &attributes, body, nullptr), 0);
-    pthread_join(thread, nullptr);
-    pthread_attr_destroy(&attributes);
+    on_small_stack([] { expect_limits(); });
 }
 
 } // namespace

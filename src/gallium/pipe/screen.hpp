@@ -56,6 +56,7 @@ struct Caps {
     bool list_restart = false;
     bool compute = false;        // with storage buffers and images in compute and fragment shaders
     bool vertex_stores = false;  // and in vertex shaders
+    bool image_atomics = false;  // with exchange on floats
     bool clip_distances = false; // eight; all that a shader writes are in force
     bool dual_source_blend = false;
     bool border_color = false;

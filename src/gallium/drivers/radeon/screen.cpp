@@ -54,6 +54,7 @@ pipe::Caps caps_of(const Chip& chip) {
             .list_restart = true,
             .compute = true,
             .vertex_stores = true,
+            .image_atomics = true,
             .clip_distances = true,
             .dual_source_blend = true,
             .border_color = true,

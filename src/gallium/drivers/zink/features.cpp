@@ -179,6 +179,8 @@ void Features::choose_optional_extensions() {
     has.non_seamless_cube =
         EXT(non_seamless_cube_map, NonSeamlessCubeMap, NON_SEAMLESS_CUBE_MAP).nonSeamlessCubeMap;
     has.slice_images = EXT(image_2d_view_of_3d, Image2DViewOf3D, IMAGE_2D_VIEW_OF_3D).image2DViewOf3D;
+    has.float_image_exchange =
+        EXT(shader_atomic_float, ShaderAtomicFloat, SHADER_ATOMIC_FLOAT).shaderImageFloat32Atomics;
 
     const VkPhysicalDeviceType type = properties.properties.deviceType;
     const bool is_cpu = allows(as_discrete) && type == VK_PHYSICAL_DEVICE_TYPE_CPU;

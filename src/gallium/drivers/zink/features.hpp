@@ -17,6 +17,7 @@ struct OptionalFeatures {
     bool border_color = false;
     bool non_seamless_cube = false;
     bool slice_images = false;
+    bool float_image_exchange = false;
     bool swapchain = false;
     bool present_damage = false;
     bool shared_memory = false; // the CPU reaches the device's memory as cheaply as its own

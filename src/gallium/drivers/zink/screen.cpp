@@ -69,6 +69,7 @@ pipe::Caps caps_of(const Features& features) {
     caps.list_restart = features.has.list_restart;
     caps.compute = core.fragmentStoresAndAtomics && features.has.slice_images;
     caps.vertex_stores = caps.compute && core.vertexPipelineStoresAndAtomics;
+    caps.image_atomics = caps.compute && features.has.float_image_exchange;
     caps.border_color = features.has.border_color;
     caps.timestamps = features.timestamp_bits != 0;
     return caps;
