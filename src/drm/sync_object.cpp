@@ -1,5 +1,6 @@
 #include "drm/sync_object.hpp"
 
+#include <linux/sync_file.h>
 #include <xf86drm.h>
 
 #include <algorithm>
@@ -35,6 +36,12 @@ SyncObject::Outcome SyncObject::wait(uint64_t timeout_ns) const {
     if (result == 0)
         return Outcome::signaled;
     return result == -ETIME ? Outcome::timed_out : Outcome::failed;
+}
+
+bool SyncObject::has_error() const {
+    const UniqueFd file = export_sync_file();
+    sync_file_info info = {};
+    return file && drmIoctl(file.get(), SYNC_IOC_FILE_INFO, &info) == 0 && info.status < 0;
 }
 
 UniqueFd SyncObject::export_sync_file() const {

@@ -20,6 +20,8 @@ public:
 
     uint32_t handle() const { return handle_; }
     Outcome wait(uint64_t timeout_ns) const;
+    // The work has ended, and the kernel says that it failed.
+    bool has_error() const;
 
     // Sync files carry fences between processes and APIs.
     UniqueFd export_sync_file() const;

@@ -113,6 +113,7 @@ enum ResultSlot : uint8_t {
     result_dual_source = 8, // the second source of colour 0
     result_depth,
     result_sample_mask,
+    result_stencil, // only in drivers' own shaders
 };
 
 enum class SystemValue : uint8_t {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/nir/builder.hpp"
+#include "gallium/pipe/screen.hpp"
 
 namespace tepui::aux {
 
@@ -13,6 +14,19 @@ void build_shader(nir::Shader& shader, Body body) {
     body(b);
     b.finish(shader.main());
     nir::gather_info(shader);
+}
+
+// For hardware that always has a fragment shader: calls `create` with the program, and one that does nothing
+// if it has none.
+template <class Create>
+Ref<pipe::Program> with_fragment_shader(const pipe::ProgramSource& source, Create create) {
+    if (source.stages.back()->stage() >= nir::Stage::fragment)
+        return create(source);
+    nir::Shader nothing(nir::Stage::fragment);
+    build_shader(nothing, [](nir::Builder&) {});
+    std::vector<const nir::Shader*> stages(source.stages.begin(), source.stages.end());
+    stages.push_back(&nothing);
+    return create(pipe::ProgramSource{stages, source.constants_bytes});
 }
 
 inline nir::Value load_constant(nir::Builder& b, size_t offset, unsigned components = 1) {

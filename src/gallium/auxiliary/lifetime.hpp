@@ -34,6 +34,12 @@ public:
     // Never false if set(serial) was the last call from that serial's context.
     bool may_be(Serial serial) const { return is(serial) || contested_.load(std::memory_order_relaxed); }
 
+    // No context but that of `serial` has set it.
+    bool is_only_by(Serial serial) const {
+        return (serial_.load(std::memory_order_relaxed) ^ serial.value_) >> Serial::count_bits == 0 &&
+               !contested_.load(std::memory_order_relaxed);
+    }
+
     void set(Serial serial) {
         const uint64_t previous = serial_.exchange(serial.value_, std::memory_order_relaxed);
         if (previous != 0 && (previous ^ serial.value_) >> Serial::count_bits != 0)

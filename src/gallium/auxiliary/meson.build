@@ -1,6 +1,7 @@
 aux_files = files(
   'blit_programs.cpp',
   'blitter.cpp',
+  'index_ranges.cpp',
   'index_rewrite.cpp',
   'range_allocator.cpp',
   'vertex_rewrite.cpp',

@@ -3,6 +3,9 @@
 #include "gallium/pipe/screen.hpp"
 #include "util/debug.hpp"
 
+#ifdef TEPUI_WITH_PANFROST
+#include "gallium/drivers/panfrost/discovery.hpp"
+#endif
 #ifdef TEPUI_WITH_RADEON
 #include "gallium/drivers/radeon/discovery.hpp"
 #endif
@@ -22,6 +25,9 @@ struct Driver {
 const std::initializer_list<Driver> drivers = {
 #ifdef TEPUI_WITH_RADEON
     {"radeon", radeon::find_devices},
+#endif
+#ifdef TEPUI_WITH_PANFROST
+    {"panfrost", panfrost::find_devices},
 #endif
 #ifdef TEPUI_WITH_ZINK
     {"zink", zink::find_devices},

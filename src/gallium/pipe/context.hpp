@@ -140,8 +140,9 @@ public:
     // Copies bits between formats of one block size and sample count. `dst` gives only the origin.
     virtual void copy_texture(const TextureRegion& dst, const TextureRegion& src) = 0;
 
-    // Memory that the caller fills, before its next call, with the region's new texels. Never waits.
+    // Memory that the caller fills with the region's new texels. Its next call is end_upload().
     virtual Pixels upload(const TextureRegion& region) = 0;
+    virtual void end_upload(const TextureRegion& /*region*/) {}
     // Waits for the texels of a single-sampled region. They stay valid until the next download.
     virtual Pixels download(const TextureRegion& region) = 0;
     virtual void copy_to_texture(const TextureRegion& dst, const BufferPixels& src) = 0;

@@ -89,6 +89,7 @@ void write_image(Context& ctx, Image& image, const pipe::Box& box, const ClientP
         const pipe::Pixels staging = ctx.pipe.upload(image.region(box, aspect));
         convert_layers(layers_of(pipe::transfer_format(image.format.stored, aspect), staging), from,
                        size_of(box));
+        ctx.pipe.end_upload(image.region(box, aspect));
     }
 }
 

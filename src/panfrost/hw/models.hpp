@@ -10,11 +10,16 @@ struct Model {
     std::string_view name;
     uint16_t product;
     bool lacks_writeout_tags = false; // the upper four ALU tags are invalid
+    bool aliases_textures = false;    // the texture pipe reads r26 and r27, and writes r0 and r1
+    bool has_flat_tiler = false;      // with bins of one size
 };
 
 inline constexpr Model models[] = {
     {.name = "mali-t760", .product = 0x750, .lacks_writeout_tags = true},
+    {.name = "mali-t820", .product = 0x820, .aliases_textures = true, .has_flat_tiler = true},
+    {.name = "mali-t830", .product = 0x830, .aliases_textures = true, .has_flat_tiler = true},
     {.name = "mali-t860", .product = 0x860},
+    {.name = "mali-t880", .product = 0x880},
 };
 
 inline constexpr unsigned tile_size = 16;

@@ -26,7 +26,8 @@ class Allocator {
 public:
     Allocator(const Program& program, const Liveness& liveness)
         : groups_(program), ranges_(live_ranges(program, liveness)), barred_(program.temporaries),
-          reserved_(program.blocks.back().ends_at + 1), places_(program.temporaries) {
+          reserved_(program.blocks.back().ends_at + 1, program.is_blend ? 0x80 : 0),
+          places_(program.temporaries) {
         std::vector<Lists::Entry> entries;
         entries.reserve(ranges_.size());
         for (const Range& range : ranges_)
@@ -35,8 +36,11 @@ public:
 
         std::vector<bool> is_placed(program.temporaries);
         for (const Block& block : program.blocks) {
+            written_at_.fill(block.begins_at);
             for (const Instr& instr : block.instrs) {
                 note_fixed_lanes(instr);
+                if (instr.form == Instr::writeout)
+                    note_writeout(instr, program.clobbered);
                 const Cell result = first_of(instr.dest);
                 if (!result.is_temporary() || is_placed[groups_.of(result.index())])
                     continue;
@@ -59,20 +63,38 @@ public:
     }
 
 private:
-    // A writeout's bundle fills r0, and puts the depth, the target and its own address in r1.
     void note_fixed_lanes(const Instr& instr) {
         for (unsigned lane = 0; lane < 4 && instr.keeps_lanes(); ++lane) {
             if (instr.dest[lane].is_temporary())
                 barred_[instr.dest[lane].index()] = ~(each_register << lane);
         }
-        if (instr.form != Instr::writeout)
-            return;
+        const auto reserve = [&](Cell cell, uint32_t until) {
+            for (uint32_t position = written_at_[cell.index()]; position <= until; ++position)
+                reserved_[position] |= 1U << cell.index();
+        };
+        for (const Cells& source : instr.sources) {
+            for (const Cell cell : source) {
+                if (cell.is_fixed_work())
+                    reserve(cell, instr.reads_at);
+            }
+        }
+        for (const Cell cell : instr.dest) {
+            if (cell.is_fixed_work()) {
+                written_at_[cell.index()] = instr.writes_at;
+                reserve(cell, std::max(instr.reads_at, instr.writes_at));
+            }
+        }
+    }
+
+    // Its bundle puts the depth, the target and its own address in r1.
+    void note_writeout(const Instr& instr, unsigned clobbered) {
         const uint32_t last = std::max(instr.reads_at, instr.writes_at);
-        const Lanes early = instr.target != 0 ? 0x40 : 0, late = instr.sources[Instr::depth][0] ? 0x90 : 0x80;
         for (uint32_t position = last - 3; position <= last; ++position)
-            reserved_[position] |= early | (position >= last - 1 ? late : 0);
-        reserved_[instr.writes_at] |= 15;
-        reserved_[last] |= 15;
+            reserved_[position] |= (instr.writeout_lanes() & (position >= last - 1 ? 15 : 4)) << 4;
+        for (const unsigned lane : SetBits(lanes_of(instr.sources[Instr::second_color])))
+            reserved_[last] |= 0x100U << lane;
+        if (const std::optional<uint32_t> earlier = std::exchange(last_writeout_, last))
+            reserved_[*earlier] |= low_bits(4 * clobbered);
     }
 
     // For a first stage's result that only the second stage reads.
@@ -134,6 +156,8 @@ private:
     std::vector<Lanes> reserved_, busy_; // by position
     std::vector<uint32_t> in_order_;     // a cell of each group that needs a work register
     Places places_;
+    std::array<uint32_t, fixed_work_cells> written_at_{};
+    std::optional<uint32_t> last_writeout_; // a position
 };
 
 } // namespace

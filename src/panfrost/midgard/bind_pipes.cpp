@@ -9,7 +9,9 @@ namespace {
 
 class Binder {
 public:
-    explicit Binder(Program& program) : groups_(program), counts_(program), writers_(program.temporaries) {}
+    Binder(Program& program, const Model& model)
+        : groups_(program), counts_(program), writers_(program.temporaries),
+          is_aliased_(model.aliases_textures) {}
 
     void bind(Block& block) {
         ++block_;
@@ -19,8 +21,10 @@ public:
             Instr instr = block.instrs[place];
             if (!instr.is_alu())
                 bind_sources(instr);
+            if (instr.form == Instr::writeout)
+                last_read_[0] = last_read_[1] = instrs_.size();
             if (instr.pipe == Pipe::texture && first_of(instr.dest))
-                bind_result(instr, texture_results + results++ % 2,
+                bind_result(instr, (is_aliased_ ? 0 : texture_results) + results++ % 2,
                             std::span(block.instrs).subspan(place + 1));
             else
                 add(instr);
@@ -39,7 +43,7 @@ private:
     }
 
     void bind_sources(Instr& instr) {
-        const unsigned base = instr.pipe == Pipe::memory ? reg::memory : reg::texture;
+        const unsigned base = instr.pipe == Pipe::memory || is_aliased_ ? reg::memory : reg::texture;
         size_t* last_read = &last_read_[base - reg::memory];
         unsigned choice = last_read[1] < last_read[0], used = 0;
         for (Cells& source : std::span(instr.sources).first(2)) {
@@ -116,6 +120,7 @@ private:
              ++count) {
             const Instr& reader = later[count];
             samples += reader.pipe == Pipe::texture;
+            can_stay &= !is_aliased_ || reader.form != Instr::writeout;
             for (const Cells& source : reader.sources) {
                 const int reads = std::ranges::count_if(source, [&](Cell cell) { return lane_of(cell) < 4; });
                 can_stay &= reads == 0 || reads == std::popcount(lanes_of(source)) || !reader.is_alu();
@@ -138,12 +143,13 @@ private:
     std::vector<Instr> instrs_;
     std::array<size_t, 4> last_read_{}; // of r26 to r29, as places in instrs_
     uint32_t block_ = 0;
+    const bool is_aliased_;
 };
 
 } // namespace
 
-void bind_pipes(Program& program) {
-    Binder binder(program);
+void bind_pipes(Program& program, const Model& model) {
+    Binder binder(program, model);
     for (Block& block : program.blocks)
         binder.bind(block);
 }

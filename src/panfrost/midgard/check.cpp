@@ -1,6 +1,8 @@
 // Follows which cell each lane holds through every block. A stage's units are taken to run in any order.
 #include "panfrost/midgard/passes.hpp"
 
+#include "util/bits.hpp"
+
 #include <fmt/format.h>
 
 namespace tepui::mali::compiler {
@@ -50,8 +52,10 @@ private:
 
     void write(const Instr& instr) {
         instr.for_each_dest([&](uint32_t cell) { held_[places_[cell]] = cell; });
-        if (instr.form == Instr::writeout)
-            std::fill_n(held_.begin(), 4, nothing);
+        for (const Cell cell : instr.dest) {
+            if (cell.is_fixed_work())
+                held_[cell.index()] = nothing;
+        }
     }
 
     void run_stage(std::span<const Instr> stage) {
@@ -60,11 +64,9 @@ private:
             for (const Instr& other : stage) {
                 if (&other != &instr)
                     write(other);
-                if (other.form == Instr::writeout) {
-                    held_[7] = nothing;
-                    held_[6] = other.target != 0 ? nothing : held_[6];
-                    held_[4] = other.sources[Instr::depth][0] ? nothing : held_[4];
-                }
+                for (const unsigned lane :
+                     SetBits(other.form == Instr::writeout ? other.writeout_lanes() : 0))
+                    held_[4 + lane] = nothing;
             }
             instr.for_each_source([&](uint32_t cell) {
                 require(before[places_[cell]] == cell && held_[places_[cell]] == cell, cell, "isn't there");

@@ -26,7 +26,8 @@ public:
         std::vector<bool> is_copied(program_.temporaries);
         for (const Block& block : program_.blocks) {
             for (const Instr& instr : block.instrs) {
-                if (!instr.is_move() || !first_of(instr.sources[1]).is_temporary())
+                if (!instr.is_move() || !first_of(instr.sources[1]).is_temporary() ||
+                    !first_of(instr.dest).is_temporary())
                     continue;
                 copies.push_back({&instr, block.loop_depth + (is_written_once(instr) ? 256 : 0)});
                 instr.for_each_source([&](uint32_t cell) { is_copied[cell] = true; });

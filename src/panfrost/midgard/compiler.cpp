@@ -71,7 +71,7 @@ private:
     // Lanes can't all be filled, since vectors stay together.
     bool fit_as_it_is(const Draft& draft, unsigned registers, bool one_by_one = false) {
         Program bound = draft.program;
-        bind_pipes(bound);
+        bind_pipes(bound, *options_.model);
         for (const unsigned limit : {4 * registers - registers / 4, 3 * registers, 1U}) {
             Program program = bound;
             schedule(program, draft.liveness, one_by_one && limit == 1 ? 0 : limit);
@@ -98,7 +98,8 @@ unsigned most_registers(const nir::Shader& shader, const Options& options, const
     const unsigned threads = launch.has_barrier ? width * height * depth : 1;
     if (threads > resident_threads(8))
         throw Refusal("a workgroup with a barrier can have at most 128 invocations");
-    return std::min<unsigned>(options.max_registers, threads > resident_threads(16) ? 8 : 16);
+    return std::min<unsigned>(options.max_registers,
+                              threads > resident_threads(16) || options.blend ? 8 : 16);
 }
 
 void translate(const nir::Shader& shader, const Options& options, Binary& binary) {
@@ -106,7 +107,7 @@ void translate(const nir::Shader& shader, const Options& options, Binary& binary
     prepare(*prepared, options, binary);
     if (binary.uniforms.size() > max_uniform_words)
         throw Refusal("its uniforms and constant arrays take more than 64 KiB");
-    Program program = select_instructions(*prepared, binary);
+    Program program = select_instructions(*prepared, options, binary);
     remove_dead_code(program);
     coalesce(program);
     simplify_branches(program);
@@ -114,7 +115,7 @@ void translate(const nir::Shader& shader, const Options& options, Binary& binary
     const unsigned most = most_registers(shader, options, binary.launch);
     Finisher finisher(shader, options, binary);
     const Draft draft(program, binary.uniforms, 16);
-    if (finisher.fit(draft, 4, false) || finisher.fit(draft, std::min(most, 8U), most <= 8))
+    if (finisher.fit(draft, 4, false) || finisher.fit(draft, std::min(most, 8U), most <= 8 && !options.blend))
         return;
     // Work registers and uniforms share r8 to r15.
     if (most <= 8 || !finisher.fit(Draft(program, binary.uniforms, reg::last_uniform + 1 - most), most, true))

@@ -6,7 +6,7 @@
 namespace tepui::mali::compiler {
 namespace {
 
-constexpr uint8_t all_lanes = 0xff, x_mask = 3, z_mask = 3 << 4, w_mask = 3 << 6;
+constexpr uint8_t all_lanes = 0xff, z_mask = 3 << 4, w_mask = 3 << 6;
 constexpr int32_t discard_offset = 2; // not a distance
 
 // Lanes that don't matter repeat one that does, so that they read nothing more.
@@ -65,7 +65,7 @@ private:
         if (cell.kind() == Cell::constant)
             return 4 * reg::constants + pool_.lane_of(program_.constants[cell.index()]);
         const unsigned place = cell.is_temporary() ? places_[cell.index()] : cell.index();
-        if (cell.is_temporary() && place < 4 * reg::pipeline)
+        if (cell.is_fixed_work() || (cell.is_temporary() && place < 4 * reg::pipeline))
             work_registers_ = std::max(work_registers_, place / 4 + 1);
         return place < 4 * texture_results ? place : place - 4 * (texture_results - reg::texture);
     }
@@ -128,14 +128,18 @@ private:
         work_registers_ = std::max(work_registers_, 2U);
         // A blend shader returns to r1.w.
         Alu& address = bundle.units[smul].emplace(move_register(1, w_mask));
-        address.op = AluOp::iadd;
-        address.sources[0] = {reg::condition, 0};
-        address.immediate = 0;
+        if (!program_.is_blend) {
+            address.op = AluOp::iadd;
+            address.sources[0] = {reg::condition, 0};
+            address.immediate = 0;
+        }
         if (instr.target != 0)
-            bundle.units[sadd].emplace(move_register(1, z_mask)).immediate = instr.target << 8;
-        if (const Cell depth = instr.sources[Instr::depth][0])
-            bundle.units[vadd].emplace(move_register(1, x_mask)).sources[1] = {
-                uint8_t(place_of(depth) / 4), uint8_t(lane_of(depth) * 0x55)};
+            bundle.units[sadd].emplace(move_register(1, z_mask)).immediate =
+                static_cast<uint16_t>(instr.target);
+        if (const Cells& depth = instr.sources[Instr::depth]; first_of(depth)) {
+            const Instr hand_over = move(whole_register(1), depth);
+            bundle.units[vadd] = operation(hand_over, AluOp::imov, 0, hand_over.dest);
+        }
         bundle.branch = {.op = Branch::writeout};
         writeouts_.push_back({uint32_t(bundles_.size() - 1), &instr});
     }
@@ -195,7 +199,7 @@ private:
         }
         if (instr.keeps_lanes() || address[0]) {
             word.base = register_of(address[0] ? address : data) - reg::memory;
-            word.wide = 1;
+            word.wide = op.form != MemoryInfo::load_tile;
         }
         if (address[2]) {
             word.index = register_of(address) - reg::memory;
@@ -212,12 +216,12 @@ private:
         const auto [mask, swizzle] = result_lanes(instr);
         word.helpers = TextureWord::run;
         word.source_full = word.dest_full = 1;
-        word.source = register_of(place) - reg::texture;
+        word.source = register_of(place) % 2;
         word.source_swizzle = in_place(place);
-        word.dest = register_of(instr.dest) - reg::texture;
+        word.dest = register_of(instr.dest) % 2;
         word.mask = mask;
         word.swizzle = swizzle;
-        const unsigned named = first_of(extras) ? 1 | (register_of(extras) - reg::texture) << 1 : 0;
+        const unsigned named = first_of(extras) ? 1 | register_of(extras) % 2 << 1 : 0;
         word.offset_in_register = bool(extras[0]);
         word.lod_in_register = bool(extras[3]);
         if (extras[0])
@@ -259,8 +263,8 @@ private:
             again.units[smul] = bundles_[from].units[smul];
             if (instr->target != 0)
                 again.units[sadd] = bundles_[from].units[sadd];
-            if (instr->sources[Instr::depth][0])
-                again.units[vadd] = move_register(1, x_mask);
+            if (first_of(instr->sources[Instr::depth]))
+                again.units[vadd] = move_register(1, bundles_[from].units[vadd]->mask);
             bundles_.push_back(again);
             links_.insert(links_.end(), {{from, retry}, {retry, retry}});
             if (from + 1 == body) {

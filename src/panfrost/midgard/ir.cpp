@@ -21,6 +21,11 @@ Cell first_of(const Cells& cells) {
     return cells[0] ? cells[0] : cells[1] ? cells[1] : cells[2] ? cells[2] : cells[3];
 }
 
+Cells whole_register(unsigned number) {
+    return {Cell::in_register(number, 0), Cell::in_register(number, 1), Cell::in_register(number, 2),
+            Cell::in_register(number, 3)};
+}
+
 Cells splat(Cell cell, unsigned lanes) {
     return keep_lanes({cell, cell, cell, cell}, lanes);
 }

@@ -12,6 +12,8 @@ namespace tepui::mali::compiler {
 // Numbered as the registers that arithmetic reads, with the texture pipe's results after them.
 inline constexpr unsigned texture_results = 32;
 
+inline constexpr unsigned fixed_work_cells = 12;
+
 class Cell {
 public:
     // A temporary may be written several times. A uniform is a word of the Uniforms that has no register yet.
@@ -24,6 +26,8 @@ public:
     Kind kind() const { return Kind(word_ & 7); }
     uint32_t index() const { return word_ >> 3; }
     bool is_temporary() const { return kind() == temporary; }
+    // The hardware passes some values in r0 to r2.
+    bool is_fixed_work() const { return kind() == fixed && index() < fixed_work_cells; }
     explicit operator bool() const { return word_ != 0; }
     bool operator==(const Cell&) const = default;
 
@@ -35,6 +39,7 @@ using Cells = std::array<Cell, 4>;
 unsigned lanes_of(const Cells& cells); // a mask
 Cells keep_lanes(Cells cells, unsigned lanes);
 Cell first_of(const Cells& cells);
+Cells whole_register(unsigned number);
 Cells splat(Cell cell, unsigned lanes = 15);
 
 enum class Pipe : uint8_t { alu, memory, texture };
@@ -60,7 +65,8 @@ struct Instr {
         extras = 1,
         test_a = 2,
         test_b,
-        depth = 2
+        depth = 2, // and stencil, in the next lane
+        second_color,
     };
 
     Pipe pipe = Pipe::alu;
@@ -75,7 +81,7 @@ struct Instr {
     AluOp test = AluOp::imov; // gives the condition
     uint8_t clamp = 0;
     Branch::Condition when = Branch::always;
-    uint32_t target = 0; // a block, or a draw buffer
+    uint32_t target = 0; // a block; or for a writeout, what r1.z gets if it isn't zero
     MemoryWord memory{};
     TextureWord texture{};
 
@@ -88,6 +94,8 @@ struct Instr {
     bool is_alu() const { return pipe == Pipe::alu; }
     bool is_move() const { return is_alu() && form == plain && op == AluOp::imov; }
     bool is_lane_for_lane() const { return is_alu() && form <= select && !info(op).reduces; }
+    // The lanes of r1 that a writeout fills.
+    unsigned writeout_lanes() const { return lanes_of(sources[depth]) | (target != 0 ? 4 : 0) | 8; }
     bool is_jump() const { return form == branch && when == Branch::always; }
     bool has_effect() const { return order == Order::writes || form == branch || !first_of(dest); }
     // It needs no register and always gives the same.
@@ -149,6 +157,8 @@ struct Program {
     uint32_t temporaries = 0;
     uint32_t stack_bytes = 0;
     uint32_t spills = 0;
+    uint8_t clobbered = 0; // registers, by each writeout but the last
+    bool is_blend = false; // r1.w holds its return address
 
     Cells fresh(unsigned lanes);
     // Gives each instruction positions of its own, in the order of the code.

@@ -131,13 +131,19 @@ void Dependencies::find(const Block& block) {
             for (const Cell cell : cells) {
                 if (cell.is_temporary())
                     note(place, memory_subject + 1 + cell.index(), writes);
-                else if (cell.kind() == Cell::fixed && cell.index() >= 4 * reg::pipeline)
+                else if (cell.is_fixed_work() ||
+                         (cell.kind() == Cell::fixed && cell.index() >= 4 * reg::pipeline))
                     note(place, cell.index(), writes);
             }
         };
         for (const Cells& source : instr.sources)
             note_cells(source, false);
         note_cells(instr.dest, true);
+        // A blend shader may use the load and store pipe.
+        if (instr.form == Instr::writeout) {
+            for (const unsigned number : {1, +reg::memory, reg::memory + 1})
+                note_cells(whole_register(number), true);
+        }
         if (instr.order != Order::free)
             note(place, memory_subject, instr.order == Order::writes);
     }

@@ -19,7 +19,7 @@ uint32_t word_of(Uniforms& uniforms, DriverValue value, unsigned slot = 0);
 // In operations that the hardware has; none if it has this one.
 nir::Value expand_arithmetic(nir::Builder& b, const nir::Instr& instr);
 
-Program select_instructions(const nir::Shader& shader, Binary& binary);
+Program select_instructions(const nir::Shader& shader, const Options& options, Binary& binary);
 void remove_dead_code(Program& program);
 // Gives the two sides of a move the same cells, where they can share them.
 void coalesce(Program& program);
@@ -32,7 +32,7 @@ unsigned order_for_pressure(Program& program, const Liveness& liveness);
 // Lowers the pressure towards `cells`, by loading again what can be, and then if allowed through the stack.
 void spill(Program& program, unsigned cells, bool uses_stack);
 // Gives the other pipes their registers, r26 to r29.
-void bind_pipes(Program& program);
+void bind_pipes(Program& program, const Model& model);
 // Forms bundles, and moves nothing that would make more than `cells` live. With 0, nothing shares a bundle.
 void schedule(Program& program, const Liveness& liveness, unsigned cells);
 

@@ -27,6 +27,8 @@ public:
         b.flags = 0;
         if (is_fragment())
             write_fragment();
+        else if (options_.captures)
+            capture();
         else
             write_vertex();
     }
@@ -73,6 +75,7 @@ private:
     Value system_value(const nir::Instr& load) {
         switch (SystemValue{load.io.slot}) {
         case SystemValue::helper_invocation: return is_helper();
+        case SystemValue::vertex_id: return b.iadd(b.emit(load), given(DriverValue::vertices, 1));
         case SystemValue::num_workgroups: return given(DriverValue::workgroup_count, 3);
         case SystemValue::local_invocation_index: {
             const auto [width, height, depth] = shader_.info.compute.local_size;
@@ -100,9 +103,29 @@ private:
         return b.channels(b.get(outputs_[slot]), 0, std::bit_width(shader_.info.outputs[slot].components));
     }
 
+    void capture() {
+        const Value instance = b.load_system_value(SystemValue::instance_id);
+        const Value vertex = b.iadd(b.imul(instance, given(DriverValue::vertices, 2)[1]),
+                                    b.load_system_value(SystemValue::vertex_id));
+        for (const nir::XfbOutput& run : shader_.info.xfb) {
+            if (outputs_[run.slot] == nir::Local::none)
+                continue;
+            nir::Instr store(Op::store_ssbo, {},
+                             {b.imul(vertex, word(shader_.info.xfb_strides[run.buffer])),
+                              b.channels(b.get(outputs_[run.slot]), run.component, run.count)});
+            store.memory.base = run.offset;
+            store.memory.slot = first_stream_slot + run.buffer;
+            access_buffer(store);
+        }
+    }
+
     void write_vertex() {
-        const uint64_t wanted = options_.varyings_read | low_bits(nir::varying_color0);
+        const uint64_t wanted = options_.varyings_read | low_bits(nir::varying_point_size + 1);
         for (const unsigned slot : SetBits(shader_.info.outputs_written & wanted)) {
+            if (slot == nir::varying_point_size) {
+                b.store_output(b.fmin(b.fmax(output(slot), real(1)), real(max_point_size)), slot);
+                continue;
+            }
             if (slot != nir::varying_position) {
                 b.store_output(output(slot), slot);
                 continue;
@@ -118,13 +141,15 @@ private:
     // Depth is tested at the first writeout, so a shader that has nothing to write still makes one.
     void write_fragment() {
         const nir::ShaderInfo& info = shader_.info;
-        if (outputs_[nir::result_dual_source] != nir::Local::none ||
-            outputs_[nir::result_sample_mask] != nir::Local::none)
-            throw Refusal("a second source colour or a sample mask can't be written");
-        if (outputs_[nir::result_depth] != nir::Local::none)
-            b.store_output(output(nir::result_depth), nir::result_depth);
+        if (outputs_[nir::result_sample_mask] != nir::Local::none)
+            throw Refusal("a sample mask can't be written");
+        for (const unsigned slot : {nir::result_depth, nir::result_stencil, nir::result_dual_source}) {
+            if (outputs_[slot] != nir::Local::none &&
+                (slot != nir::result_dual_source || options_.key.dual_source))
+                b.store_output(output(slot), slot);
+        }
         const bool broadcasts = info.fragment.broadcast_color && info.outputs_written & 1;
-        const uint8_t targets = options_.color_targets & (broadcasts ? 0xff : info.outputs_written);
+        const uint8_t targets = options_.key.color_targets & (broadcasts ? 0xff : info.outputs_written);
         for (const unsigned target : SetBits<uint32_t>(targets))
             b.store_output(output(broadcasts ? 0 : target), target);
         if (targets == 0)

@@ -42,7 +42,7 @@ Placement find_units(const Instr& instr, unsigned free, unsigned stage) {
     case Instr::writeout: {
         const Unit unit = info(instr.op).runs_on(lut) ? lut : vadd;
         return when_free({branch_unit | bit(smul) | bit(unit) | (instr.target != 0 ? bit(sadd) : 0) |
-                              (instr.sources[Instr::depth][0] ? bit(vadd) : 0),
+                              (first_of(instr.sources[Instr::depth]) ? bit(vadd) : 0),
                           unit});
     }
     case Instr::select: {

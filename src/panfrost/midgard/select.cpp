@@ -24,8 +24,9 @@ bool share_a_register(Cell a, Cell b) {
 
 } // namespace
 
-Selector::Selector(const nir::Shader& shader, Binary& binary)
-    : shader_(shader), f_(shader.main()), binary_(binary), results_(f_.size()), blocks_(f_.size()) {
+Selector::Selector(const nir::Shader& shader, const Options& options, Binary& binary)
+    : shader_(shader), f_(shader.main()), options_(options), binary_(binary), results_(f_.size()),
+      blocks_(f_.size()) {
     for (const nir::Instr& instr : f_.body) {
         for (const Value source : f_.sources(instr))
             ++results_[source.id()].uses;
@@ -50,6 +51,8 @@ Program Selector::run() {
             block.instrs.back().target = blocks_[block.instrs.back().target];
     }
     program_.stack_bytes = binary_.launch.stack_bytes;
+    program_.clobbered = options_.key.clobbered;
+    program_.is_blend = options_.blend.has_value();
     return std::move(program_);
 }
 
@@ -169,7 +172,7 @@ void Selector::select(Id id) {
         return gather(result.together, result.scattered);
     case Op::ddx:
     case Op::ddy: return derivative(id);
-    case Op::load_input: return load_input(id);
+    case Op::load_input: return options_.blend ? load_blend_input(id) : load_input(id);
     case Op::load_system_value: return system_value(id);
     case Op::store_output: return store_output(instr);
     case Op::load_uniform:
@@ -261,8 +264,8 @@ void Selector::control_flow(Id id) {
     start_block(id);
 }
 
-Program select_instructions(const nir::Shader& shader, Binary& binary) {
-    return Selector(shader, binary).run();
+Program select_instructions(const nir::Shader& shader, const Options& options, Binary& binary) {
+    return Selector(shader, options, binary).run();
 }
 
 } // namespace tepui::mali::compiler

@@ -45,9 +45,9 @@ unsigned dimension_of(nir::SamplerKind kind) {
 } // namespace
 
 Instr Selector::table_access(MemoryOp op, bool is_varying, TableEntry entry) {
-    const unsigned index = index_in(is_varying ? binary_.launch.varyings : binary_.launch.attributes, entry);
+    const unsigned index = index_in(is_varying ? binary_.tables.varyings : binary_.tables.attributes, entry);
     Instr access = memory_access(op, index << MemoryWord::slot_shift);
-    access.memory.index_type = MemoryWord::typed_by_format | (is_varying ? MemoryWord::varying_table : 0);
+    access.memory.index_type = is_varying ? MemoryWord::typed_by_format | MemoryWord::varying_table : 0;
     return access;
 }
 
@@ -55,8 +55,9 @@ void Selector::load_input(Id id) {
     const nir::Instr::Io io = f_[id].io;
     const nir::IoSlot& slot = shader_.info.inputs[io.slot];
     const bool is_varying = shader_.stage() == nir::Stage::fragment;
-    Instr load = table_access(typed(is_varying ? MemoryOp::ld_vary_f32 : MemoryOp::ld_attr_f32, slot.type),
-                              is_varying, {TableEntry::io, io.slot});
+    Instr load = table_access(
+        typed(is_varying ? MemoryOp::ld_vary_f32 : MemoryOp::ld_attr_f32, slot.type), is_varying,
+        {TableEntry::io, io.slot, slot.type, static_cast<uint8_t>(std::bit_width(slot.components))});
     if (is_varying && slot.interpolation == nir::Interpolation::noperspective)
         throw Refusal("interpolation without perspective is not supported");
     if (is_varying)
@@ -64,6 +65,23 @@ void Selector::load_input(Id id) {
             slot.interpolation == nir::Interpolation::flat ? MemoryWord::flat : MemoryWord::perspective;
     const Cells dest = define(id);
     std::copy_n(dest.begin(), 4 - io.component, load.dest.begin() + io.component);
+    add(load);
+}
+
+// The colours arrive in r0 and r2. A load from the tile may name its sample.
+void Selector::load_blend_input(Id id) {
+    const nir::Instr& instr = f_[id];
+    if (instr.io.slot != blend_tile) {
+        results_[id].scattered = results_[id].together = whole_register(2 * instr.io.slot);
+        return;
+    }
+    Instr load = memory_access(MemoryOp::ld_tile_raw, instr.src[0] ? 1 : 0);
+    load.memory.base = 0;
+    load.memory.index_component = options_.blend->index;
+    load.memory.index = options_.blend->index >> 2;
+    load.sources[Instr::address][0] = scattered(instr.src[0])[0];
+    load.order = Order::reads;
+    load.dest = define(id);
     add(load);
 }
 
@@ -114,16 +132,27 @@ void Selector::store_output(const nir::Instr& store) {
 // The bundle has to write all of r0, so the colour's last operation is done there if it can be.
 void Selector::write_out(const nir::Instr& store) {
     const Value given = store.src[0];
-    if (store.io.slot == nir::result_depth) {
-        binary_.launch.writes_depth = true;
-        depth_ = together(given)[0];
+    if (store.io.slot == nir::result_depth || store.io.slot == nir::result_stencil) {
+        const bool is_stencil = store.io.slot == nir::result_stencil;
+        (is_stencil ? binary_.launch.writes_stencil : binary_.launch.writes_depth) = true;
+        depth_[is_stencil] = together(given)[0];
+        if (depth_[0] && depth_[1]) {
+            const Cells both = fresh(3);
+            gather(both, std::exchange(depth_, both));
+        }
         return;
     }
     const Value color(given.id(), 4, given.swizzle() | (given.lane(0) * 0x55 << 2 * given.components()));
+    if (store.io.slot == nir::result_dual_source) {
+        Instr hand_over = move(second_color_ = whole_register(2), together(color));
+        hand_over.order = Order::writes;
+        return add(hand_over);
+    }
     Instr writeout{.sources = {{{}, together(color)}}};
     const std::span<const Instr> producers = sole_producers(color);
-    if (producers.size() == 1 && !depth_ && producers[0].form == Instr::plain &&
-        producers[0].is_lane_for_lane() &&
+    const unsigned chunks = options_.blend ? options_.blend->chunks : 1;
+    if (producers.size() == 1 && !first_of(depth_) && !first_of(second_color_) && chunks == 1 &&
+        producers[0].form == Instr::plain && producers[0].is_lane_for_lane() &&
         (info(producers[0].op).runs_on(vadd) || producers[0].op == AluOp::fmul)) {
         writeout = producers[0];
         for (Cells& source : writeout.sources)
@@ -131,11 +160,15 @@ void Selector::write_out(const nir::Instr& store) {
     }
     writeout.form = Instr::writeout;
     writeout.order = Order::writes;
-    writeout.dest = {Cell::in_register(0, 0), Cell::in_register(0, 1), Cell::in_register(0, 2),
-                     Cell::in_register(0, 3)};
-    writeout.sources[Instr::depth] = {std::exchange(depth_, {})};
-    writeout.target = store.io.slot;
-    add(writeout);
+    writeout.dest = whole_register(0);
+    writeout.sources[Instr::depth] = std::exchange(depth_, {});
+    writeout.sources[Instr::second_color] = std::exchange(second_color_, {});
+    // A blend shader finds r1.z in use, so it writes even a zero there.
+    constexpr uint32_t forced = 1 << 16;
+    for (unsigned chunk = 0; chunk < chunks; ++chunk) {
+        writeout.target = options_.blend ? forced | options_.blend->index << 8 | chunk : store.io.slot << 8;
+        add(writeout);
+    }
 }
 
 // The pipe can shift an index left.
@@ -164,7 +197,7 @@ void Selector::load_uniforms(Id id) {
     }
     binary_.uniforms.is_loaded |= instr.op == Op::load_uniform;
     const unsigned buffer =
-        instr.op == Op::load_ubo ? 1 + index_in(binary_.launch.uniform_buffers, instr.memory.slot) : 0;
+        instr.op == Op::load_ubo ? 1 + index_in(binary_.tables.uniform_buffers, instr.memory.slot) : 0;
     Instr load = load_uniform(buffer, instr.memory.base % (4 * max_uniform_words), define(id));
     set_index(load, instr.src[0]);
     add(load);
@@ -222,7 +255,6 @@ void Selector::access_image(Id id) {
                         : instr.op == Op::image_load ? typed(MemoryOp::ld_image_f32, type)
                                                      : typed(MemoryOp::st_image_f32, type);
     Instr access = table_access(op, false, {TableEntry::image, instr.image.slot});
-    access.memory.index_type = 0;
     access.sources[Instr::address] = scattered(instr.src[nir::image_coord]);
     binary_.launch.writes_memory |= instr.op != Op::image_load;
     if (instr.op == Op::image_atomic)

@@ -10,7 +10,7 @@ namespace tepui::mali::compiler {
 
 class Selector {
 public:
-    Selector(const nir::Shader& shader, Binary& binary);
+    Selector(const nir::Shader& shader, const Options& options, Binary& binary);
     Program run();
 
 private:
@@ -54,6 +54,7 @@ private:
 
     // select_memory.cpp
     void load_input(nir::Id id);
+    void load_blend_input(nir::Id id);
     void system_value(nir::Id id);
     void store_output(const nir::Instr& store);
     void write_out(const nir::Instr& store);
@@ -68,13 +69,14 @@ private:
 
     const nir::Shader& shader_;
     const nir::Function& f_;
+    const Options& options_;
     Binary& binary_;
     Program program_;
     std::vector<Result> results_;
     std::vector<uint32_t> blocks_; // by the marker that starts each
     std::unordered_map<uint32_t, Cell> constants_;
     uint8_t loop_depth_ = 0;
-    Cell depth_; // until the first writeout
+    Cells depth_{}, second_color_{}; // until the first writeout
 };
 
 } // namespace tepui::mali::compiler

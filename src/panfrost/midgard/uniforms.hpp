@@ -14,10 +14,14 @@ enum class DriverValue : uint8_t {
     viewport_scale,
     viewport_offset,
     workgroup_count,
+    vertices,       // of the draw: the first, and how many an instance has
     storage_buffer, // the address in two words, then the size. Sixteen bytes past the size must be mapped.
     texture_size,   // of the first level, as textureSize gives it
     image_size,
 };
+
+// Transform feedback's buffers follow the storage buffers.
+inline constexpr uint8_t first_stream_slot = nir::max_buffer_slots;
 
 struct Uniforms {
     struct Given {

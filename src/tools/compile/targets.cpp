@@ -91,7 +91,7 @@ Code translate_to_mali_t860(const Stages& stages, size_t index, bool with_text) 
     const nir::Shader& shader = *stages[index];
     mali::compiler::Options options{.model =
                                         &*std::ranges::find(mali::models, "mali-t860", &mali::Model::name)};
-    options.color_targets = shader.info.fragment.broadcast_color ? 1 : 0xff;
+    options.key.color_targets = shader.info.fragment.broadcast_color ? 1 : 0xff;
     if (index + 1 < stages.size())
         options.varyings_read = stages[index + 1]->info.inputs_read;
     const mali::compiler::Binary binary = mali::compiler::compile(shader, options);

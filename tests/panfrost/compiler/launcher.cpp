@@ -89,8 +89,8 @@ desc::Draw Launcher::bind(const nir::Shader& shader) {
     const Launch& launch = binary.launch;
     desc::Draw draw = blank_draw();
     bind_uniforms(draw);
-    const auto attributes = bind_table(launch.attributes, false),
-               varyings = bind_table(launch.varyings, true);
+    const auto attributes = bind_table(binary.tables.attributes, false),
+               varyings = bind_table(binary.tables.varyings, true);
     draw.attributes = attributes.first;
     draw.attribute_buffers = attributes.second;
     draw.varyings = varyings.first;
@@ -104,8 +104,8 @@ desc::Draw Launcher::bind(const nir::Shader& shader) {
             launch.first_tag,
         .sampler_count = 1,
         .texture_count = 1,
-        .attribute_count = uint32_t(launch.attributes.size()),
-        .varying_count = uint32_t(launch.varyings.size()),
+        .attribute_count = uint32_t(binary.tables.attributes.size()),
+        .varying_count = uint32_t(binary.tables.varyings.size()),
         .uniform_buffer_count = 2,
         .depth_source = launch.writes_depth ? desc::DepthSource::shader : desc::DepthSource::fixed_function,
         .has_barrier = launch.has_barrier,
@@ -186,7 +186,7 @@ std::vector<Launcher::Pixels> Launcher::draw(const std::string& vertex, const st
         return oracle::from_glsl(start + source, stage);
     };
     options.model = model;
-    options.color_targets = 3;
+    options.key.color_targets = 3;
     given_[DriverValue::viewport_scale] = given_[DriverValue::viewport_offset] =
         sim::reals(side / 2.0F, side / 2.0F, 0.5F, 0);
     const desc::Draw vertices = bind(*lowered(vertex, nir::Stage::vertex));

@@ -45,7 +45,7 @@ protected:
     // Returns the fault's message and context; empty if there is none.
     std::string run(uint64_t first_job, bool is_fragment_slot = false);
 
-    const Model* model = &models[1];
+    const Model* model = &*std::ranges::find(models, "mali-t860", &Model::name);
     Usage usage;
     double time_limit = 60;
 

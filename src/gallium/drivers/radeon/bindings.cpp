@@ -1,6 +1,5 @@
 #include "gallium/drivers/radeon/bindings.hpp"
 
-#include "gallium/drivers/radeon/buffer.hpp"
 #include "gallium/drivers/radeon/sampler.hpp"
 #include "gallium/drivers/radeon/texture.hpp"
 

@@ -4,8 +4,12 @@
 #include "gallium/drivers/radeon/descriptors.hpp"
 #include "gallium/drivers/radeon/program.hpp"
 #include "gallium/drivers/radeon/recorder.hpp"
+#include "gallium/native/buffer.hpp"
 
 namespace tepui::radeon {
+
+using native::Buffer;
+using native::downcast;
 
 class Bindings {
 public:

@@ -1,11 +1,11 @@
-// Batches, fences and queries.
+// Batches, copies of buffers, fences and queries.
 #include "gallium/drivers/radeon/context.hpp"
 
 namespace tepui::radeon {
 
 Context::Context(Screen& screen)
-    : screen_(&screen), queue_(*screen.queue), recorder_(queue_), bindings_(recorder_), queries_(recorder_),
-      blitter_(screen.blit_programs, *this) {}
+    : native::Context(screen, *screen.queue, 0), screen_(&screen), queue_(*screen.queue), recorder_(queue_),
+      bindings_(recorder_), queries_(recorder_), blitter_(screen.blit_programs, *this) {}
 
 Context::~Context() {
     Context::flush();
@@ -28,10 +28,32 @@ void Context::flush() {
     recorder_.submit();
 }
 
-// Waits for every context's submitted work, since the resource in question may be shared.
-void Context::finish() {
+void Context::finish_with(const Storage&) {
     flush();
     queue_.wait_idle();
+}
+
+void Context::copy_memory(const Place& dst, const Place& src, size_t size) {
+    prepare();
+    interrupt_draws();
+    recorder_.begin_transfer(*dst.storage, src.storage);
+    recorder_.commands.copy(dst.address, src.address, size);
+}
+
+void Context::write_memory(const Place& dst, const void* data, size_t size) {
+    prepare();
+    interrupt_draws();
+    const Place staged = recorder_.allocate(size);
+    std::memcpy(staged.data, data, size);
+    recorder_.begin_transfer(*dst.storage, nullptr);
+    recorder_.commands.copy(dst.address, staged.address, size);
+}
+
+void Context::copy_buffer(pipe::Buffer& dst, size_t dst_offset, pipe::Buffer& src, size_t src_offset,
+                          size_t size) {
+    Buffer& to = downcast(dst);
+    copy_memory(to.place() + dst_offset, downcast(src).place() + src_offset, size);
+    to.add_contents(dst_offset, size);
 }
 
 Ref<pipe::Fence> Context::fence() {

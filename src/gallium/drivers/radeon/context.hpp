@@ -1,19 +1,18 @@
-// A context. Its functions are spread over context.cpp, draw.cpp, buffer_transfer.cpp and
-// texture_transfer.cpp.
+// A context. Its functions are spread over context.cpp, draw.cpp and texture_transfer.cpp.
 #pragma once
 
 #include "gallium/auxiliary/blitter.hpp"
-#include "gallium/drivers/radeon/buffer.hpp"
 #include "gallium/drivers/radeon/query.hpp"
 #include "gallium/drivers/radeon/screen.hpp"
 #include "gallium/drivers/radeon/stream_output.hpp"
 #include "gallium/drivers/radeon/targets.hpp"
+#include "gallium/native/context.hpp"
 
 namespace tepui::radeon {
 
 struct CopySide;
 
-class Context final : public pipe::Context {
+class Context final : public native::Context {
 public:
     explicit Context(Screen& screen);
     ~Context() override;
@@ -34,15 +33,8 @@ public:
     void copy_to_texture(const pipe::TextureRegion& dst, const pipe::BufferPixels& src) override;
     void copy_from_texture(const pipe::BufferPixels& dst, const pipe::TextureRegion& src) override;
 
-    void discard_buffer(pipe::Buffer& discarded) override;
-    void write_buffer(pipe::Buffer& written, size_t offset, size_t size, const void* data) override;
-    const std::byte* read_buffer(pipe::Buffer& read, size_t offset, size_t size) override;
     void copy_buffer(pipe::Buffer& dst, size_t dst_offset, pipe::Buffer& src, size_t src_offset,
                      size_t size) override;
-    std::byte* map_buffer(pipe::Buffer& mapped, size_t offset, size_t size, pipe::MapFlags flags) override;
-    void flush_mapped_range(pipe::Buffer& mapped, size_t offset, size_t size) override;
-    void unmap_buffer(pipe::Buffer& mapped) override;
-    pipe::StreamSlice stream(size_t size, size_t alignment) override;
 
     Ref<pipe::Query> create_query(pipe::QueryKind kind) override;
     void begin_query(pipe::Query& query) override;
@@ -74,7 +66,10 @@ private:
             start_batch(extra_words);
     }
     void start_batch(size_t extra_words);
-    void finish();
+    void copy_memory(const Place& dst, const Place& src, size_t size) override;
+    void write_memory(const Place& dst, const void* data, size_t size) override;
+    void finish_with(const Storage& storage) override;
+    void charge(size_t bytes) override { recorder_.charge(bytes); }
     // After work of another kind, the next draw must look for a barrier, and hand over its tables again.
     void interrupt_draws() {
         dirty_ |= pipe::Dirty::framebuffer;
@@ -94,21 +89,11 @@ private:
     void draw_indirect(const pipe::Draw& draw);
     void launch(const Pipeline& pipeline, const pipe::Dispatch& dispatch);
 
-    // buffer_transfer.cpp
-    void copy_memory(const Place& dst, const Place& src, size_t size);
-    void replace_storage(Buffer& buffer);
-    bool make_writable(Buffer& buffer, size_t offset, size_t size, size_t largest_moved);
-    void wait_for_writes(const Storage& storage);
-    Storage& readback_storage(Ref<Storage>& kept, size_t size);
-
     // texture_transfer.cpp
     void copy_elements(const CopySide& dst, const CopySide& src, const pipe::Box& size);
 
-    const Ref<Screen> screen_;
+    Screen* const screen_;
     Queue& queue_;
-    pipe::DirtyMask dirty_ = pipe::DirtyMask::all();
-    const pipe::State* state_ = nullptr;
-    bool has_drawn_ = false; // since the last stream()
     Bound bound_;
     Key key_;
     Targets targets_;
@@ -120,10 +105,6 @@ private:
 
     Ref<Storage> scratch_;
     uint32_t scratch_bytes_ = 0; // of a wave
-    Slab small_buffers_{Heap::cached, 64 << 10};
-    std::vector<Ref<Buffer>> streams_; // the last is being filled, and the next draw may need the others
-    size_t streamed_ = 0;
-    Ref<Storage> read_back_;
     Ref<Storage> downloaded_;
 };
 

@@ -211,14 +211,9 @@ void Context::draw_indirect(const pipe::Draw& draw) {
 void Context::draw(const pipe::State& state, DirtyMask dirty, const pipe::Draw& draw) {
     if (!recorder_.has_room()) [[unlikely]]
         start_batch(0);
-    if (&state != state_) [[unlikely]] {
-        state_ = &state;
-        dirty = DirtyMask::all();
-    }
-    dirty_ |= dirty;
+    note_draw(state, dirty);
     if (dirty_)
         update_state(state);
-    has_drawn_ = true;
     if (mode_of(draw) != bound_.mode) [[unlikely]]
         set_draw_mode(draw);
     if (draw.indirect) [[unlikely]]

@@ -1,6 +1,6 @@
 #include "gallium/drivers/radeon/memory.hpp"
 
-#include "util/bits.hpp"
+#include "util/debug.hpp"
 
 #include <amdgpu_drm.h>
 
@@ -10,11 +10,11 @@
 namespace tepui::radeon {
 namespace {
 
-constexpr uint64_t page_size = 4096;
+const DebugSwitch small_bar("radeon-small-bar",
+                            "Stage writes to video memory, as if the CPU couldn't reach it");
+
 constexpr uint64_t tile_size = 64 << 10;
-constexpr uint64_t huge_page_size = 2 << 20; // and the size of a heap's first block
-constexpr uint64_t largest_block = 64 << 20; // but for those that hold one large storage
-constexpr uint64_t most_unused_bytes = 64 << 20;
+constexpr uint64_t huge_page_size = 2 << 20;
 
 void check(int result) {
     if (result != 0)
@@ -41,7 +41,7 @@ amdgpu_bo_alloc_request request_for(const Chip& chip, Heap heap, uint64_t size) 
 
 } // namespace
 
-Block::Block(const Connection& connection, Heap heap, uint64_t bytes) : size(bytes), ranges_(bytes) {
+Block::Block(const Connection& connection, Heap heap, uint64_t bytes) : native::Block(bytes) {
     amdgpu_bo_alloc_request request = request_for(connection.chip, heap, size);
     amdgpu_bo_handle allocated = nullptr;
     check(size > connection.chip.max_allocation ? -1
@@ -53,7 +53,7 @@ Block::Block(const Connection& connection, Heap heap, uint64_t bytes) : size(byt
 }
 
 Block::Block(const Connection& connection, amdgpu_bo_handle imported, uint64_t bytes)
-    : size(bytes), object_(imported), ranges_(bytes) {
+    : native::Block(bytes), object_(imported) {
     place(connection);
 }
 
@@ -71,83 +71,25 @@ Block::~Block() {
     amdgpu_bo_va_op(object(), 0, size, address, 0, AMDGPU_VA_OP_UNMAP);
 }
 
-Storage::~Storage() {
-    if (block && !own_block_)
-        memory_->take_back(*this);
-}
-
-bool Memory::allocate_in(Block& block, Storage& storage, uint64_t alignment) {
-    const std::optional<uint64_t> offset = block.ranges_.allocate(storage.size, alignment);
-    if (!offset)
-        return false;
-    storage.block = &block;
-    storage.address = block.address + *offset;
-    storage.data = block.data ? block.data + *offset : nullptr;
-    storage.is_zero = *offset >= block.untouched_from_;
-    block.untouched_from_ = std::max(block.untouched_from_, *offset + storage.size);
-    return true;
-}
-
-Ref<Storage> Memory::allocate(Heap heap, uint64_t size, uint64_t alignment) {
-    Ref<Storage> storage(new Storage(*this));
-    storage->size = align_up(std::max<uint64_t>(size, 1), granule);
-    alignment = std::max(alignment, granule);
-
-    const std::lock_guard lock(mutex_);
-    auto& blocks = heaps_[static_cast<size_t>(heap)];
-    uint64_t heap_size = 0;
-    for (const std::unique_ptr<Block>& block : blocks) {
-        if (allocate_in(*block, *storage, alignment))
-            return storage;
-        heap_size += block->size;
+Heap Memory::heap_for(pipe::BufferAccess access) const {
+    const Chip& chip = connection_->chip;
+    const bool is_mappable = (chip.is_vram_mappable || chip.is_integrated) && !small_bar;
+    switch (access) {
+    case pipe::BufferAccess::rare: return is_mappable ? Heap::mappable : Heap::video;
+    case pipe::BufferAccess::write: return is_mappable ? Heap::mappable : Heap::upload;
+    default: return Heap::cached;
     }
-    const uint64_t usual = std::clamp(std::bit_floor(heap_size / 2), huge_page_size, largest_block);
-    blocks.push_back(
-        std::make_unique<Block>(*connection_, heap, std::max(align_up(storage->size, tile_size), usual)));
-    allocate_in(*blocks.back(), *storage, alignment);
-    return storage;
 }
 
-Ref<Storage> Memory::adopt(std::unique_ptr<Block> block) {
-    Ref<Storage> storage(new Storage(*this));
-    storage->size = block->size;
-    allocate_in(*block, *storage, granule);
-    storage->own_block_ = std::move(block);
-    return storage;
+std::unique_ptr<native::Block> Memory::make_block(Heap heap, uint64_t, uint64_t wanted) {
+    return std::make_unique<Block>(*connection_, heap, wanted);
 }
 
-Ref<Storage> Memory::allocate_shareable(Heap heap, uint64_t size) {
-    return adopt(std::make_unique<Block>(*connection_, heap, align_up(size, page_size)));
-}
-
-Ref<Storage> Memory::import(int fd) {
+std::unique_ptr<native::Block> Memory::import_block(int fd) {
     amdgpu_bo_import_result imported = {};
     if (amdgpu_bo_import(connection_->device(), amdgpu_bo_handle_type_dma_buf_fd, fd, &imported) != 0)
         return nullptr;
-    return adopt(std::make_unique<Block>(*connection_, imported.buf_handle, imported.alloc_size));
-}
-
-void Memory::take_back(const Storage& storage) noexcept {
-    std::unique_lock lock(mutex_);
-    aux::RangeAllocator& ranges = storage.block->ranges_;
-    ranges.free(storage.address - storage.block->address, storage.size);
-    if (!ranges.is_unused())
-        return;
-    lock.unlock();
-    trim_to(most_unused_bytes);
-}
-
-void Memory::trim_to(uint64_t kept_bytes) noexcept {
-    const std::lock_guard lock(mutex_);
-    for (auto& blocks : heaps_) {
-        std::erase_if(blocks, [&](const std::unique_ptr<Block>& block) {
-            if (!block->ranges_.is_unused())
-                return false;
-            const bool is_kept = block->size <= kept_bytes;
-            kept_bytes -= is_kept ? block->size : 0;
-            return !is_kept;
-        });
-    }
+    return std::make_unique<Block>(*connection_, imported.buf_handle, imported.alloc_size);
 }
 
 } // namespace tepui::radeon

@@ -1,6 +1,5 @@
 radeon_files = files(
   'bindings.cpp',
-  'buffer_transfer.cpp',
   'chip.cpp',
   'commands.cpp',
   'connection.cpp',
@@ -27,7 +26,7 @@ radeon_files = files(
   'texture.cpp',
   'texture_transfer.cpp',
 )
-radeon_deps = [dep_aux, dep_drm, dep_amd_hw, dep_amd_compiler, dependency('libdrm_amdgpu')]
+radeon_deps = [dep_native, dep_amd_hw, dep_amd_compiler, dependency('libdrm_amdgpu')]
 
 dep_radeon = declare_dependency(
   link_with: static_library('radeon', radeon_files, dependencies: radeon_deps),

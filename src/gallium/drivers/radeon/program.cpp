@@ -58,7 +58,7 @@ Key likely_key(const nir::ShaderInfo& last_stage) {
 }
 
 Ref<Storage> upload_code(Queue& queue, std::span<const uint32_t> code) {
-    Ref<Storage> storage = queue.allocate(Heap::mappable, code.size_bytes());
+    Ref<Storage> storage = queue.allocate(Heap::code, code.size_bytes());
     std::memcpy(storage->data, code.data(), code.size_bytes());
     return storage;
 }

@@ -20,15 +20,9 @@ Heap table_heap(const Chip& chip) {
 
 } // namespace
 
-void Slab::renew(Queue& queue, size_t bytes) {
-    constexpr size_t padding = amd::compiler::table_padding_bytes;
-    storage_ = queue.allocate(heap_, std::max(bytes + padding, size_));
-    next_ = *storage_;
-    left_ = storage_->size - padding;
-}
-
 Recorder::Recorder(Queue& owner)
-    : queue(owner), uploads_(table_heap(owner.connection->chip), upload_storage_size),
+    : queue(owner),
+      uploads_(table_heap(owner.connection->chip), upload_storage_size, amd::compiler::table_padding_bytes),
       drained_(owner.allocate(Heap::cached, sizeof drains_)) {
     std::memset(drained_->data, 0, sizeof drains_);
 }
@@ -40,9 +34,9 @@ void Recorder::open(std::span<const uint32_t> preamble, Storage& global, size_t 
         command_storage_ = queue.allocate(Heap::cached, std::max(needed, command_storage_size));
         command_offset_ = 0;
     }
-    OpenBatch open = queue.open_batch();
-    Batch& batch = open.front();
-    batch.commands = Place(*command_storage_) + command_offset_;
+    Submissions open = queue.open_submission();
+    Submission& batch = open.front();
+    batch.commands[0] = Place(*command_storage_) + command_offset_;
     for (Storage* storage : {command_storage_.get(), &global, drained_.get(), uploads_.storage()}) {
         if (storage)
             batch.hold(*storage);
@@ -50,7 +44,7 @@ void Recorder::open(std::span<const uint32_t> preamble, Storage& global, size_t 
     open_ = std::move(open);
     fence_ = batch.fence;
     known_.fill(UINT64_MAX);
-    commands = Commands(reinterpret_cast<uint32_t*>(batch.commands.data));
+    commands = Commands(reinterpret_cast<uint32_t*>(batch.commands[0].data));
     limit_ = reinterpret_cast<uint32_t*>(command_storage_->data + command_storage_->size) - operation_words;
     commands.append(preamble);
     // The CPU and other engines may have written anything since the last batch.
@@ -83,14 +77,8 @@ void Recorder::use_to_write(Storage& storage) {
     use(storage);
     if (storage.written.is(serial_))
         return;
-    open_.front().written.push_back(&storage);
-    storage.pending_writes.fetch_add(1, std::memory_order_relaxed);
+    open_.front().note_written(storage);
     storage.written.set(serial_);
-}
-
-void Recorder::wait_for(Fence& fence) {
-    open_.front().held.emplace_back(&fence);
-    open_.front().waits.push_back({fence.sync.handle()});
 }
 
 Place Recorder::allocate_more(size_t size) {

@@ -6,32 +6,6 @@
 
 namespace tepui::radeon {
 
-// Hands out pieces of storages in order, and never takes one back.
-class Slab {
-public:
-    Slab(Heap heap, size_t size) : heap_(heap), size_(size) {}
-
-    bool fits(size_t bytes) const { return bytes <= left_; }
-    // `bytes` fits, and keeps the alignment that the next piece needs.
-    Place take(size_t bytes) {
-        const Place place = next_;
-        next_.address += bytes;
-        next_.data += bytes;
-        left_ -= bytes;
-        return place;
-    }
-    // Moves on to a new storage, which has room for `bytes`.
-    void renew(Queue& queue, size_t bytes);
-    Storage* storage() const { return storage_.get(); }
-
-private:
-    Place next_;
-    size_t left_ = 0;
-    Ref<Storage> storage_;
-    const Heap heap_;
-    const size_t size_;
-};
-
 enum class Work : uint8_t { draw, dispatch, transfer };
 
 class Recorder {
@@ -63,7 +37,7 @@ public:
         if (!stamp.is(serial_)) [[unlikely]]
             add(object, stamp);
     }
-    void wait_for(Fence& fence);
+    void wait_for(Fence& fence) { open_.front().wait_for(fence); }
     // Memory for the CPU to fill and this batch to read, aligned to 16 bytes.
     Place allocate(size_t size) {
         size = align_up(size, 16);
@@ -108,7 +82,7 @@ private:
     aux::Serial serial_ = aux::Serial::first_of_new_context();
     Slab uploads_;
     Flags<Work> running_; // since the last barrier
-    OpenBatch open_;
+    Submissions open_;
     Ref<Fence> fence_;
     size_t charged_bytes_ = 0;
     Ref<Storage> command_storage_;

@@ -25,7 +25,7 @@ uint32_t fixed_point(float value, float least, float most) {
 
 } // namespace
 
-BorderColors::BorderColors(Memory& memory)
+BorderColors::BorderColors(native::Memory& memory)
     : storage(memory.allocate(Heap::mappable, border_color_count * sizeof(pipe::ColorBits), Memory::granule)),
       indices_(border_color_count) {}
 

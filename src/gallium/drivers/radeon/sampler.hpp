@@ -11,7 +11,7 @@ namespace tepui::radeon {
 // Samplers with one colour share an entry. Safe on any thread.
 class BorderColors final : public RefCounted {
 public:
-    explicit BorderColors(Memory& memory);
+    explicit BorderColors(native::Memory& memory);
 
     // Throws std::bad_alloc if the table is full.
     uint32_t claim(const pipe::ColorBits& color);

@@ -4,16 +4,12 @@
 #include "gallium/drivers/radeon/context.hpp"
 #include "gallium/drivers/radeon/preamble.hpp"
 #include "gallium/drivers/radeon/texture.hpp"
-#include "util/debug.hpp"
 #include "util/text.hpp"
 
 #include <new>
 
 namespace tepui::radeon {
 namespace {
-
-const DebugSwitch small_bar("radeon-small-bar",
-                            "Stage writes to video memory, as if the CPU couldn't reach it");
 
 pipe::Caps caps_of(const Chip& chip) {
     const auto largest_buffer = static_cast<uint32_t>(std::min<uint64_t>(chip.max_allocation, INT32_MAX));
@@ -66,8 +62,8 @@ pipe::Caps caps_of(const Chip& chip) {
 } // namespace
 
 Screen::Screen(const Ref<Connection>& connection)
-    : chip(connection->chip), memory(make_ref<Memory>(connection)),
-      queue(make_ref<Queue>(connection, memory)), border_colors(make_ref<BorderColors>(*memory)),
+    : chip(connection->chip), queue(make_ref<Queue>(connection)),
+      border_colors(make_ref<BorderColors>(*queue->memory)),
       preamble(build_preamble(chip, border_colors->storage->address)), blit_programs(*this),
       modifiers_(modifiers_of(chip)) {
     caps_ = caps_of(chip);
@@ -89,19 +85,10 @@ std::unique_ptr<pipe::Context> Screen::create_context() {
     return std::make_unique<Context>(*this);
 }
 
-Heap Screen::heap_for(pipe::BufferAccess access) const {
-    const bool is_mappable = (chip.is_vram_mappable || chip.is_integrated) && !small_bar;
-    switch (access) {
-    case pipe::BufferAccess::rare: return is_mappable ? Heap::mappable : Heap::video;
-    case pipe::BufferAccess::write: return is_mappable ? Heap::mappable : Heap::upload;
-    default: return Heap::cached;
-    }
-}
-
 Ref<pipe::Buffer> Screen::create_buffer(size_t size, pipe::BufferAccess access) {
     if (size > caps_.max_buffer_size)
         throw std::bad_alloc();
-    return make_ref<Buffer>(size, access, *queue->allocate(heap_for(access), size));
+    return make_ref<Buffer>(size, access, *queue->allocate(queue->memory->heap_for(access), size));
 }
 
 Ref<pipe::Texture> Screen::create_texture(const pipe::TextureDescription& description) {
@@ -116,13 +103,8 @@ Ref<pipe::Sampler> Screen::create_sampler(const pipe::SamplerDescription& descri
 }
 
 Ref<pipe::Program> Screen::create_program(const pipe::ProgramSource& source) {
-    if (source.stages.back()->stage() != nir::Stage::vertex)
-        return make_ref<Program>(*queue, source);
-    // The hardware always has a fragment shader, though it runs none that does nothing.
-    nir::Shader nothing(nir::Stage::fragment);
-    aux::build_shader(nothing, [](nir::Builder&) {});
-    const nir::Shader* stages[] = {source.stages.back(), &nothing};
-    return make_ref<Program>(*queue, pipe::ProgramSource{stages, source.constants_bytes});
+    return aux::with_fragment_shader(
+        source, [&](const pipe::ProgramSource& whole) { return make_ref<Program>(*queue, whole); });
 }
 
 Ref<pipe::Program> Screen::load_program(BlobReader& blob) {

@@ -30,10 +30,7 @@ public:
     Ref<pipe::Fence> import_sync_file(int fd) override;
     std::optional<pipe::DmaBuf> export_texture(const pipe::Surface& surface, pipe::Context* user) override;
 
-    Heap heap_for(pipe::BufferAccess access) const;
-
     const Chip& chip;
-    const Ref<Memory> memory;
     const Ref<Queue> queue;
     const Ref<BorderColors> border_colors;
     const std::vector<uint32_t> preamble;

@@ -13,9 +13,9 @@ namespace {
 constexpr std::array<Tiling, 3> shared_tilings = {Tiling::target_64k, Tiling::standard_64k, Tiling::linear};
 
 // The tiling that the buffer's maker put on record, unless that includes compression.
-std::optional<Tiling> recorded_tiling(const Block& block) {
+std::optional<Tiling> recorded_tiling(const Storage& storage) {
     amdgpu_bo_info info = {};
-    if (amdgpu_bo_query_info(block.object(), &info) != 0 ||
+    if (amdgpu_bo_query_info(Block::object_of(storage), &info) != 0 ||
         AMDGPU_TILING_GET(info.metadata.tiling_info, DCC_OFFSET_256B) != 0)
         return std::nullopt;
     const auto tiling = static_cast<Tiling>(AMDGPU_TILING_GET(info.metadata.tiling_info, SWIZZLE_MODE));
@@ -62,23 +62,23 @@ Ref<pipe::Texture> Screen::create_shared_texture(const pipe::TextureDescription&
                                                  uint64_t modifier) {
     const size_t index = std::ranges::find(modifiers_, modifier) - modifiers_.begin();
     Backing backing(description, index < modifiers_.size() ? shared_tilings[index] : Tiling::linear);
-    backing.storage = memory->allocate_shareable(Heap::video, backing.size);
+    backing.storage = queue->memory->allocate_shareable(Heap::video, backing.size);
     amdgpu_bo_metadata record = {.tiling_info =
                                      AMDGPU_TILING_SET(SWIZZLE_MODE, word_of(backing.main.tiling)) |
                                      AMDGPU_TILING_SET(SCANOUT, 1)};
-    if (amdgpu_bo_set_metadata(backing.storage->block->object(), &record) != 0)
+    if (amdgpu_bo_set_metadata(Block::object_of(*backing.storage), &record) != 0)
         throw std::bad_alloc();
     return make_ref<Texture>(description, std::move(backing));
 }
 
 Ref<pipe::Texture> Screen::import_texture(const pipe::TextureDescription& description, int fd,
                                           const pipe::PlaneLayout& layout) {
-    const Ref<Storage> storage = modifiers(description.format).empty() ? nullptr : memory->import(fd);
+    const Ref<Storage> storage = modifiers(description.format).empty() ? nullptr : queue->memory->import(fd);
     if (!storage)
         return nullptr;
     std::optional<Tiling> tiling;
     if (layout.modifier == pipe::PlaneLayout::implicit)
-        tiling = recorded_tiling(*storage->block);
+        tiling = recorded_tiling(*storage);
     else if (const auto* known = std::ranges::find(modifiers_, layout.modifier); known != modifiers_.end())
         tiling = shared_tilings[known - modifiers_.begin()];
     if (!tiling)
@@ -108,7 +108,7 @@ std::optional<pipe::DmaBuf> Screen::export_texture(const pipe::Surface& surface,
     const uint64_t offset = plane.locate(surface.level, surface.layer).offset;
     uint32_t fd = 0;
     if (offset > UINT32_MAX ||
-        amdgpu_bo_export(backing.storage->block->object(), amdgpu_bo_handle_type_dma_buf_fd, &fd) != 0)
+        amdgpu_bo_export(Block::object_of(*backing.storage), amdgpu_bo_handle_type_dma_buf_fd, &fd) != 0)
         return std::nullopt;
     return pipe::DmaBuf{
         UniqueFd(static_cast<int>(fd)),
@@ -118,9 +118,7 @@ std::optional<pipe::DmaBuf> Screen::export_texture(const pipe::Surface& surface,
 }
 
 Ref<pipe::Fence> Screen::import_sync_file(int fd) {
-    const auto fence = make_ref<Fence>(*queue, drm::SyncObject::Start::empty);
-    fence->is_foreign = true;
-    return fence->sync.import_sync_file(fd) ? fence : nullptr;
+    return Fence::from_sync_file(*queue, fd);
 }
 
 } // namespace tepui::radeon

@@ -157,7 +157,7 @@ pipe::Pixels Context::download(const TextureRegion& region) {
     staged.memory = readback_storage(downloaded_, staged.layer_stride * region.box.depth);
     prepare(extra_words(region));
     copy_elements(staged, {&region}, elements_of(region));
-    finish();
+    finish_with(*staged.memory.storage);
     return {staged.memory.data, staged.row_stride, staged.layer_stride};
 }
 

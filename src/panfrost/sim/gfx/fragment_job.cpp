@@ -11,6 +11,12 @@ std::span<const PolygonList::Draw> find_draws(Gpu& gpu, uint64_t framebuffer) {
     if (gpu.memory.load<std::array<uint64_t, 4>>(framebuffer + weights_offset, "a framebuffer") !=
         std::array<uint64_t, 4>{})
         bad_data("the tiler's weights are not zero");
+    constexpr uint32_t written_by_cpu = 0xfff, end_of_list = 0xa0000000;
+    if (gpu.model.has_flat_tiler && (tiler.disabled || tiler.hierarchy == written_by_cpu)) {
+        if (tiler.disabled || gpu.memory.load<uint32_t>(tiler.list_body, "the polygon list") != end_of_list)
+            bad_data("a flat tiler can't be turned off, and a list of the CPU's must be empty");
+        return {};
+    }
     const auto serial = gpu.memory.load<uint64_t>(tiler.list, "the polygon list");
     if (serial == 0)
         return {};

@@ -70,10 +70,14 @@ private:
     std::array<uint32_t, 3> recent_{};
 };
 
+bool has_bins(const Model& model, unsigned hierarchy) {
+    return model.has_flat_tiler ? (hierarchy & ~0707U) == 0 : hierarchy != 0 && hierarchy < 1 << 9;
+}
+
 PolygonList& open_list(Gpu& gpu, uint64_t tagged_framebuffer) {
     const auto pointer = gpu.memory.unpack<desc::FramebufferPointer>(tagged_framebuffer);
     const auto tiler = gpu.memory.read<desc::Tiler>(uint64_t{pointer.address_by_64} * 64 + tiler_offset);
-    if (!pointer.multiple_targets || tiler.disabled || tiler.hierarchy == 0 ||
+    if (!pointer.multiple_targets || tiler.disabled || !has_bins(gpu.model, tiler.hierarchy) ||
         tiler.heap_end <= tiler.heap_start)
         bad_data("the tiler job's framebuffer has no tag, no level of tiling or no heap");
     gpu.memory.at(tiler.heap_start, tiler.heap_end - tiler.heap_start, Access::write, "the tiler's heap");

@@ -381,13 +381,16 @@ void add_operations(Step& step, Unit unit, const Alu& alu) {
         }
         if (lanes == 0)
             continue;
-        if ((op.reduces || alu.op >= AluOp::frcp) && !std::has_single_bit(lanes))
-            refuse(JobStatus::bad_encoding, "{} gives one lane only", op.name);
         for (const unsigned byte : SetBits(operation.bytes_written))
             operation.write_mask[byte / 4] |= 0xffU << byte % 4 * 8;
         for (unsigned index = 0; index < 2; ++index)
             operation.sources[index] =
                 plan_source(step, alu, index, first, op.reduces ? low_bits(op.reduces) : lanes);
+        // The table unit has one result, which it can write to several lanes.
+        const Operand& first_source = operation.sources[0];
+        if (op.reduces ? !std::has_single_bit(lanes)
+                       : alu.op >= AluOp::frcp && std::popcount(first_source.bytes_read) > first_source.bytes)
+            refuse(JobStatus::bad_encoding, "{} gives one lane only", op.name);
         if (is_select(alu.op))
             operation.sources[2] = plan_condition(alu, first, lanes);
 

@@ -153,8 +153,14 @@ void check_step(const Step& step, const desc::RendererState& state, Role role) {
 } // namespace
 
 void check_bundle(const Gpu& gpu, Step& step) {
-    if (step.bundle.is_alu())
-        return check_alu_bundle(gpu, step);
+    if (step.bundle.is_alu()) {
+        check_alu_bundle(gpu, step);
+        return require_that(!gpu.model.aliases_textures ||
+                                ((step.reads | step.writes) >> reg::texture & 3) == 0,
+                            "{} has no r28 and r29", gpu.model.name);
+    }
+    if (step.bundle.tag < tag::barrier && gpu.model.aliases_textures)
+        step.writes |= 1U << step.bundle.texture.dest;
     if (step.bundle.tag != tag::memory)
         return check_texture_word(step.bundle);
     for (const MemoryWord& word : step.bundle.memory)
@@ -168,7 +174,7 @@ void check_overlap(const Step& step) {
     for (unsigned count = 0; count < step.bundle.texture.overlap; ++count, later = later->next) {
         require_that(later && later->bundle.tag >= tag::memory && !later->bundle.branch,
                      "only arithmetic, loads and stores can overlap a texture instruction");
-        require_that(!(later->reads >> (reg::texture + step.bundle.texture.dest) & 1),
+        require_that(!(later->reads & (step.writes | 1U << (reg::texture + step.bundle.texture.dest))),
                      "the bundle at {:#x} reads a texture's result while it overlaps it", later->address);
     }
 }

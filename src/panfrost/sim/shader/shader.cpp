@@ -40,6 +40,7 @@ void Shader::load_uniforms(Thread& thread) const {
 void Shader::start(Thread& thread) const {
     std::fill_n(thread.registers.begin(), state.work_registers, Texel{} + poison);
     std::fill(thread.registers.begin() + reg::memory, thread.registers.end(), Texel{} + poison);
+    thread.texture_sources = gpu_.model.aliases_textures ? reg::memory : reg::texture;
     thread.step = program.entry();
     thread.is_discarded = thread.has_ended_helpers = false;
     thread.stack.clear();

@@ -11,7 +11,8 @@ struct Thread {
     const Step* step = nullptr; // null once it has ended
     Texel local_id{}, group_id{}, global_id{};
     uint32_t vertex = 0;
-    uint8_t lane = 0; // in its quad
+    uint8_t lane = 0;                       // in its quad
+    uint8_t texture_sources = reg::texture; // the first of two registers
     bool is_helper = false;
     bool is_discarded = false;
     bool has_ended_helpers = false;

@@ -15,7 +15,7 @@ constexpr float cube_steps = 1 << (cube_bits - 1);
 
 // Three bits name a source: whether it is full, which register, and which half. Halves stay unconverted.
 Texel read_source(const Thread& thread, unsigned name, uint8_t swizzle) {
-    const Texel words = thread.registers[reg::texture + (name >> 1 & 1)];
+    const Texel words = thread.registers[thread.texture_sources + (name >> 1 & 1)];
     const auto halves = std::bit_cast<std::array<int16_t, 8>>(words);
     Texel value;
     for (unsigned lane = 0; lane < 4; ++lane)
@@ -163,7 +163,7 @@ void Shader::texture(Thread& thread, const Step& step, std::span<const Thread> q
     const TextureWord& word = step.bundle.texture;
     if (!quad.empty() && thread.has_ended_helpers)
         bad_data("a derivative is taken after the helper invocations were ended");
-    Texel& dest = thread.registers[texture_results + word.dest];
+    Texel& dest = thread.registers[(gpu_.model.aliases_textures ? 0 : texture_results) + word.dest];
     thread.has_ended_helpers |= word.helpers == TextureWord::end;
     if (thread.is_helper && word.helpers != TextureWord::run) {
         write_result(dest, word, Texel{} + poison);

@@ -1,35 +1,31 @@
 // Writing, reading and mapping buffers, without a wait or a barrier wherever that is possible.
-#include "gallium/drivers/radeon/context.hpp"
+#include "gallium/native/context.hpp"
 
-namespace tepui::radeon {
+#include "util/bits.hpp"
+
+#include <cstring>
+
+namespace tepui::native {
 namespace {
 
 using pipe::Map;
 
-constexpr size_t small_buffer_size = 4
-                                     << 10; // such buffers share storages, and move rather than be copied to
+constexpr size_t small_buffer_size = 4 << 10; // such buffers share storages when they move
 constexpr size_t largest_moved_for_map = 256 << 10;
 constexpr size_t stream_size = 256 << 10;
 
 } // namespace
 
-void Context::copy_memory(const Place& dst, const Place& src, size_t size) {
-    prepare();
-    interrupt_draws();
-    recorder_.begin_transfer(*dst.storage, src.storage);
-    recorder_.commands.copy(dst.address, src.address, size);
-}
-
 void Context::replace_storage(Buffer& buffer) {
     dirty_ |= buffer.bound_as();
     if (buffer.size > small_buffer_size) {
-        buffer.move_to(*queue_.allocate(screen_->heap_for(buffer.access), buffer.size));
-        return recorder_.charge(buffer.size);
+        buffer.move_to(*queue_.allocate(queue_.memory->heap_for(buffer.access), buffer.size));
+        return charge(buffer.size);
     }
     const size_t size = align_up(buffer.size, 64);
     if (!small_buffers_.fits(size)) [[unlikely]] {
         small_buffers_.renew(queue_, size);
-        recorder_.charge(small_buffers_.storage()->size);
+        charge(small_buffers_.storage()->size);
     }
     buffer.move_to(small_buffers_.take(size));
 }
@@ -51,7 +47,8 @@ bool Context::make_writable(Buffer& buffer, size_t offset, size_t size, size_t l
         return false;
     if (!buffer.has_contents(offset, size) || old.storage->is_idle())
         return true;
-    if (buffer.size > largest_moved || !buffer.can_move() || old.storage->is_being_written())
+    if (buffer.size > std::max(largest_moved, cheap_move_) || !buffer.can_move() ||
+        old.storage->is_being_written())
         return false;
     const Ref<Storage> kept(old.storage);
     replace_storage(buffer);
@@ -63,24 +60,11 @@ void Context::write_buffer(pipe::Buffer& written, size_t offset, size_t size, co
     Buffer& buffer = downcast(written);
     if (size == buffer.size)
         discard_buffer(buffer);
-    if (make_writable(buffer, offset, size, small_buffer_size)) {
+    if (make_writable(buffer, offset, size, small_buffer_size))
         std::memcpy(buffer.place().data + offset, data, size);
-    } else {
-        prepare();
-        interrupt_draws();
-        const Place staged = recorder_.allocate(size);
-        std::memcpy(staged.data, data, size);
-        recorder_.begin_transfer(buffer.storage(), nullptr);
-        recorder_.commands.copy(buffer.place().address + offset, staged.address, size);
-    }
+    else
+        write_memory(buffer.place() + offset, data, size);
     buffer.add_contents(offset, size);
-}
-
-void Context::copy_buffer(pipe::Buffer& dst, size_t dst_offset, pipe::Buffer& src, size_t src_offset,
-                          size_t size) {
-    Buffer& to = downcast(dst);
-    copy_memory(to.place() + dst_offset, downcast(src).place() + src_offset, size);
-    to.add_contents(dst_offset, size);
 }
 
 void Context::wait_for_writes(const Storage& storage) {
@@ -88,7 +72,7 @@ void Context::wait_for_writes(const Storage& storage) {
         return;
     queue_.retire();
     if (storage.is_being_written())
-        finish();
+        finish_with(storage);
 }
 
 Storage& Context::readback_storage(Ref<Storage>& kept, size_t size) {
@@ -119,7 +103,7 @@ std::byte* Context::map_buffer(pipe::Buffer& mapped, size_t offset, size_t size,
         const Ref<Storage> stand_in = queue_.allocate(is_discarded ? Heap::upload : Heap::cached, size);
         if (!is_discarded) {
             copy_memory(*stand_in, buffer.place() + offset, size);
-            finish();
+            finish_with(*stand_in);
         }
         const bool flushes_all = flags.has(Map::write) && !flags.has(Map::explicit_flush);
         buffer.stand_in = {stand_in, offset, flushes_all ? size : 0};
@@ -131,7 +115,7 @@ std::byte* Context::map_buffer(pipe::Buffer& mapped, size_t offset, size_t size,
         wait_for_writes(buffer.storage());
     if (flags.has(Map::write)) {
         if (is_synchronized && !make_writable(buffer, offset, size, largest_moved_for_map))
-            finish();
+            finish_with(buffer.storage());
         buffer.add_contents(offset, size);
     }
     return buffer.place().data + offset;
@@ -144,7 +128,7 @@ void Context::flush_mapped_range(pipe::Buffer& mapped, size_t offset, size_t siz
         return;
     copy_memory(buffer.place() + (stand_in.offset + offset), Place(*stand_in.storage) + offset, size);
     buffer.add_contents(stand_in.offset + offset, size);
-    recorder_.charge(size);
+    charge(size);
 }
 
 void Context::unmap_buffer(pipe::Buffer& mapped) {
@@ -162,11 +146,11 @@ pipe::StreamSlice Context::stream(size_t size, size_t alignment) {
         const size_t bytes = std::max(size, stream_size);
         streams_.push_back(
             make_ref<Buffer>(bytes, pipe::BufferAccess::write, *queue_.allocate(Heap::upload, bytes)));
-        recorder_.charge(bytes);
+        charge(bytes);
         streamed_ = 0;
     }
     const size_t offset = std::exchange(streamed_, streamed_ + size);
     return {streams_.back().get(), offset, streams_.back()->place().data + offset};
 }
 
-} // namespace tepui::radeon
+} // namespace tepui::native

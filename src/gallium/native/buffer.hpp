@@ -2,9 +2,9 @@
 #pragma once
 
 #include "gallium/auxiliary/movable_buffer.hpp"
-#include "gallium/drivers/radeon/memory.hpp"
+#include "gallium/native/memory.hpp"
 
-namespace tepui::radeon {
+namespace tepui::native {
 
 class Buffer final : public aux::MovableBuffer {
 public:
@@ -37,4 +37,4 @@ inline Buffer& downcast(pipe::Buffer& buffer) {
     return static_cast<Buffer&>(buffer);
 }
 
-} // namespace tepui::radeon
+} // namespace tepui::native
