@@ -29,6 +29,7 @@ add_project_arguments(
   '-fno-math-errno',
   '-ffp-contract=off',
   '-Wno-missing-field-initializers',
+  '-Wno-psabi',
   language: 'cpp',
 )
 if get_option('unity') != 'off'

@@ -25,7 +25,6 @@ dep_sim = declare_dependency(
   dependencies: dep_util,
 )
 
-sim_install_dir = get_option('libdir') / 'tepui'
 dep_drm_headers = dependency('libdrm').partial_dependency(compile_args: true, includes: true)
 subdir('node')
 subdir('server')

@@ -14,6 +14,9 @@ tepui_command = executable(
   install: true,
 )
 
+if not get_option('models')
+  subdir_done()
+endif
 sim_command = executable(
   'tepui-sim',
   'sim_main.cpp',

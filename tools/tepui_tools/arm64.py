@@ -1,6 +1,5 @@
 """Debian's arm64 programs and libraries, under qemu-user. Mesa's Panfrost is packaged for no other CPU."""
 
-import os
 from pathlib import Path
 from typing import Sequence
 
@@ -10,14 +9,10 @@ TRIPLET = "aarch64-linux-gnu"
 PACKAGES = ("libegl1", "libgles2", "libopengl0", "libegl-mesa0", "mesa-drm-shim", "libstdc++6")
 
 
-def mend_links(sysroot: Path) -> None:
-    """Absolute links would lead into this machine's own libraries. dEQP opens two by their plain names."""
+def add_plain_names(sysroot: Path) -> None:
+    """dEQP opens two libraries by them."""
     for name in ("libEGL.so.1", "libGLESv2.so.2"):
         (sysroot / "usr/lib" / TRIPLET / name).with_suffix("").symlink_to(name)
-    for link in [path for path in sysroot.rglob("*") if path.is_symlink() and path.readlink().is_absolute()]:
-        target = os.path.relpath(f"{sysroot}{link.readlink()}", link.parent)
-        link.unlink()
-        link.symlink_to(target)
 
 
 def cross_compile(name: str, sources: Sequence[Path], flags: Sequence[str | Path]) -> Path:

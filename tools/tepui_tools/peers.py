@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
-from . import arm64
+from . import arm64, debian
 from .common import ToolError, cache_dir, output_of
 from .simulator import add_sim_option, sim_wrapper
 
@@ -25,14 +25,6 @@ DRIVERS: dict[str, dict[str, str]] = {
     "radeonsi": {"AMD_DEBUG": ",".join(filter(None, [
         "useaco,nodcc,nohyperz,nofmask,notiling,nongg,nonggc,nodpbb", os.getenv("AMD_DEBUG")]))},
 }
-
-
-def _debian_source(suite: str) -> str:
-    """A sources.list line for `suite`, on the mirror that this machine uses for its own release."""
-    mirrors = output_of(["apt-get", "indextargets", "--format", "$(REPO_URI)", "Release: bookworm"]).split()
-    if not mirrors:
-        raise ToolError("apt knows no mirror for Debian 12; run apt-get update")
-    return f"deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {mirrors[0]} {suite} main\n"
 
 
 @dataclass(frozen=True)
@@ -79,25 +71,13 @@ class Peer:
             write_manifest(manifest, self.library_dir / library)
 
     def _unpack_debian(self) -> None:
-        work = self.prefix / "apt"
-        (work / "lists/partial").mkdir(parents=True)
-        (work / "sources.list").write_text(_debian_source(self.suite) + _debian_source("bookworm") * self.is_arm64)
-        apt = ["apt-get", f"-oDir::Etc::SourceList={work}/sources.list", "-oDir::Etc::SourceParts=-",
-               f"-oDir::State::Lists={work}/lists", f"-oDir::Cache={work}", "-oDir::State::Status=/dev/null"]
-        request = ["download", *DEBIAN_PACKAGES, *self.extra_packages]
         if self.is_arm64:
-            apt += ["-oAPT::Architecture=arm64", "-oAPT::Architectures=arm64", f"-oDir::Cache::Archives={work}"]
-            request = ["install", "--download-only", "--yes", "--no-install-recommends", "-oDebug::NoLocking=1",
-                       "--target-release", self.suite, *arm64.PACKAGES]
-        output_of([*apt, "update"])
-        output_of([*apt, *request], cwd=work)
-        if not list(work.glob(f"libegl-mesa0_{self.version}-*")):
+            names = debian.unpack_sysroot(self.prefix, "arm64", arm64.PACKAGES, self.suite)
+            arm64.add_plain_names(self.prefix)
+        else:
+            names = debian.unpack(self.prefix, [self.suite], ["download", *DEBIAN_PACKAGES, *self.extra_packages])
+        if not any(name.startswith(f"libegl-mesa0_{self.version}-") for name in names):
             raise ToolError(f"{self.suite} no longer holds Mesa {self.version}")
-        for package in work.glob("*.deb"):
-            output_of(["dpkg", "-x", package, self.prefix])
-        shutil.rmtree(work)
-        if self.is_arm64:
-            arm64.mend_links(self.prefix)
 
     def wrapper(self, driver: str) -> list[str]:
         """The words to put before a command to run it on this release."""
@@ -115,6 +95,12 @@ class Peer:
     def emulator(self) -> list[str]:
         """The words that go after every wrapper. An arm64 program gets the render node of `tepui sim`."""
         return arm64.emulator(self.prefix, arm64.node_library()) if self.is_arm64 else []
+
+    def emulator_on_null_node(self) -> list[str]:
+        """Likewise, with this release's own Mali-T860 render node, which executes nothing."""
+        self.fetch()
+        shim = self.library_dir / "libpanfrost_noop_drm_shim.so"
+        return [*arm64.emulator(self.prefix, shim), "-E", "PAN_GPU_ID=860"]
 
     def null_node_wrapper(self, gpu: str) -> list[str]:
         """The words that give a command this release's own AMD render node, which executes nothing."""

@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import arm64
+from . import arm64, cross
 from .common import ROOT, ToolError, output_of
 from .peers import ARM64_PEER, DRIVERS, PEERS, find_peer
 
@@ -40,6 +40,14 @@ def arm64_gl_bench() -> Path:
 
 def tepui_stack(driver: str = "zink") -> Stack:
     return Stack(driver, [str(ROOT / "bin/tepui"), "run", "--driver", driver, "--"], f"^Tepui.*{driver}")
+
+
+def arm64_tepui_stack() -> Stack:
+    """Panfrost, as bin/cross builds it. It shares the sysroot of Mesa's, and with it libglvnd."""
+    vendor = cross.build("aarch64", [cross.LIBRARY]) / "src/egl/uninstalled.json"
+    ARM64_PEER.fetch()
+    return Stack("panfrost", ["env", f"__EGL_VENDOR_LIBRARY_FILENAMES={vendor}"], "^Tepui.*panfrost",
+                 emulator=ARM64_PEER.emulator())
 
 
 def find_stack(name: str) -> Stack:

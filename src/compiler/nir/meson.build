@@ -6,6 +6,7 @@ nir_sources = files(
   'gather_info.cpp',
   'interpret.cpp',
   'interpret_memory.cpp',
+  'output_replay.cpp',
   'parse.cpp',
   'print.cpp',
   'replay.cpp',

@@ -3,6 +3,7 @@ aux_files = files(
   'blitter.cpp',
   'index_ranges.cpp',
   'index_rewrite.cpp',
+  'plain_varyings.cpp',
   'range_allocator.cpp',
   'vertex_rewrite.cpp',
 )

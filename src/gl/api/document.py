@@ -40,9 +40,10 @@ def offers(report: str, feature: Feature) -> bool:
 
 
 def device_reports() -> dict[str, str]:
-    """What `tepui info` says of each usable device, by renderer. Radeon's is on the model of the chip."""
+    """What `tepui info` says of each usable device, by renderer. Those on DRM run on their models."""
     tepui = str(ROOT / "bin/tepui")
-    commands = (["env", "TEPUI_DRIVER=zink", tepui, "info"], [tepui, "sim", "--gpu", "vangogh", "--", tepui, "info"])
+    commands = (["env", "TEPUI_DRIVER=zink", tepui, "info"],
+                *([tepui, "sim", "--gpu", gpu, "--", tepui, "info"] for gpu in ("vangogh", "mali-t860")))
     info = "\n\n".join(subprocess.run(command, check=True, capture_output=True, text=True).stdout
                        for command in commands)
     return {name: report for report in info.split("\n\n") for name in re.findall(r"Renderer: +Tepui (.*)", report)}

@@ -100,7 +100,7 @@ private:
     // For a first stage's result that only the second stage reads.
     bool use_pipeline_register(const Instr& writer) {
         const uint32_t first = first_of(writer.dest).index();
-        const uint32_t bundle_end = std::max(writer.reads_at, writer.writes_at) + 2;
+        const uint32_t bundle_end = writer.writes_at + (writer.reads_at > writer.writes_at ? 3 : 2);
         bool is_brief = writer.is_alu() && writer.unit < vadd &&
                         int(groups_.size(first)) == std::popcount(lanes_of(writer.dest));
         writer.for_each_dest([&](uint32_t cell) {

@@ -20,7 +20,7 @@ public:
         for (size_t place = 0; place < block.instrs.size(); ++place) {
             Instr instr = block.instrs[place];
             if (!instr.is_alu())
-                bind_sources(instr);
+                bind_sources(instr, std::span(block.instrs).subspan(place + 1));
             if (instr.form == Instr::writeout)
                 last_read_[0] = last_read_[1] = instrs_.size();
             if (instr.pipe == Pipe::texture && first_of(instr.dest))
@@ -42,22 +42,58 @@ private:
         instrs_.push_back(instr);
     }
 
-    void bind_sources(Instr& instr) {
+    void bind_sources(Instr& instr, std::span<Instr> later) {
         const unsigned base = instr.pipe == Pipe::memory || is_aliased_ ? reg::memory : reg::texture;
         size_t* last_read = &last_read_[base - reg::memory];
         unsigned choice = last_read[1] < last_read[0], used = 0;
+        const bool is_texture = base == reg::texture;
+        if (is_texture && sharers_ != 0) {
+            const bool shares = first_of(instr.sources[0]).index() / 4 == base + shared_ &&
+                                first_of(instr.sources[0]).kind() == Cell::fixed;
+            choice = shared_ ^ 1;
+            if (shares) {
+                --sharers_;
+                last_read[shared_] = instrs_.size();
+                return;
+            }
+        }
         for (Cells& source : std::span(instr.sources).first(2)) {
             if (!first_of(source))
                 continue;
             Cells bound;
             for (const unsigned lane : SetBits(lanes_of(source)))
                 bound[lane] = Cell::in_register(base + choice, lane);
+            if (is_texture && sharers_ == 0 && !first_of(instr.sources[Instr::extras])) {
+                share_coordinates(source, bound, later);
+                shared_ = choice;
+            }
             fill(bound, std::exchange(source, bound), last_read[choice]);
             used |= 1U << choice;
             choice ^= 1;
         }
         for (const unsigned index : SetBits(used))
             last_read[index] = instrs_.size();
+    }
+
+    // Later samples at the same place find it still there, and those between them use the other register.
+    void share_coordinates(const Cells& place, const Cells& bound, std::span<Instr> later) {
+        constexpr size_t reach = 64;
+        const auto is_steady = [&](Cell cell) {
+            return cell.is_temporary() ? counts_.writes[cell.index()] == 1 : cell.kind() != Cell::fixed;
+        };
+        if (!std::ranges::all_of(place, is_steady))
+            return;
+        for (Instr& other : later.first(std::min(later.size(), reach))) {
+            if (other.pipe != Pipe::texture)
+                continue;
+            if (first_of(other.sources[Instr::extras]))
+                return;
+            if (other.sources[Instr::coordinates] != place)
+                continue;
+            other.for_each_source([&](uint32_t cell) { --counts_.reads[cell]; });
+            other.sources[Instr::coordinates] = bound;
+            ++sharers_;
+        }
     }
 
     bool share_a_register(Cell a, Cell b) const {
@@ -138,10 +174,11 @@ private:
     }
 
     const Groups groups_;
-    const Counts counts_;
+    Counts counts_;
     std::vector<Writer> writers_;
     std::vector<Instr> instrs_;
     std::array<size_t, 4> last_read_{}; // of r26 to r29, as places in instrs_
+    unsigned shared_ = 0, sharers_ = 0; // r28 or r29, and how many samples are yet to read it as it is
     uint32_t block_ = 0;
     const bool is_aliased_;
 };

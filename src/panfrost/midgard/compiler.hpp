@@ -60,7 +60,7 @@ struct Launch {
     uint32_t stack_bytes = 0;
     uint8_t first_tag = 0;
     uint8_t work_registers = 0;
-    bool has_barrier = false;
+    bool has_barrier = false; // or it takes derivatives, for which its threads must also run together
     bool discards = false;
     bool writes_memory = false;
     bool writes_depth = false;

@@ -27,6 +27,33 @@ Alu move_register(uint8_t number, uint8_t mask) {
     return {.dest = number, .mask = mask, .modifier = modifier::keep_low, .sources = {{{}, {number}}}};
 }
 
+// Running it again gives the same: nothing that it reads from earlier bundles is written in it.
+bool is_repeatable(const Bundle& bundle) {
+    std::array<uint8_t, 32> from_earlier{}, first_stage{}, written{}; // masks of lanes, by register
+    for (unsigned unit = 0; unit < unit_count; ++unit) {
+        const std::optional<Alu>& alu = bundle.units[unit];
+        if (unit == vadd)
+            first_stage = written;
+        for (unsigned lane = 0; alu && lane < 4; ++lane) {
+            written[alu->dest] |= (alu->shrink != Shrink::none || alu->writes_lane(lane)) << lane;
+            for (unsigned index = 0; index < (alu->immediate ? 1 : 2); ++index) {
+                const Alu::Source& source = alu->sources[index];
+                const bool is_unchanged = alu->op == AluOp::imov && source.reg == alu->dest &&
+                                          swizzled(source.swizzle, lane) == lane;
+                if (info(alu->op).reads(index) && (alu->writes_lane(lane) || info(alu->op).reduces))
+                    from_earlier[source.reg] |=
+                        (source.widens() ? 15 : !is_unchanged << swizzled(source.swizzle, lane)) &
+                        ~first_stage[source.reg];
+            }
+        }
+    }
+    for (unsigned number = 0; number < reg::pipeline; ++number) {
+        if ((from_earlier[number] & written[number]) != 0)
+            return false;
+    }
+    return true;
+}
+
 class Emitter {
 public:
     Emitter(const Program& program, const Places& places, nir::Stage stage)
@@ -253,10 +280,15 @@ private:
         }
     }
 
-    // A writeout that finds the tile buffer busy goes to a loop after the code, which writes r0 and r1 again.
+    // A writeout that finds the tile buffer busy runs again, or else goes to a loop after the code that only
+    // writes r0 and r1 again.
     void add_retries(uint32_t body) {
         ends_.push_back(body - 1);
         for (const auto& [from, instr] : writeouts_) {
+            if (is_repeatable(bundles_[from])) {
+                links_.push_back({from, from});
+                continue;
+            }
             const uint32_t retry = bundles_.size();
             Bundle again{.branch = bundles_[from].branch};
             again.units[lut] = move_register(0, all_lanes);

@@ -27,6 +27,7 @@ private:
 
 // It stays true while passes reorder blocks' instructions, or add temporaries that live within one block.
 struct Liveness {
+    Liveness() = default;
     explicit Liveness(const Program& program);
 
     Lists live_in, live_out; // by block

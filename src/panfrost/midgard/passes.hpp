@@ -27,6 +27,8 @@ void simplify_branches(Program& program);
 
 // Pushes the most used words into at most that many registers, and loads the others where they are used.
 void place_uniforms(Program& program, Uniforms& uniforms, unsigned registers);
+// Moves a little work from after conditional branches to before them.
+void speculate(Program& program);
 // Orders each block so that few cells are live. Returns the most that then are.
 unsigned order_for_pressure(Program& program, const Liveness& liveness);
 // Lowers the pressure towards `cells`, by loading again what can be, and then if allowed through the stack.

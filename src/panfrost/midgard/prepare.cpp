@@ -3,6 +3,7 @@
 
 #include "compiler/nir/analysis/offsets.hpp"
 #include "compiler/nir/replay.hpp"
+#include "panfrost/midgard/regroup.hpp"
 #include "util/bits.hpp"
 
 #include <map>
@@ -18,7 +19,16 @@ using nir::Value;
 class Preparer : public nir::Replay {
 public:
     Preparer(nir::Builder& builder, const nir::Function& function, const Options& options, Binary& binary)
-        : Replay(builder, function), shader_(builder.shader()), options_(options), binary_(binary) {}
+        : Replay(builder, function), shader_(builder.shader()), options_(options), binary_(binary),
+          regrouper_(builder), uses_(function.size()) {
+        for (const nir::Instr& instr : function.body) {
+            for (const Value value : function.sources(instr)) {
+                ++uses_[value.id()].all;
+                uses_[value.id()].dots += instr.op == Op::fdot;
+                uses_[value.id()].lanes |= value.lane_mask();
+            }
+        }
+    }
 
     void run() {
         for (const unsigned slot : SetBits(shader_.info.outputs_written))
@@ -63,11 +73,46 @@ private:
         case Op::atomic_shared: return access_within(now, shader_.info.compute.shared_bytes);
         case Op::load_deref:
         case Op::store_deref: return access_array(now);
-        default: {
-            const Value expanded = nir::is_alu(old.op) ? expand_arithmetic(b, now) : Value();
-            return expanded ? expanded : b.emit(now);
+        case Op::vec: {
+            const Value joined =
+                shader_.exactness_known
+                    ? regrouper_.as_one_operation(std::span(now.src).first(now.shape.components))
+                    : Value();
+            return joined ? joined : b.emit(now);
         }
+        default: return nir::is_alu(old.op) ? arithmetic(id, now) : b.emit(now);
         }
+    }
+
+    Value regrouped(const nir::Instr& old, const nir::Instr& now) {
+        for (const unsigned side : {0, 1}) {
+            const Value inner = now.src[side], other = now.src[1 - side];
+            const auto [all, dots, lanes] = uses_[old.src[side].id()];
+            if (!inner || !other || source.def(old.src[side]).exact())
+                continue;
+            Value result;
+            if (old.op == Op::fdot && inner.components() > 2 && all == dots && dots <= 2 && inner != other)
+                result = regrouper_.scale_after_dot(inner, other);
+            else if ((old.op == Op::fadd || old.op == Op::fmul) && all == 1)
+                result = regrouper_.reassociate(old.op, inner, other);
+            else if (old.op == Op::fsub && side == 0 && all == 1)
+                result = regrouper_.reassociate(Op::fadd, inner, b.fneg(other));
+            if (result)
+                return result;
+        }
+        return {};
+    }
+
+    Value arithmetic(Id id, const nir::Instr& now) {
+        const nir::Instr& old = source[id];
+        const bool is_free = shader_.exactness_known && !old.exact();
+        if (const Value better = is_free ? regrouped(old, now) : Value())
+            return better;
+        const Value expanded = expand_arithmetic(b, now);
+        const Value result = expanded ? expanded : b.emit(now);
+        return is_free && (old.op == Op::fadd || old.op == Op::ffma)
+                   ? regrouper_.as_dots(result, uses_[id].lanes)
+                   : result;
     }
 
     Value is_helper() { return b.ieq(b.load_system_value(SystemValue::sample_mask_in), word(0)); }
@@ -103,6 +148,29 @@ private:
         return b.channels(b.get(outputs_[slot]), 0, std::bit_width(shader_.info.outputs[slot].components));
     }
 
+    // The tiler takes window coordinates, and the reciprocal of w. The way to them depends on the position's
+    // own expression alone, so equal expressions in two shaders still agree.
+    Value window_position(Value clip) {
+        const Value scale = given(DriverValue::viewport_scale, 3),
+                    offset = given(DriverValue::viewport_offset, 3);
+        if (auto product = regrouper_.as_product(clip);
+            product && product->count + bool(product->addend) == 4) {
+            product = product->addend ? regrouper_.without_addend(*product) : product;
+            const Value vertex = regrouper_.vector(*product), last_row = regrouper_.row(*product, 3);
+            const Value inverse = b.frcp(b.fdot(last_row, vertex));
+            const auto along = [&](unsigned axis) {
+                const Value row = b.fadd(b.fmul(regrouper_.row(*product, axis), scale[axis]),
+                                         b.fmul(last_row, offset[axis]));
+                return b.fmul(b.fdot(row, vertex), inverse);
+            };
+            return b.vec({along(0), along(1), along(2), inverse});
+        }
+        const Value place = b.channels(clip, 0, 3), inverse = b.frcp(b.channel(clip, 3));
+        const Value scaled = regrouper_.is_known_ahead(inverse) ? b.fmul(place, b.fmul(scale, inverse))
+                                                                : b.fmul(b.fmul(place, scale), inverse);
+        return b.vec({b.fadd(scaled, offset), inverse});
+    }
+
     void capture() {
         const Value instance = b.load_system_value(SystemValue::instance_id);
         const Value vertex = b.iadd(b.imul(instance, given(DriverValue::vertices, 2)[1]),
@@ -122,19 +190,11 @@ private:
     void write_vertex() {
         const uint64_t wanted = options_.varyings_read | low_bits(nir::varying_point_size + 1);
         for (const unsigned slot : SetBits(shader_.info.outputs_written & wanted)) {
-            if (slot == nir::varying_point_size) {
-                b.store_output(b.fmin(b.fmax(output(slot), real(1)), real(max_point_size)), slot);
-                continue;
-            }
-            if (slot != nir::varying_position) {
-                b.store_output(output(slot), slot);
-                continue;
-            }
-            // The tiler takes window coordinates, and the reciprocal of w.
-            const Value clip = b.get(outputs_[slot]), inverse = b.frcp(b.channel(clip, 3));
-            const Value scaled = b.fmul(b.channels(clip, 0, 3), given(DriverValue::viewport_scale, 3));
-            const Value window = b.fadd(b.fmul(scaled, inverse), given(DriverValue::viewport_offset, 3));
-            b.store_output(b.vec({window, inverse}), slot);
+            b.store_output(slot == nir::varying_position ? window_position(b.get(outputs_[slot]))
+                           : slot == nir::varying_point_size
+                               ? b.fmin(b.fmax(output(slot), real(1)), real(max_point_size))
+                               : output(slot),
+                           slot);
         }
     }
 
@@ -297,6 +357,11 @@ private:
     nir::Shader& shader_;
     const Options& options_;
     Binary& binary_;
+    Regrouper regrouper_;
+    struct Uses {
+        uint32_t all = 0, dots = 0, lanes = 0;
+    };
+    std::vector<Uses> uses_; // by old id
     std::array<nir::Local, nir::max_io_slots> outputs_{};
     std::map<uint32_t, uint32_t> homes_; // by variable, in bytes
 };

@@ -60,6 +60,13 @@ Placement find_units(const Instr& instr, unsigned free, unsigned stage) {
     }
 }
 
+// In stages from the start of the block, if its inputs end at `ready` and it never waits for a unit.
+uint32_t earliest_end(const Instr& instr, unsigned stages, uint32_t ready) {
+    if (stages == 0 || instr.form == Instr::select)
+        return align_up(ready, 2) + 2;
+    return ready + (stages >> ready % 2 & 1 ? 1 : 2);
+}
+
 class Scheduler {
 public:
     Scheduler(const Program& program, unsigned cells)
@@ -91,6 +98,7 @@ private:
         uint32_t depth = 0;
         int pressure = 0; // after it
         uint32_t first_source = 0, end_source = 0;
+        uint8_t stages = 0; // a mask of those that it can be in
         bool is_placed = false;
     };
     struct Source {
@@ -124,7 +132,11 @@ private:
             node.waiting = dependencies_.after[place].size();
             for (const uint32_t input : dependencies_.before[place])
                 node.depth = std::max(node.depth, nodes_[input].depth);
-            node.depth += instrs_[place].is_alu() && instrs_[place].form != Instr::select ? 1 : 2;
+            const Instr& instr = instrs_[place];
+            node.stages = !instr.is_alu() ? 0
+                                          : (find_units(instr, ~0U, first_stage).units != 0) |
+                                                (find_units(instr, ~0U, second_stage).units != 0) << 1;
+            node.depth = earliest_end(instr, node.stages, node.depth);
         }
         window_start_ = end_;
         slide_window();
@@ -234,7 +246,8 @@ private:
             // What can only be in this stage has the first pick.
             for (const bool is_choosy : {true, false}) {
                 const auto is_wanted = [&](uint32_t place) {
-                    return fits(place) && (!is_choosy || is_critical(place, stage));
+                    return (!is_choosy || nodes_[place].stages == (stage == first_stage ? 1 : 2)) &&
+                           fits(place);
                 };
                 while (const std::optional<uint32_t> place = best(time, is_wanted)) {
                     Instr& instr = instrs_[*place];
@@ -249,10 +262,6 @@ private:
                 }
             }
         }
-    }
-
-    bool is_critical(uint32_t place, unsigned stage) const {
-        return stage == second_stage && find_units(instrs_[place], ~0U, first_stage).units == 0;
     }
 
     // A stage's units run in no set order, so only its widest result may reuse its own sources' lanes.
@@ -270,6 +279,19 @@ private:
                     widest = &instrs[end];
             }
             std::swap(widest->reads_at, widest->writes_at);
+        }
+        for (const Instr& instr : instrs) {
+            if (instr.form == Instr::writeout && limit_ > 1)
+                keep_sources(std::ranges::equal_range(instrs, instr.bundle, {}, &Instr::bundle));
+        }
+    }
+
+    // A writeout's bundle that overwrites none of its sources can be its own retry.
+    void keep_sources(std::span<Instr> bundle) const {
+        for (Instr& instr : bundle) {
+            const uint32_t start = 4 * instr.bundle + 2 * block_ + 1;
+            instr.writes_at = instr.unit < vadd ? start : start + 2;
+            instr.reads_at = start + 3;
         }
     }
 

@@ -10,8 +10,8 @@ using nir::Id;
 using nir::Op;
 using nir::Value;
 
-// Each costs the CPU some tens of nanoseconds whenever a uniform changes.
-constexpr size_t max_vertex_steps = 64, max_other_steps = 256;
+// Each costs the CPU from a few to some tens of nanoseconds whenever a uniform changes.
+constexpr size_t max_vertex_steps = 96, max_other_steps = 512;
 
 bool is_known_ahead(Cell cell) {
     return cell.kind() == Cell::uniform || cell.kind() == Cell::constant;
@@ -51,6 +51,7 @@ Program Selector::run() {
             block.instrs.back().target = blocks_[block.instrs.back().target];
     }
     program_.stack_bytes = binary_.launch.stack_bytes;
+    binary_.launch.has_barrier |= shader_.stage() == nir::Stage::fragment && shader_.info.uses_derivatives;
     program_.clobbered = options_.key.clobbered;
     program_.is_blend = options_.blend.has_value();
     return std::move(program_);
@@ -138,6 +139,8 @@ bool Selector::compute_on_cpu(Id id) {
             step.sources[index][lane] = (cells[lane] ? cells[lane] : cells[0]).index();
         step.boolean_sources |= (f_.shape(sources[index]).bits == 1) << index;
     }
+    for (unsigned lane = 1; lane < sources.size() && instr.op == Op::vec; ++lane)
+        step.sources[0][lane] = step.sources[lane][0];
     step.dest = uniforms.append(nir::Constant{});
     uniforms.steps.push_back(step);
     results_[id].scattered = results_[id].together = uniform_words(step.dest, instr.shape.components);
@@ -217,7 +220,8 @@ void Selector::copy_to_phis(Id marker, unsigned edge) {
         Cells& source = sources.emplace_back(scattered(f_.sources(f_[phi])[edge]));
         unsigned endangered = 0;
         for (unsigned lane = 0; lane < 4; ++lane) {
-            if (source[lane] == results_[phi].together[lane])
+            if (source[lane] == results_[phi].together[lane] ||
+                results_[phi].preset >> (4 * edge + lane) % 8 & 1)
                 source[lane] = {};
             endangered |= unsigned{is_phi(source[lane])} << lane;
         }
@@ -228,6 +232,22 @@ void Selector::copy_to_phis(Id marker, unsigned edge) {
     }
     for (Id phi = marker + 1; phi < end; ++phi)
         gather(results_[phi].together, sources[phi - marker - 1]);
+}
+
+// What an empty arm would give its phis from uniforms is put there before the branch, so the arm stays empty.
+void Selector::preset_phis(Id if_begin) {
+    const Id if_else = f_[if_begin].flow.link, if_end = f_[if_else].flow.link;
+    const unsigned edge = if_else + 1 == if_end;
+    if (edge == 0 && if_begin + 1 != if_else)
+        return;
+    for (Id phi = if_end + 1; phi < f_.after_phis(if_end); ++phi) {
+        const Cells source = scattered(f_.sources(f_[phi])[edge]);
+        unsigned lanes = 0;
+        for (unsigned lane = 0; lane < 4; ++lane)
+            lanes |= unsigned{is_known_ahead(source[lane])} << lane;
+        gather(results_[phi].together, keep_lanes(source, lanes));
+        results_[phi].preset = lanes << 4 * edge;
+    }
 }
 
 void Selector::control_flow(Id id) {
@@ -242,6 +262,7 @@ void Selector::control_flow(Id id) {
     };
     switch (marker.op) {
     case Op::if_begin: {
+        preset_phis(id);
         Instr branch{.form = Instr::branch, .when = Branch::if_false, .target = link};
         set_test(branch, marker.src[0]);
         add(branch);

@@ -182,6 +182,17 @@ void Selector::set_index(Instr& instr, Value offset) const {
         if (product.op == Op::ishl ? by < 8 : std::has_single_bit(by) && by < 256) {
             instr.memory.index_shift = product.op == Op::ishl ? by : std::countr_zero(by);
             offset = product.src[0].through(offset);
+            // Neighbouring elements then share their index.
+            const nir::Instr& sum = f_.def(offset);
+            const uint32_t more = sum.op == Op::iadd && f_.is_constant(sum.src[1])
+                                      ? f_.constant(sum.src[1].through(offset))
+                                      : ~0U;
+            const uint32_t base = (instr.memory.offset >> MemoryWord::uniform_shift & 0xffff) +
+                                  (more << instr.memory.index_shift);
+            if (more < 256 && base < 4 * max_uniform_words) {
+                instr.memory.offset = base << MemoryWord::uniform_shift;
+                offset = sum.src[0].through(offset);
+            }
         }
     }
     instr.sources[Instr::address][index_lane] = scattered(offset)[0];

@@ -18,6 +18,7 @@ private:
         Cells scattered{}; // wherever its components are
         Cells together{};  // in one register
         uint32_t uses = 0;
+        uint8_t preset = 0; // of a phi: four bits for each arm, the lanes that it needn't write
         uint32_t block = 0, first_instr = 0, end_instr = 0; // what computes it
     };
 
@@ -26,6 +27,7 @@ private:
     void control_flow(nir::Id id);
     void start_block(nir::Id label = 0);
     void jump(nir::Id label);
+    void preset_phis(nir::Id if_begin);
     void copy_to_phis(nir::Id marker, unsigned edge);
     bool compute_on_cpu(nir::Id id);
     void gather(const Cells& dest, const Cells& from);

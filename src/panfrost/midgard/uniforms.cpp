@@ -3,6 +3,8 @@
 #include "compiler/nir/evaluate.hpp"
 #include "util/bits.hpp"
 
+#include <cstring>
+
 namespace tepui::mali::compiler {
 
 uint32_t Uniforms::append(std::span<const uint32_t> words) {
@@ -13,7 +15,21 @@ uint32_t Uniforms::append(std::span<const uint32_t> words) {
 }
 
 void Uniforms::compute(std::span<uint32_t> words) const {
+    using Floats [[gnu::vector_size(16)]] = float;
     for (const Step& step : steps) {
+        const auto floats = [&](unsigned source) {
+            const std::array<uint16_t, 4>& from = step.sources[source];
+            return std::bit_cast<Floats>(
+                nir::Constant{words[from[0]], words[from[1]], words[from[2]], words[from[3]]});
+        };
+        const nir::Op op = step.instr.op;
+        if (op == nir::Op::fadd || op == nir::Op::fmul || op == nir::Op::vec) {
+            const Floats result = op == nir::Op::vec    ? floats(0)
+                                  : op == nir::Op::fadd ? floats(0) + floats(1)
+                                                        : floats(0) * floats(1);
+            std::memcpy(&words[step.dest], &result, sizeof result);
+            continue;
+        }
         const unsigned count = nir::info(step.instr.op).source_count;
         std::array<nir::Constant, 4> sources{};
         for (unsigned index = 0; index < count; ++index) {
@@ -22,10 +38,7 @@ void Uniforms::compute(std::span<uint32_t> words) const {
                 sources[index][lane] = words[step.sources[index][lane]] & kept;
         }
         const unsigned last_bits = step.boolean_sources >> (count - 1) & 1 ? 1 : 32;
-        const nir::Constant result =
-            step.instr.op == nir::Op::vec
-                ? nir::Constant{sources[0][0], sources[1][0], sources[2][0], sources[3][0]}
-                : nir::evaluate(step.instr, last_bits, std::span(sources).first(count));
+        const nir::Constant result = nir::evaluate(step.instr, last_bits, std::span(sources).first(count));
         for (unsigned lane = 0; lane < step.instr.shape.components; ++lane)
             words[step.dest + lane] = step.instr.shape.bits == 1 ? 0 - result[lane] : result[lane];
     }

@@ -31,7 +31,7 @@ struct Uniforms {
     };
     struct Step {
         nir::Instr instr;
-        std::array<std::array<uint16_t, 4>, 4> sources; // words
+        std::array<std::array<uint16_t, 4>, 4> sources; // words; a vec has them all in the first
         uint32_t dest;
         uint8_t boolean_sources; // a mask; the GPU's true is all ones
     };

@@ -53,7 +53,7 @@ TEST_F(MidgardGraphics, ArithmeticOnUniformsIsDoneByTheCpu) {
     EXPECT_EQ(shade("layout(location = 0) uniform vec2 sides;",
                     "first = vec4(length(sides), sides.yx, sides.x < sides.y) / 255.0;")[0][0],
               bytes(5, 4, 3, 1));
-    EXPECT_EQ(binary.statistics.bundles, 2U); // the writeout, and its retry
+    EXPECT_EQ(binary.statistics.bundles, 1U); // the writeout
     EXPECT_FALSE(binary.uniforms.is_loaded);
 }
 

@@ -52,7 +52,7 @@ void Launcher::bind_uniforms(desc::Draw& draw) {
 std::pair<uint64_t, uint64_t> Launcher::bind_table(std::span<const TableEntry> entries, bool is_varying) {
     std::vector<desc::Attribute> attributes;
     std::vector<desc::AttributeBuffer> buffers;
-    for (const auto [kind, slot] : entries) {
+    for (const auto [kind, slot, type, components] : entries) {
         desc::Attribute attribute{.buffer = uint32_t(buffers.size()), .has_offset = 1, .format = four_floats};
         desc::AttributeBuffer buffer{.type = BufferType::plain, .stride = 16, .size = 64};
         if (kind == TableEntry::system_value) {
@@ -187,6 +187,7 @@ std::vector<Launcher::Pixels> Launcher::draw(const std::string& vertex, const st
     };
     options.model = model;
     options.key.color_targets = 3;
+    given_[DriverValue::vertices] = {};
     given_[DriverValue::viewport_scale] = given_[DriverValue::viewport_offset] =
         sim::reals(side / 2.0F, side / 2.0F, 0.5F, 0);
     const desc::Draw vertices = bind(*lowered(vertex, nir::Stage::vertex));

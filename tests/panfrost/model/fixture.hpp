@@ -5,6 +5,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 namespace tepui::mali::sim {
 
 using Code = std::vector<Bundle>;

@@ -149,6 +149,8 @@ TEST_F(Frame, HelpersNeitherStoreNorComeBack) {
                        .dimension = 2,
                        .type = TextureWord::real};
     code = {texture_bundle(change), texture_bundle(change)};
+    EXPECT_FAULT(render(), "the shader takes a derivative");
+    state.has_barrier = 1;
     EXPECT_FAULT(render(), "after the helper invocations were ended");
     change.helpers = TextureWord::run;
     at<desc::Viewport>(draw.viewport).left = 1;

@@ -12,13 +12,14 @@ from typing import Callable, Iterable
 from ..common import ToolError, build_dir
 from ..peers import PEERS, available_peers
 from ..progress import Progress
-from ..stacks import Stack, tepui_stack
+from ..stacks import Stack, arm64_tepui_stack, find_stack, tepui_stack
 from .measure import (Device, Figures, gl_bench, glmark2_programs, mesa_contenders, null_device, null_radeon,
-                      radeonsi_contenders, real_device, run_counted)
+                      on_null_mali, radeonsi_contenders, real_device, run_counted)
 
 ES2_DRAW_CASES = ["none", "uniform", "texture", "vertex array", "blend", "program", "orphan a buffer"]
 DRAW_CASES = [*ES2_DRAW_CASES, "block range"]
-TARGETS = {"zink": ("spirv", "SPIR-V"), "radeon": ("gfx1030", "GFX10.3")}  # of each driver's compiler
+# Of each driver's compiler.
+TARGETS = {"zink": ("spirv", "SPIR-V"), "radeon": ("gfx1030", "GFX10.3"), "panfrost": ("mali-t860", "Midgard")}
 
 Measure = Callable[[Stack], Figures]
 
@@ -126,7 +127,8 @@ def parse_arguments() -> argparse.Namespace:
     sections = ("draws", "compile", "start")
     parser = argparse.ArgumentParser(description="Measures Tepui's CPU cost against the fastest Mesa, "
                                      "on a device that executes nothing.")
-    parser.add_argument("--driver", choices=TARGETS, default="zink", help="against Mesa's Zink, or its radeonsi")
+    parser.add_argument("--driver", choices=TARGETS, default="zink",
+                        help="against Mesa's Zink, its radeonsi, or under qemu-user its Panfrost")
     parser.add_argument("--only", nargs="+", choices=sections, default=sections)
     parser.add_argument("--shaders", nargs="+", type=Path, metavar="PATH",
                         help="also compile these .shader_test files, or folders of them")
@@ -141,6 +143,9 @@ def parse_arguments() -> argparse.Namespace:
 
 def choose_contest(args: argparse.Namespace) -> tuple[list[Stack], dict[str, Device]]:
     """Mesa's contenders, and the devices by their headings."""
+    if args.driver == "panfrost":
+        return ([on_null_mali(find_stack("mesa-25.0.7-panfrost"))],
+                {"A render node that executes nothing, under qemu-user": Device("null", [])})
     if args.driver == "radeon":
         peer = PEERS["25.0.7"]  # the one with ACO and a render node
         return radeonsi_contenders(peer), {"A render node that executes nothing": null_radeon(peer)}
@@ -158,7 +163,7 @@ def main() -> int:
     if {option["name"]: option["value"] for option in json.loads(options.read_text())}["b_ndebug"] == "false":
         print("This build has assertions on, so Tepui's figures are too high.", file=sys.stderr)
 
-    tepui = tepui_stack(args.driver)
+    tepui = on_null_mali(arm64_tepui_stack()) if args.driver == "panfrost" else tepui_stack(args.driver)
     peers, devices = choose_contest(args)
     results = []
     for heading, device in devices.items():

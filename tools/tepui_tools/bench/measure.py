@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..common import ToolError, build_dir, cache_dir, output_of
-from ..peers import PEERS, Peer, write_manifest
+from ..peers import ARM64_PEER, PEERS, Peer, write_manifest
 from ..servers import weston
-from ..stacks import Stack, find_stack
+from ..stacks import Stack, arm64_gl_bench, find_stack
 
 Figures = dict[str, float]
 
@@ -28,6 +28,10 @@ def radeonsi_contenders(peer: Peer) -> list[Stack]:
     stack = find_stack(f"mesa-{peer.version}-radeonsi")
     return [replace(stack, name=" ".join([peer.version, "radeonsi", *settings]),
                     wrapper=[*stack.wrapper, "env", "AMD_DEBUG=useaco", *settings]) for settings in MESA_SETTINGS[:2]]
+
+
+def on_null_mali(stack: Stack) -> Stack:
+    return replace(stack, emulator=ARM64_PEER.emulator_on_null_node())
 
 
 @dataclass(frozen=True)
@@ -77,8 +81,9 @@ def run_counted(wrapper: list[str], command: list[str]) -> Usage:
 
 
 def gl_bench(stack: Stack, device: Device, arguments: list[str]) -> tuple[Figures, Usage]:
+    program = arm64_gl_bench() if stack.emulator else build_dir() / "bench/gl_bench"
     usage = run_counted([*stack.wrapper, *device.wrapper],
-                        [str(build_dir() / "bench/gl_bench"), stack.api, device.kind, *arguments])
+                        [*stack.emulator, str(program), stack.api, device.kind, *arguments])
     lines = dict(line.split("\t", 1) for line in usage.output.splitlines() if "\t" in line)
     stack.check(lines.pop("renderer", ""))
     return {name: float(value) for name, value in lines.items()}, usage

@@ -77,7 +77,7 @@ desc::LocalStorage Batch::allocate_stacks(uint32_t bytes_a_thread) {
         const uint32_t size = std::bit_ceil(std::max(bytes_a_thread, 16U));
         storage.stack_shift = std::countr_zero(size / 16);
         storage.stacks =
-            allocate(size_t{size} * queue.connection.stacks_a_core * queue.connection.cores).address;
+            allocate_pages(size_t{size} * queue.connection.stacks_a_core * queue.connection.cores).address;
     }
     return storage;
 }

@@ -67,6 +67,12 @@ public:
             return allocate_more(size);
         return memory_.take(size);
     }
+    // For what is only known to work at the start of a page.
+    Place allocate_pages(size_t size) {
+        constexpr uint64_t page = 4096;
+        const Place place = allocate(size + page);
+        return place + (align_up(place.address, page) - place.address);
+    }
     uint64_t push(const void* data, size_t size) {
         const Place place = allocate(size);
         std::memcpy(place.data, data, size);

@@ -78,6 +78,8 @@ std::optional<desc::BlendFunction> as_function(const BlendEquation& equation) {
                                    .c = terms[static_cast<size_t>(c) / 2],
                                    .invert_c = c != plain(c)};
     };
+    if (src == one && dst == zero)
+        return function(BlendA::source, negates_src, BlendB::source, false, zero);
     if (src <= one)
         return function(src == one ? BlendA::source : BlendA::zero, negates_src, BlendB::destination,
                         negates_dst, dst);

@@ -99,8 +99,6 @@ Pass::Pass(Batches& owner, Preloader& preloader, const pipe::Framebuffer& attach
     const bool has_depth_stencil = framebuffer.depth_stencil != nullptr;
     descriptor_ =
         allocate(sizeof(FramebufferHead) + (has_depth_stencil + targets) * sizeof(desc::RenderTarget));
-    pointer_ = std::bit_cast<uint64_t>(
-        desc::FramebufferPointer{1, has_depth_stencil, targets - 1, descriptor_.address / 64});
 }
 
 AttachmentMask Pass::clear(const pipe::Clear& clear) {
@@ -158,7 +156,9 @@ desc::Tiler Pass::make_polygon_list(bool is_empty) {
     if (is_empty) {
         std::array<uint32_t, step / 4 + 1> words{};
         words.back() = is_flat ? end_of_list : 0;
-        const uint64_t list = push(words);
+        const Place place = allocate_pages(sizeof words);
+        std::memcpy(place.data, &words, sizeof words);
+        const uint64_t list = place.address;
         return {.list_size = step + (is_flat ? 4 : 0),
                 .hierarchy = is_flat ? written_by_cpu : 0,
                 .disabled = !is_flat,
@@ -170,7 +170,7 @@ desc::Tiler Pass::make_polygon_list(bool is_empty) {
     const Bins bins = is_flat ? choose_flat_size(framebuffer.width, framebuffer.height)
                               : choose_levels(framebuffer.width, framebuffer.height, corners_);
     const uint32_t header = align_up(prologue + 8 * bins.count, step), body = step * (bins.count + 1);
-    const uint64_t list = allocate(header + body).address, heap = queue.tiler_heap.address;
+    const uint64_t list = allocate_pages(header + body).address, heap = queue.tiler_heap.address;
     return {.list_size = body,
             .hierarchy = bins.field,
             .list = list,
@@ -313,7 +313,7 @@ void Pass::close() {
                 {0, 0, static_cast<int32_t>(framebuffer.width), static_cast<int32_t>(framebuffer.height)}));
         job.header.index = reserved_indices;
         job.header.dependency_2 = reserved_indices - 1;
-        job.draw.storage = pointer_;
+        job.draw.storage = pointer();
         prepend(job.header, &job, sizeof job);
     }
     if (has_draws || loads != 0) {
@@ -324,12 +324,14 @@ void Pass::close() {
         prepend(job.header, &job, sizeof job);
     }
     describe_framebuffer(tiler, stores);
+    const desc::FramebufferPointer tagged{1, framebuffer.depth_stencil != nullptr, targets - 1,
+                                          descriptor_.address / 64};
     const FragmentJob job{{.is_64_bit = 1, .type = desc::JobType::fragment, .index = 1},
                           {.min_x = static_cast<uint32_t>(left),
                            .min_y = static_cast<uint32_t>(top),
                            .max_x = static_cast<uint32_t>(right),
                            .max_y = static_cast<uint32_t>(bottom),
-                           .framebuffer = pointer_}};
+                           .framebuffer = std::bit_cast<uint64_t>(tagged)}};
     const Place place = allocate(sizeof job);
     std::memcpy(place.data, &job, sizeof job);
     submission().commands[fragment_job] = place;

@@ -40,7 +40,7 @@ public:
     }
 
     // What a Draw names as its storage.
-    uint64_t pointer() const { return pointer_; }
+    uint64_t pointer() const { return descriptor_.address | 1; }
 
     const pipe::Framebuffer framebuffer;
     const unsigned targets;
@@ -57,7 +57,6 @@ private:
 
     Preloader& preloader_;
     Place descriptor_;
-    uint64_t pointer_ = 0;
     uint32_t last_tiler_ = reserved_indices;
     uint64_t corners_ = 0;
     uint32_t stack_bytes_ = 0;

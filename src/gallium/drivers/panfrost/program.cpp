@@ -2,6 +2,7 @@
 
 #include "compiler/nir/serialize.hpp"
 #include "compiler/nir/shader.hpp"
+#include "gallium/auxiliary/plain_varyings.hpp"
 #include "util/bits.hpp"
 #include "util/debug.hpp"
 
@@ -57,13 +58,18 @@ uint32_t varying_format(const TableEntry& entry) {
 
 Shader::Shader(Queue& queue, const StageInterface& stage, compiler::Binary compiled)
     : interface(stage), binary(std::move(compiled)),
-      code(queue.allocate(Heap::code, std::span(binary.code).size_bytes())) {
+      code(queue.allocate(Heap::code, std::span(binary.code).size_bytes() + sizeof(desc::UniformBuffer))) {
     std::memcpy(code->data, binary.code.data(), std::span(binary.code).size_bytes());
+    const Place table = Place(*code) + std::span(binary.code).size_bytes();
+    const desc::UniformBuffer unread{.address_by_16 = code->address / 16};
+    std::memcpy(table.data, &unread, sizeof unread);
+    idle_buffers = table.address;
     const compiler::Launch& launch = binary.launch;
     const compiler::Uniforms& uniforms = binary.uniforms;
     const auto count = [](const auto& table) { return static_cast<uint32_t>(table.size()); };
     const auto textures = static_cast<uint32_t>(std::bit_width(stage.textures));
-    const bool has_buffers = uniforms.is_loaded || !binary.tables.uniform_buffers.empty();
+    const bool has_buffers =
+        uniforms.is_loaded || uniforms.registers() != 0 || !binary.tables.uniform_buffers.empty();
     const bool is_fragment = stage.stage == nir::Stage::fragment;
     state = {.shader = code->address | launch.first_tag,
              .sampler_count = textures,
@@ -161,8 +167,13 @@ Pipeline::Pipeline(Queue& queue, const Shader& first, const Shader& last, Fragme
 }
 
 Program::Program(Queue& queue, const pipe::ProgramSource& source) {
-    const nir::Shader &first = *source.stages.front(), &last = *source.stages.back();
-    shaders_.push_back(Shader::compile(queue, first, {.varyings_read = last.info.inputs_read}));
+    const nir::Shader& first = *source.stages.front();
+    std::unique_ptr<nir::Shader> vertex, fragment;
+    if (source.stages.size() > 1 && !aux::has_plain_varyings(first.info, source.stages.back()->info))
+        aux::make_varyings_plain(*(vertex = first.clone()), *(fragment = source.stages.back()->clone()));
+    const nir::Shader& last = fragment ? *fragment : *source.stages.back();
+    shaders_.push_back(
+        Shader::compile(queue, vertex ? *vertex : first, {.varyings_read = last.info.inputs_read}));
     if (last.stage() == nir::Stage::fragment) {
         shaders_.push_back(Shader::compile(queue, last, {.key = likely_key(interface_of(last.info))}));
         BlobWriter blob;

@@ -37,6 +37,7 @@ struct Shader {
     compiler::Binary binary;
     Ref<Storage> code;
     desc::RendererState state;      // the fields that the code settles
+    uint64_t idle_buffers = 0;      // a table of one, since pushed uniforms aren't known to work with none
     pipe::DirtyMask uniform_groups; // those that its Uniforms come from
     bool reads_vertices = false;    // they depend on the draw, too
     bool reads_only_blob = false;

@@ -51,6 +51,7 @@ constexpr pipe::Caps midgard_caps = {.max_texture_size = largest_texture,
                                      .byte_indices = true,
                                      .compute = true,
                                      .image_atomics = true,
+                                     .clip_distances = true,
                                      .dual_source_blend = true,
                                      .border_color = true,
                                      .vertex_words = true,
@@ -64,7 +65,7 @@ bool adopt_layout(Backing& backing, const pipe::TextureDescription& texture,
     const uint64_t bytes = row_stride * div_round_up(texture.height, 1U << plane.tile_shift);
     if (row_stride < (uint64_t{align_up(texture.width, 1U << plane.tile_shift)} * plane.element_bytes
                       << plane.tile_shift) ||
-        layout.stride % plane.element_bytes != 0 || layout.offset % surface_alignment != 0 ||
+        row_stride % 16 != 0 || layout.offset % surface_alignment != 0 ||
         layout.offset + bytes > std::min<uint64_t>(backing.storage->size, INT32_MAX))
         return false;
     plane.levels[0] = {layout.offset, static_cast<uint32_t>(row_stride), static_cast<uint32_t>(bytes)};

@@ -122,8 +122,8 @@ void StageBindings::update(pipe::DirtyMask dirty, std::vector<uint32_t>& words) 
     const compiler::Binary& binary = shader_.binary;
     if (dirty.has(Dirty::program)) {
         batch_.hold(*shader_.code);
-        draw_.uniform_buffers = draw_.textures = draw_.samplers = draw_.attribute_buffers = draw_.attributes =
-            0;
+        draw_.uniform_buffers = shader_.state.uniform_buffer_count != 0 ? shader_.idle_buffers : 0;
+        draw_.textures = draw_.samplers = draw_.attribute_buffers = draw_.attributes = 0;
         dirty = pipe::DirtyMask::all();
     }
     const bool has_new_buffers = dirty.has(Dirty::uniform_buffers) && !binary.tables.uniform_buffers.empty();

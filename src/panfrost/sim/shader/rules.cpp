@@ -139,6 +139,8 @@ void check_step(const Step& step, const desc::RendererState& state, Role role) {
         needs(state.has_barrier && role == Role::compute, "has a barrier");
     else if (bundle.tag == tag::texture)
         needs(role == Role::fragment, "has a texture bundle for quads");
+    if (bundle.tag == tag::texture && step.waits)
+        needs(state.has_barrier, "takes a derivative");
     for (const MemoryWord& word : bundle.memory) {
         const MemoryInfo::Form form = info(word.op()).form;
         if (form == MemoryInfo::load_tile || form == MemoryInfo::load_special)

@@ -134,7 +134,7 @@ TEST_P(Layouts, EveryLevelKeepsItsTexelsAndReusedMemoryReadsAsZero) {
     expect_contents(checker, 0, true);
 }
 
-INSTANTIATE_TEST_SUITE_P(Radeon, Layouts, testing::ValuesIn(shapes),
+INSTANTIATE_TEST_SUITE_P(Native, Layouts, testing::ValuesIn(shapes),
                          [](const auto& shape) { return shape.param.name; });
 
 } // namespace

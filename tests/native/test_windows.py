@@ -1,4 +1,4 @@
-"""test_windows.py EGL_TEST, under `tepui sim`: presenting to servers that use the same GPU, or none."""
+"""test_windows.py DRIVER EGL_TEST, under `tepui sim`: presenting to servers that use the same GPU, or none."""
 
 import io
 import re
@@ -14,10 +14,10 @@ from tepui_tools.common import output_of
 from tepui_tools.servers import background, screenshot, weston, xvfb
 from tepui_tools.stacks import find_stack, tepui_stack
 
-EGL_TEST = sys.argv.pop(1)
-TEPUI = tepui_stack("radeon").wrapper
+DRIVER, EGL_TEST = sys.argv.pop(1), sys.argv.pop(1)
+TEPUI = tepui_stack(DRIVER).wrapper
 RADEONSI = [word.replace("notiling,", "") for word in find_stack("mesa-25.0.7-radeonsi").wrapper]
-AMD_MODIFIER = 2 << 56  # the vendor of tiled layouts
+VENDOR = {"radeon": 2, "panfrost": 8}[DRIVER]  # of tiled layouts, in the top byte of their modifiers
 SIZE = ["--width=320", "--height=300"]
 
 
@@ -44,12 +44,13 @@ class Windows(unittest.TestCase):
     def test_a_compositor_without_a_gpu_gets_shared_memory(self) -> None:
         self.assertNotIn("zwp_linux_buffer_params_v1", self.show_triangle([], "--use-pixman", TEPUI))
 
-    def test_dma_bufs_pass_between_tepui_and_radeonsi(self) -> None:
-        for server, program in ((TEPUI, TEPUI), (RADEONSI, TEPUI), (TEPUI, RADEONSI)):
+    def test_dma_bufs_pass_between_processes(self) -> None:
+        with_mesa = [(RADEONSI, TEPUI), (TEPUI, RADEONSI)] if DRIVER == "radeon" else []
+        for server, program in ((TEPUI, TEPUI), *with_mesa):
             with self.subTest(server=server[-2:], program=program[-2:]):
                 requests = self.show_triangle(server, "--use-gl", program)
                 modifiers = re.findall(r"zwp_linux_buffer_params_v1@\d+\.add\(.*, (\d+), \d+\)", requests)
-                self.assertEqual(set(modifiers), {str(AMD_MODIFIER >> 32)})
+                self.assertEqual({int(high) >> 24 for high in modifiers}, {VENDOR})
                 self.assertNotRegex(requests, r"\.failed\(\)")
 
     def test_the_egl_tests_of_windows_pass(self) -> None:

@@ -6,21 +6,25 @@
 #include <GLES3/gl31.h>
 
 #include <cstdio>
+#include <numeric>
 #include <utility>
 
 namespace {
 
 constexpr int size = 256;
+bool clears = false; // with an argument, so that a tiler needn't load its targets by draws of its own
 
 void use_new_program() {
     const std::pair<GLenum, const char*> shaders[] = {
-        {GL_VERTEX_SHADER, "#version 300 es\nin vec4 position; out vec2 uv; flat out int id;"
-                           "void main() { gl_Position = position; gl_PointSize = 2.0 + position.x;"
-                           "uv = position.xy; id = gl_VertexID; }"},
+        {GL_VERTEX_SHADER,
+         "#version 300 es\nin vec4 position; out vec2 uv; flat out int id;"
+         "void main() { gl_Position = position + 0.1 * vec4(gl_VertexID % 3 - 5, gl_VertexID % 2, 0, 0);"
+         "gl_PointSize = 2.0 + position.x;"
+         "uv = position.xy; id = gl_VertexID; }"},
         {GL_FRAGMENT_SHADER,
          "#version 300 es\nprecision highp float; in vec2 uv; flat in int id; out vec4 color;"
          "uniform sampler2D image; void main() { if (id < 0) discard;"
-         "color = texture(image, uv) + gl_PointCoord.xyxy; }"}};
+         "color = texture(image, uv) + gl_PointCoord.xyxy + 0.5; }"}};
     const GLuint program = glCreateProgram();
     for (const auto& [stage, source] : shaders) {
         const GLuint shader = glCreateShader(stage);
@@ -53,13 +57,21 @@ void use_new_targets(GLenum color, GLenum depth_stencil, int samples) {
 
 void draw(GLenum mode, bool is_indexed = false) {
     static int count = 54;
-    static const GLushort indices[256] = {};
+    GLushort indices[256];
+    std::iota(indices, indices + 256, 0);
     count += 6;
+    if (clears) {
+        const bool is_scissored = glIsEnabled(GL_SCISSOR_TEST);
+        glDisable(GL_SCISSOR_TEST);
+        glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+        (is_scissored ? glEnable : glDisable)(GL_SCISSOR_TEST);
+    }
     if (is_indexed)
         glDrawElements(mode, count, GL_UNSIGNED_SHORT, indices);
     else
         glDrawArrays(mode, 0, count);
     glFinish();
+    std::fputs("end of frame\n", stderr);
 }
 
 void enable_tests_and_blending() {
@@ -95,7 +107,8 @@ void draw_with_queries() {
 
 } // namespace
 
-int main() {
+int main(int count, char**) {
+    clears = count > 1;
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
     const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE};
     if (!eglInitialize(display, nullptr, nullptr) ||
@@ -105,6 +118,8 @@ int main() {
     std::printf("%s | %s\n", glGetString(GL_RENDERER), glGetString(GL_VERSION));
 
     use_new_program();
+    glBindTexture(GL_TEXTURE_2D, 1);
+    glTexStorage2D(GL_TEXTURE_2D, 6, GL_RGBA8, 32, 32);
     use_new_targets(GL_RGBA8, GL_DEPTH24_STENCIL8, 0);
     draw(GL_TRIANGLES);
     draw_with_queries();

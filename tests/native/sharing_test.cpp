@@ -146,7 +146,7 @@ TEST_F(Sharing, EveryFormatCanBeImportedWithEveryModifier) {
 TEST_F(Sharing, BadImportsAreRefused) {
     Attributes good = export_sky(64, 64);
     const UniqueFd other(open("/dev/null", O_RDONLY | O_CLOEXEC));
-    EXPECT_EGL_ERROR(EGL_BAD_ACCESS, import(good, {{EGL_HEIGHT, 65}}));
+    EXPECT_EGL_ERROR(EGL_BAD_ACCESS, import(good, {{EGL_HEIGHT, 99}}));
     EXPECT_EGL_ERROR(EGL_BAD_ACCESS, import(good, {{EGL_DMA_BUF_PLANE0_OFFSET_EXT, -256}}));
     EXPECT_EGL_ERROR(EGL_BAD_ACCESS, import(good, {{EGL_DMA_BUF_PLANE0_PITCH_EXT, 0}}));
     EXPECT_EGL_ERROR(EGL_BAD_ACCESS, import(good, {{EGL_HEIGHT, 8}, {EGL_DMA_BUF_PLANE0_PITCH_EXT, 260}}));

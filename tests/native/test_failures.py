@@ -1,4 +1,4 @@
-"""test_failures.py RADEON_TEST: injects each of the model's faults at each step of a small program."""
+"""test_failures.py GPU NATIVE_TEST: injects each of the model's faults at each step of a small program."""
 
 import sys
 import unittest
@@ -6,14 +6,14 @@ import unittest
 from tepui_tools.common import output_of
 from tepui_tools.simulator import sim_wrapper
 
-PROGRAM = sys.argv.pop(1)
+GPU, PROGRAM = sys.argv.pop(1), sys.argv.pop(1)
 
 
 class Failures(unittest.TestCase):
     def inject(self, switch: str, steps: int, test: str) -> None:
         for step in range(1, steps + 1):
             with self.subTest(step=step):
-                output = output_of([*sim_wrapper(["navi21", f"{switch}={step}"]), PROGRAM, f"--gtest_filter={test}"])
+                output = output_of([*sim_wrapper([GPU, f"{switch}={step}"]), PROGRAM, f"--gtest_filter={test}"])
                 self.assertIn("[  PASSED  ] 1 test", output)
 
     def test_a_reset_loses_the_context_and_a_new_one_works(self) -> None:
