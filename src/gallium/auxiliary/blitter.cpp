@@ -180,6 +180,8 @@ void Blitter::blit_slice(const pipe::Blit& blit, float slice) {
     aim(framebuffer, area);
 
     if (blit.aspects.has(Aspect::color)) {
+        if (area == pipe::Rect{0, 0, size.width, size.height})
+            context_.invalidate(framebuffer, 1);
         state_.blend[0] = {};
         draw(read_from(blit, Aspect::color, slice));
     }

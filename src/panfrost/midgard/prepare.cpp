@@ -121,6 +121,10 @@ private:
         switch (SystemValue{load.io.slot}) {
         case SystemValue::helper_invocation: return is_helper();
         case SystemValue::vertex_id: return b.iadd(b.emit(load), given(DriverValue::vertices, 1));
+        case SystemValue::point_coord: { // the hardware's runs against the window's y
+            const Value place = b.emit(load);
+            return b.vec({place[0], b.fadd(real(1), b.fneg(place[1]))});
+        }
         case SystemValue::num_workgroups: return given(DriverValue::workgroup_count, 3);
         case SystemValue::local_invocation_index: {
             const auto [width, height, depth] = shader_.info.compute.local_size;

@@ -166,6 +166,26 @@ TEST_F(Draws, VerticesPastTheBufferAreHarmless) {
     EXPECT_EQ(lit(), Numbers{1});
 }
 
+TEST_F(Draws, PointCoordinatesStartAtTheTopLeft) {
+    use_program("void main() { gl_Position = vec4(0, 0, 0, 1); gl_PointSize = 16.0; }",
+                "void main() { gl_FragColor = vec4(step(0.5, gl_PointCoord), 0, 1); }");
+    const auto check = [] {
+        glDrawArrays(GL_POINTS, 0, 1);
+        EXPECT_EQ(pixel(0, size - 1), black);
+        EXPECT_EQ(pixel(size - 1, size - 1), red);
+        EXPECT_EQ(pixel(0, 0), green);
+    };
+    check();
+    GLuint texture = 0, framebuffer = 0;
+    glGenTextures(1, &texture);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, size, size, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+    check();
+}
+
 TEST_F(Draws, BadArgumentsDrawNothing) {
     EXPECT_GL_ERROR(GL_INVALID_ENUM, glDrawArrays(GL_TRIANGLE_FAN + 1, 0, 3));
     EXPECT_GL_ERROR(GL_INVALID_VALUE, glDrawArrays(GL_POINTS, -1, 3));

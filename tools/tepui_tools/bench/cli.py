@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Callable, Iterable
 
+from .. import cross
 from ..common import ToolError, build_dir
 from ..peers import PEERS, available_peers
 from ..progress import Progress
@@ -18,6 +19,7 @@ from .measure import (Device, Figures, gl_bench, glmark2_programs, mesa_contende
 
 ES2_DRAW_CASES = ["none", "uniform", "texture", "vertex array", "blend", "program", "orphan a buffer"]
 DRAW_CASES = [*ES2_DRAW_CASES, "block range"]
+TOOL = "src/tools/tepui"
 # Of each driver's compiler.
 TARGETS = {"zink": ("spirv", "SPIR-V"), "radeon": ("gfx1030", "GFX10.3"), "panfrost": ("mali-t860", "Midgard")}
 
@@ -84,8 +86,9 @@ def measure_glmark2(device: Device, files: list[str], stack: Stack) -> Figures:
 def measure_corpus(device: Device, files: list[str], tepui: Stack, stack: Stack) -> Figures:
     """Desktop shaders. Tepui has no desktop context to draw with, so its side is all of `tepui compile`."""
     if stack is tepui:
-        usage = run_counted([], [str(build_dir() / "src/tools/tepui"), "compile", "--target",
-                                 TARGETS[tepui.name][0], "--stats", *files])
+        folder = cross.build("aarch64", [TOOL]) if tepui.emulator else build_dir()
+        usage = run_counted([], [*tepui.emulator, str(folder / TOOL), "compile", "--target", TARGETS[tepui.name][0],
+                                 "--stats", *files])
         cpu_ms = usage.cpu_ms
     else:
         figures, usage = gl_bench(replace(stack, api="gl"), device, ["compile", *files])

@@ -142,7 +142,7 @@ public:
 
     template <class Kind, class... Args>
     Kind& open(Args&&... args) {
-        constexpr size_t most_open = 8;
+        constexpr size_t most_open = 16;
         if (open_.size() == most_open)
             submit(*open_.front());
         auto batch = std::make_unique<Kind>(*this, std::forward<Args>(args)...);
