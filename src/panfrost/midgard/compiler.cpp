@@ -85,7 +85,8 @@ private:
         return fit_within(draft, registers, 15 * registers / 4, true) ||
                fit_within(draft, registers, 13 * registers / 4, true) ||
                fit_within(draft, registers, 3 * registers, false) ||
-               (is_last_resort && fit_within(draft, registers, one_by_one ? 0 : 1, false));
+               (is_last_resort && (fit_within(draft, registers, 11 * registers / 4, false) ||
+                                   fit_within(draft, registers, one_by_one ? 0 : 1, false)));
     }
 
     // After a rehearsal, the other pipes' registers are handed out in the order that the bundles will have.

@@ -35,6 +35,7 @@ Liveness::Liveness(const Program& program) {
     const size_t blocks = program.blocks.size();
     std::vector<Lists::Entry> exposed, written, in, out;
     std::vector<uint32_t> last_written(program.temporaries, nowhere);
+    written.reserve(program.temporaries);
     for (uint32_t index = 0; index < blocks; ++index) {
         for (const Instr& instr : program.blocks[index].instrs) {
             instr.for_each_source([&](uint32_t cell) {
@@ -124,6 +125,8 @@ void Dependencies::find(const Block& block) {
     ++block_;
     readers_.clear();
     edges_.clear();
+    readers_.reserve(4 * block.instrs.size());
+    edges_.reserve(2 * block.instrs.size());
     last_follower_.assign(block.instrs.size(), none);
     for (uint32_t place = 0; place < block.instrs.size(); ++place) {
         const Instr& instr = block.instrs[place];

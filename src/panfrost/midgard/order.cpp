@@ -13,14 +13,17 @@ public:
     unsigned reorder(Block& block, std::span<const uint32_t> live_out) {
         dependencies_.find(block);
         instrs_ = block.instrs;
-        std::vector<Instr> as_written = arrange(live_out, false), on_demand = arrange(live_out, true);
-        const int first = pressure(as_written, live_out), second = pressure(on_demand, live_out);
+        std::vector<Instr> as_written = arrange(live_out, false), on_demand;
+        const int first = pressure(as_written, live_out);
+        const int second =
+            first <= harmless ? first : pressure(on_demand = arrange(live_out, true), live_out);
         block.instrs = std::move(first <= second ? as_written : on_demand);
         return std::min(first, second);
     }
 
 private:
     static constexpr int placed = -1;
+    static constexpr int harmless = 8; // cells, which fit the fewest registers with room to spare
 
     int pressure(std::span<const Instr> instrs, std::span<const uint32_t> live_out) {
         int most = live_out.size();

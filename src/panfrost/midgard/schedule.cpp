@@ -112,13 +112,17 @@ private:
         dependencies_.find(block);
         nodes_.assign(end_, {});
         sources_.clear();
+        sources_.reserve(4 * end_);
         taken_.clear();
+        taken_.reserve(end_);
         ready_.clear();
+        peak_ = 0;
         for (const uint32_t cell : live_out)
             live_in_block_[cell] = block_;
         meter_.measure(instrs_, live_out, [&](size_t place, int count) {
             Node& node = nodes_[place];
             node.pressure = count;
+            peak_ = std::max(peak_, count);
             node.first_source = sources_.size();
             instrs_[place].for_each_source([&](uint32_t cell) {
                 const auto is_it = [&](const Source& source) { return source.cell == cell; };
@@ -171,16 +175,21 @@ private:
     }
 
     bool leaves_room(uint32_t place) {
+        const Node& node = nodes_[place];
+        if (place + 1 == end_ || (limit_ != 0 && peak_ + int(node.end_source - node.first_source) <= limit_))
+            return true;
         return for_each_change(place, [&](int pressure, int change) {
             return limit_ != 0 && (change <= 0 || pressure + change <= limit_);
         });
     }
 
     void take(uint32_t place, uint32_t until) {
-        for_each_change(place, [](int& pressure, int change) {
-            pressure += change;
-            return true;
-        });
+        if (place + 1 != end_) {
+            for_each_change(place, [&](int& pressure, int change) {
+                peak_ = std::max(peak_, pressure += change);
+                return true;
+            });
+        }
         Instr& instr = instrs_[place];
         instr.bundle = bundles_;
         instr.for_each_dest([&](uint32_t cell) { live_in_block_[cell] = 0; });
@@ -240,8 +249,8 @@ private:
             const uint32_t time = 2 * bundles_ + (stage == first_stage);
             const auto fits = [&](uint32_t place) {
                 const Instr& instr = instrs_[place];
-                return instr.is_alu() && find_units(instr, free, stage).units != 0 &&
-                       ConstantPool(pool).add(instr, constants_);
+                return nodes_[place].stages & (stage == first_stage ? 1 : 2) &&
+                       find_units(instr, free, stage).units != 0 && ConstantPool(pool).add(instr, constants_);
             };
             // What can only be in this stage has the first pick.
             for (const bool is_choosy : {true, false}) {
@@ -297,6 +306,7 @@ private:
 
     std::span<const uint32_t> constants_;
     int limit_;
+    int peak_ = 0; // no node's pressure is above it
     Dependencies dependencies_;
     PressureMeter meter_;
     std::vector<uint32_t> live_in_block_; // by cell: block_, if it is live where the bundles so far begin

@@ -166,10 +166,9 @@ def compare(files):
                           "compile", *files], env=os.environ | settings, capture_output=True, text=True,
                          errors="replace")
     if run.returncode != 0 or "GPU fault" in run.stderr:
-        if len(files) == 1:
-            print(f"{files[0]} didn't run: {re.findall('GPU fault.*|gl_bench.*', run.stderr) or run.returncode}")
-            return {}
-        return compare(files[:len(files) // 2]) | compare(files[len(files) // 2:])
+        if len(files) > 1:
+            return compare(files[:len(files) // 2]) | compare(files[len(files) // 2:])
+        print(f"{files[0]} didn't finish: {re.findall('GPU fault.*|gl_bench.*', run.stderr) or run.returncode}")
     mesas = defaultdict(list)
     instruction = r"^(?:(?:[vs](?:mul|add)|lut)\.[A-Z]|brx|(?:LD|ST|TEX|DERIVATIVE|CUBEMAP)[_.]).*\n"
     for text in set(re.findall(f"(?:{instruction})+", run.stdout, re.MULTILINE)):

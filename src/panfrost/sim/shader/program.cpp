@@ -13,10 +13,13 @@ public:
             reach(pointer & ~uint64_t{15}, pointer & 15);
             // NOLINTNEXTLINE(modernize-loop-convert): it grows
             for (size_t index = 0; index < program_.steps.size(); ++index) {
-                Step& step = program_.steps[index];
+                from = &program_.steps[index];
+                link(program_.steps[index]);
+            }
+            print();
+            for (Step& step : program_.steps) {
                 from = &step;
                 prepare(step);
-                link(step);
             }
             for (const Step& step : program_.steps)
                 check_overlap(*(from = &step));
@@ -25,13 +28,16 @@ public:
             append(fault.context, "in the shader at {:#x}\n", pointer);
             throw;
         }
+    }
+
+private:
+    void print() const {
         if (print_jobs) {
             for (const auto& [address, step] : steps_)
                 debug_print(step->describe());
         }
     }
 
-private:
     const Step* reach(uint64_t address, uint8_t expected_tag) {
         if (expected_tag == tag::end)
             return nullptr;
