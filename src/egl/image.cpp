@@ -84,7 +84,7 @@ EGLImage create_image(Session& session, Context* context, EGLenum target, EGLCli
 }
 
 template EGLImage create_image(Session&, Context*, EGLenum, EGLClientBuffer, const EGLint*);
-template EGLImage create_image(Session&, Context*, EGLenum, EGLClientBuffer, const EGLAttrib*);
+template EGLImage create_image(Session&, Context*, EGLenum, EGLClientBuffer, const Wide*);
 
 Ref<gl::SharedImage> find_shared_image(void* handle) {
     const Ref<Object> object = find_object(handle, Image::object_type);

@@ -64,9 +64,9 @@ EGLBoolean get_sync_attrib(Session& /*session*/, Sync& sync, EGLint attribute, W
 }
 
 template EGLSync create_sync(Session&, EGLenum, const EGLint*);
-template EGLSync create_sync(Session&, EGLenum, const EGLAttrib*);
+template EGLSync create_sync(Session&, EGLenum, const Wide*);
 template EGLBoolean get_sync_attrib(Session&, Sync&, EGLint, EGLint*);
-template EGLBoolean get_sync_attrib(Session&, Sync&, EGLint, EGLAttrib*);
+template EGLBoolean get_sync_attrib(Session&, Sync&, EGLint, Wide*);
 
 EGLint client_wait_sync(Session& /*session*/, Sync& sync, EGLint /*flags*/, EGLTime timeout) {
     return sync.fence->wait(timeout) ? EGL_CONDITION_SATISFIED : EGL_TIMEOUT_EXPIRED;

@@ -39,6 +39,9 @@ struct Attribute {
     EGLAttrib value;
 };
 
+// EGLAttrib on a 64-bit CPU. On others that is EGLint, for which a template can't be instantiated twice.
+using Wide = long;
+
 // The pairs of a list of EGLint or EGLAttrib, which may be null.
 template <class Word>
 std::vector<Attribute> attributes_of(const Word* list) {

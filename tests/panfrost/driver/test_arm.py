@@ -9,7 +9,9 @@ from tepui_tools.peers import ARM64_PEER
 from tepui_tools.simulator import sim_wrapper
 from tepui_tools.stacks import arm64_tepui_stack
 
-PROGRAMS = {"tests/gl/gl_test": "*", "tests/native/native_test": "-Injected.*", "tests/egl/egl_test": "Egl.*"}
+# A test that starts its own program again can't, under qemu-user.
+PROGRAMS = {"tests/gl/gl_test": "-ProgramCache.*:Exit.*", "tests/native/native_test": "-Injected.*",
+            "tests/egl/egl_test": "Egl.*"}
 
 
 class Arm(unittest.TestCase):
