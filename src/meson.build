@@ -20,5 +20,7 @@ endif
 subdir('gallium')
 subdir('gl')
 subdir('wsi')
+dep_glvnd = dependency('libglvnd', version: '>= 1.6')
+subdir('glx')
 subdir('egl')
 subdir('tools')

@@ -33,6 +33,10 @@ public:
     const Ref<gl::SharedImage> shared;
 };
 
+// vendor.cpp
+// libglvnd's __egl_Main.
+void* vendor_entry();
+
 // debug.cpp
 EGLint debug_message_control(EGLDEBUGPROCKHR callback, const EGLAttrib* list);
 EGLBoolean query_debug(EGLint attribute, EGLAttrib* value);

@@ -173,7 +173,8 @@ std::vector<Config> make_configs(const gl::Device& device, const wsi::Connection
                          .alpha_size = has_alpha ? channels[3].bits : 0,
                          .color = color};
         config.buffer_size = config.red_size + config.green_size + config.blue_size + config.alpha_size;
-        config.renderable_type = EGL_OPENGL_ES2_BIT | (device.es_version >= 30 ? EGL_OPENGL_ES3_BIT : 0);
+        config.renderable_type = EGL_OPENGL_ES2_BIT | (device.es_version >= 30 ? EGL_OPENGL_ES3_BIT : 0) |
+                                 (device.has_desktop ? EGL_OPENGL_BIT : 0);
         config.max_size =
             static_cast<EGLint>(std::min({caps.max_framebuffer_size, caps.max_texture_size, 1U << 15}));
         config.max_pixels = config.max_size * config.max_size;

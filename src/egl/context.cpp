@@ -7,9 +7,11 @@ namespace {
 struct ContextRequest {
     EGLAttrib major = 1;
     EGLAttrib minor = 0;
+    bool is_desktop = false;
+    EGLAttrib profile = EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT;
     gl::ContextConfig config;
 
-    // False if the attribute or its value has no meaning for OpenGL ES.
+    // False if the attribute or its value has no meaning for the API.
     bool set(EGLAttrib name, EGLAttrib value) {
         const bool is_boolean = value == EGL_TRUE || value == EGL_FALSE;
         switch (name) {
@@ -23,8 +25,12 @@ struct ContextRequest {
         case EGL_CONTEXT_FLAGS_KHR:
             config.debug |= (value & EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR) != 0;
             config.robust_access |= (value & EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR) != 0;
-            return (value & ~(EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR | EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR)) ==
-                   0;
+            config.forward_compatible |= (value & EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR) != 0;
+            return value >= 0 && value < 8 && (is_desktop || !config.forward_compatible);
+        case EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE:
+            config.forward_compatible = value == EGL_TRUE;
+            return is_boolean && is_desktop;
+        case EGL_CONTEXT_OPENGL_PROFILE_MASK: profile = value; return is_desktop;
         case EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY:
         case EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT:
             config.lose_on_reset = value == EGL_LOSE_CONTEXT_ON_RESET;
@@ -33,9 +39,25 @@ struct ContextRequest {
         }
     }
 
-    bool is_within(unsigned es_version) const {
-        const bool exists = (major == 2 && minor == 0) || (major == 3 && minor >= 0 && minor <= 2);
-        return exists && major * 10 + minor <= static_cast<EGLAttrib>(es_version);
+    // Nothing if the device has no version that serves.
+    std::optional<gl::Api> choose_api(const gl::Device& device) const {
+        if (!is_desktop) {
+            const bool exists = (major == 2 && minor == 0) || (major == 3 && minor >= 0 && minor <= 2);
+            return exists && major * 10 + minor <= static_cast<EGLAttrib>(device.es_version)
+                       ? std::optional(gl::Api::es)
+                       : std::nullopt;
+        }
+        const bool exists = major >= 1 && major <= 3 && minor >= 0 &&
+                            minor <= (major == 1   ? 5
+                                      : major == 2 ? 1
+                                                   : 3);
+        const bool has_profiles = major == 3 && minor >= 2,
+                   is_core = profile == EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT;
+        if (!device.has_desktop || !exists || (config.forward_compatible && major < 3) ||
+            (has_profiles && !is_core && profile != EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT))
+            return std::nullopt;
+        return config.forward_compatible || (has_profiles && is_core) ? gl::Api::core
+                                                                      : gl::Api::compatibility;
     }
 };
 
@@ -113,25 +135,27 @@ private:
 
 EGLContext create_context(Session& session, const Config* config, Context* share, const EGLint* list,
                           EGLenum bound_api) {
-    if (bound_api != EGL_OPENGL_ES_API)
-        return fail(EGL_BAD_MATCH, "the bound API isn't OpenGL ES");
-    ContextRequest request;
+    if (bound_api != EGL_OPENGL_ES_API && bound_api != EGL_OPENGL_API)
+        return fail(EGL_BAD_MATCH, "the bound API is neither OpenGL nor OpenGL ES");
+    ContextRequest request = {.is_desktop = bound_api == EGL_OPENGL_API};
     for (const auto [name, value] : attributes_of(list)) {
         if (!request.set(name, value))
-            return fail(EGL_BAD_ATTRIBUTE,
-                        "not an attribute of an OpenGL ES context, or a bad value for one");
+            return fail(EGL_BAD_ATTRIBUTE, "not an attribute of such a context, or a bad value for one");
     }
     const Ref<gl::Device> device = session.working_device();
     if (!device)
         return fail(EGL_BAD_ALLOC, "the device was reset, and failed to open again");
-    if (!request.is_within(device->es_version))
-        return fail(config && request.major == 1 ? EGL_BAD_CONFIG : EGL_BAD_MATCH,
+    const std::optional<gl::Api> api = request.choose_api(*device);
+    if (!api)
+        return fail(config && request.major == 1 && !request.is_desktop ? EGL_BAD_CONFIG : EGL_BAD_MATCH,
                     "this version isn't supported");
     if (share && (share->device != device || share->lose_on_reset != request.config.lose_on_reset))
         return fail(EGL_BAD_MATCH, "the context to share with is lost, or has another reset strategy");
 
     const auto context = make_ref<Context>(session);
     context->config = config;
+    context->client_type = bound_api;
+    request.config.api = *api;
     context->requested_major = static_cast<EGLint>(request.major);
     context->lose_on_reset = request.config.lose_on_reset;
     context->share_group = share ? share->share_group : make_ref<RefCounted>();
@@ -148,7 +172,7 @@ EGLBoolean query_context(Session& /*session*/, Context& context, EGLint attribut
     };
     switch (attribute) {
     case EGL_CONFIG_ID: return answer(value, context.config ? context.config->id : 0);
-    case EGL_CONTEXT_CLIENT_TYPE: return answer(value, EGL_OPENGL_ES_API);
+    case EGL_CONTEXT_CLIENT_TYPE: return answer(value, context.client_type);
     case EGL_CONTEXT_CLIENT_VERSION: return answer(value, context.requested_major);
     case EGL_RENDER_BUFFER: return answer(value, has_surface() ? EGL_BACK_BUFFER : EGL_NONE);
     default: return fail(EGL_BAD_ATTRIBUTE, "not an attribute of a context");

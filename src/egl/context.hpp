@@ -16,6 +16,7 @@ public:
 
     const Config* config = nullptr; // null if any surface will do
     EGLint requested_major = 1;
+    EGLenum client_type = EGL_OPENGL_ES_API;
     bool lose_on_reset = false;
     Ref<RefCounted> share_group; // the same for all contexts that share objects
     Ref<gl::Device> device;

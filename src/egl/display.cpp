@@ -234,7 +234,8 @@ const char* query_string(EGLDisplay handle, EGLint name) {
     switch (name) {
     case EGL_VENDOR: return "Tepui";
     case EGL_VERSION: return "1.5 Tepui " TEPUI_VERSION;
-    case EGL_CLIENT_APIS: return "OpenGL_ES";
+    case EGL_CLIENT_APIS:
+        return (session->configs[0].renderable_type & EGL_OPENGL_BIT) != 0 ? "OpenGL OpenGL_ES" : "OpenGL_ES";
     case EGL_EXTENSIONS: return (session->shares_buffers ? display_extensions : basic_extensions).data();
     default: return fail(EGL_BAD_PARAMETER, "not a string of a display");
     }

@@ -1,5 +1,3 @@
-dep_glvnd = dependency('libglvnd', version: '>= 1.6')
-
 # The core library holds the whole stack. It has no stable interface, so its name carries the version.
 lib_core = shared_library(
   'tepui-' + meson.project_version(),
@@ -17,7 +15,9 @@ lib_core = shared_library(
     'sync.cpp',
     'vendor.cpp',
   ),
-  dependencies: [dep_gl, dep_wsi, dep_drivers, dep_glvnd],
+  # Not in GLX's archive, since symbols from archives are hidden.
+  '../glx/entry.cpp',
+  dependencies: [dep_gl, dep_wsi, dep_drivers, dep_glx, dep_glvnd],
   link_args: guest_link_args + ['-Wl,--version-script,' + meson.current_source_dir() / 'core.map'],
   link_depends: 'core.map',
   install: true,
@@ -26,6 +26,18 @@ lib_core = shared_library(
 lib_egl = shared_library(
   'EGL_tepui',
   'loader.cpp',
+  soversion: '0',
+  include_directories: inc_src,
+  dependencies: dep_glvnd,
+  link_with: lib_core,
+  link_args: guest_link_args,
+  install: true,
+  install_rpath: '$ORIGIN',
+)
+
+lib_glx = shared_library(
+  'GLX_tepui',
+  '../glx/loader.cpp',
   soversion: '0',
   include_directories: inc_src,
   dependencies: dep_glvnd,
@@ -53,4 +65,4 @@ uninstalled_vendor = meson.current_build_dir() / 'uninstalled.json'
 
 # For tests that load Tepui as programs do.
 tepui_env = environment({'__EGL_VENDOR_LIBRARY_FILENAMES': uninstalled_vendor})
-tepui_libraries = [lib_egl]
+tepui_libraries = [lib_egl, lib_glx]

@@ -11,13 +11,17 @@ gl::DrawableConfig drawable_config(const Surface& surface) {
     const bool srgb = surface.attributes.colorspace == EGL_GL_COLORSPACE_SRGB;
     const Format window_color = srgb ? Format::b8g8r8a8_srgb : Format::b8g8r8a8_unorm;
     const Format pbuffer_color = srgb ? Format::r8g8b8a8_srgb : config.color;
-    return {.color = surface.window ? window_color : pbuffer_color,
-            .depth_stencil = config.depth_stencil,
-            .has_alpha = config.alpha_size != 0,
-            .depth_bits = static_cast<uint8_t>(config.depth_size),
-            .stencil_bits = static_cast<uint8_t>(config.stencil_size),
-            .samples = static_cast<uint8_t>(std::max(config.samples, 1)),
-            .flipped = static_cast<bool>(surface.window)};
+    return {
+        .color = surface.window ? window_color : pbuffer_color,
+        .depth_stencil = config.depth_stencil,
+        .has_alpha = config.alpha_size != 0,
+        .depth_bits = static_cast<uint8_t>(config.depth_size),
+        .stencil_bits = static_cast<uint8_t>(config.stencil_size),
+        .samples = static_cast<uint8_t>(std::max(config.samples, 1)),
+        .flipped = static_cast<bool>(surface.window),
+        .has_accumulation = surface.attributes.has_accumulation,
+        .buffering = surface.attributes.buffering.value_or(
+            surface.window ? gl::DrawableConfig::Buffering::both : gl::DrawableConfig::Buffering::only_back)};
 }
 
 } // namespace
@@ -47,6 +51,8 @@ private:
             surface_.frame_size_ = {color->description.width, color->description.height};
         return color;
     }
+
+    void present_color(gl::Context& ctx) override { surface_.show(gl::pipe_context(ctx), {}); }
 
     Surface& surface_;
 };
@@ -95,14 +101,17 @@ wsi::Size Surface::size() const {
 
 bool Surface::present(Context& context, std::vector<pipe::Rect> damage) {
     buffers_->end_frame(*context.gl);
+    return !window || show(context.pipe(), std::move(damage));
+}
+
+bool Surface::show(pipe::Context& context, std::vector<pipe::Rect> damage) {
     const wsi::Size frame = frame_size_.exchange({});
     if (frame.width == 0)
         return window->size().has_value(); // it may only have no area just now
     for (pipe::Rect& rect : damage)
         rect.y = static_cast<int32_t>(frame.height) - rect.y - rect.height;
-    context.pipe().flush(); // the GPU works while we wait for the compositor
-    return window->prepare_present(frame, swap_interval) &&
-           buffers_->swapchain->present(context.pipe(), damage);
+    context.flush(); // the GPU works while we wait for the compositor
+    return window->prepare_present(frame, swap_interval) && buffers_->swapchain->present(context, damage);
 }
 
 } // namespace tepui::egl

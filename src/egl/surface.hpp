@@ -12,6 +12,9 @@ struct SurfaceAttributes {
     EGLint largest = EGL_FALSE;
     EGLint texture_format = EGL_NO_TEXTURE, texture_target = EGL_NO_TEXTURE;
     EGLint mipmap_texture = EGL_FALSE;
+    // Beyond what EGL can ask for.
+    std::optional<gl::DrawableConfig::Buffering> buffering;
+    bool has_accumulation = false;
 };
 
 class Surface final : public Object {
@@ -51,6 +54,8 @@ public:
     } binding;
 
 private:
+    bool show(pipe::Context& context, std::vector<pipe::Rect> damage);
+
     Ref<gl::Device> device_;
     Ref<Buffers> buffers_;
     std::atomic<wsi::Size> frame_size_{}; // zero between a window's frames

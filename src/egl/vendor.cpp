@@ -1,5 +1,5 @@
-// Tepui as a libglvnd vendor: the table of EGL's functions, and the core library's one exported symbol.
-#include "egl/entry.hpp"
+// Tepui as a libglvnd vendor: the table of EGL's functions.
+
 #include "egl/thunk.hpp"
 
 #include <glvnd/libeglabi.h>
@@ -175,7 +175,9 @@ EGLBoolean start_vendor(uint32_t version, const __EGLapiExports* exports, __EGLv
     glvnd = exports;
     imports->getPlatformDisplay =
         Function<"eglGetPlatformDisplay", get_platform_display, Route::by_glvnd>::call;
-    imports->getSupportsAPI = [](EGLenum api) -> EGLBoolean { return api == EGL_OPENGL_ES_API; };
+    imports->getSupportsAPI = [](EGLenum api) -> EGLBoolean {
+        return api == EGL_OPENGL_ES_API || (api == EGL_OPENGL_API && gl::offers_desktop);
+    };
     imports->getVendorString = [](int name) {
         return name == __EGL_VENDOR_STRING_PLATFORM_EXTENSIONS ? platform_extensions : nullptr;
     };
@@ -192,8 +194,9 @@ EGLBoolean start_vendor(uint32_t version, const __EGLapiExports* exports, __EGLv
 }
 
 } // namespace
-} // namespace tepui::egl
 
-void* tepui_entry(const char* binding) {
-    return std::string_view(binding) == "egl" ? reinterpret_cast<void*>(tepui::egl::start_vendor) : nullptr;
+void* vendor_entry() {
+    return reinterpret_cast<void*>(start_vendor);
 }
+
+} // namespace tepui::egl

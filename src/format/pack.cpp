@@ -81,6 +81,10 @@ uint32_t encode_channel(double value, unsigned bits, Numeric numeric) {
 // e5b9g9r9: three 9-bit mantissas, each worth 2^(exponent - 24).
 constexpr int shared_exponent_bias = 24;
 
+bool has_shared_exponent(const Description& description) {
+    return description.color[0].bits == 9;
+}
+
 Texel unpack_shared_exponent(uint32_t word) {
     const double unit = std::ldexp(1.0, static_cast<int>(word >> 27) - shared_exponent_bias);
     return {(word & 511) * unit, (word >> 9 & 511) * unit, (word >> 18 & 511) * unit, 1};
@@ -103,11 +107,10 @@ uint32_t pack_shared_exponent(Texel texel) {
 
 } // namespace
 
-Texel unpack(Format format, const void* source) {
-    const Description& description = describe(format);
+Texel unpack(const Description& description, const void* source) {
     Words words{};
     std::memcpy(words.data(), source, description.block_bytes);
-    if (format == Format::e5b9g9r9_ufloat_pack32)
+    if (has_shared_exponent(description))
         return unpack_shared_exponent(words[0]);
 
     Texel texel{0, 0, 0, 1};
@@ -122,14 +125,13 @@ Texel unpack(Format format, const void* source) {
     return texel;
 }
 
-void pack(Format format, const Texel& texel, void* destination) {
-    const Description& description = describe(format);
+void pack(const Description& description, const Texel& texel, void* destination) {
     Words words{};
     const auto write = [&](double value, Channel channel, Numeric numeric) {
         if (channel.bits != 0)
             deposit(words, channel, encode_channel(value, channel.bits, numeric));
     };
-    if (format == Format::e5b9g9r9_ufloat_pack32) {
+    if (has_shared_exponent(description)) {
         words[0] = pack_shared_exponent(texel);
     } else {
         for (size_t i = 0; i < 4; ++i)

@@ -9,9 +9,15 @@ namespace tepui::format {
 using Texel = std::array<double, 4>;
 
 // Absent channels read as 0, and an absent alpha as 1.
-Texel unpack(Format format, const void* source);
+Texel unpack(const Description& description, const void* source);
+inline Texel unpack(Format format, const void* source) {
+    return unpack(describe(format), source);
+}
 
 // Values are rounded to nearest and clamped to what the channel holds; depth is clamped to [0, 1].
-void pack(Format format, const Texel& texel, void* destination);
+void pack(const Description& description, const Texel& texel, void* destination);
+inline void pack(Format format, const Texel& texel, void* destination) {
+    pack(describe(format), texel, destination);
+}
 
 } // namespace tepui::format

@@ -8,22 +8,36 @@
 #include "gl/debug/log.hpp"
 #include "gl/feedback/feedback.hpp"
 #include "gl/hooks.hpp"
+#include "gl/legacy/immediate.hpp"
+#include "gl/legacy/legacy.hpp"
 #include "gl/query/query.hpp"
 #include "gl/vertex/vertex_array.hpp"
 
 namespace tepui::gl {
 
+namespace {
+
+void flush_all(Context& ctx) {
+    flush_vertices(ctx);
+    if (ctx.draw_drawable)
+        ctx.draw_drawable->flush_front(ctx);
+    ctx.pipe.flush();
+}
+
+} // namespace
+
 Context::Context(const Ref<Device>& owner, const ContextConfig& requested)
     : share_owner_(requested.share_with ? requested.share_with->share_owner_ : make_ref<ShareGroup>(owner)),
       pipe_owner_(owner->screen->create_context()), share(*share_owner_), pipe(*pipe_owner_),
-      callable(owner->entries), device(*share.device), screen(*device.screen), caps(screen.caps()),
-      limits(device.glsl.limits), config(requested), debug(std::make_unique<DebugLog>()) {
+      api(requested.api), callable(share.device->speaking(api).entries), device(share.device->speaking(api)),
+      screen(*device.screen), caps(screen.caps()), limits(device.glsl.limits), config(requested),
+      debug(std::make_unique<DebugLog>()) {
     fixed.enabled.set(Capability::debug_output, config.debug);
 
     vertex.default_array = make_ref<VertexArray>(0);
     vertex.array = vertex.default_array.get();
     vertex.current_types.fill(GL_FLOAT);
-    pipe_state.current_attributes.fill({0, 0, 0, std::bit_cast<uint32_t>(1.0F)});
+    fixed.points.max_size = caps.max_point_size;
     pipe_state.vertex_input = &vertex.rewritten;
 
     feedback.default_object = make_ref<TransformFeedback>(0);
@@ -31,6 +45,7 @@ Context::Context(const Ref<Device>& owner, const ContextConfig& requested)
 
     init_textures(*this);
     init_framebuffers(*this);
+    init_legacy_state(*this);
 }
 
 Context::~Context() {
@@ -44,6 +59,7 @@ Context::~Context() {
 void Context::error(GLenum code, std::string_view why) {
     if (pending_error == GL_NO_ERROR)
         pending_error = code;
+    ++error_count;
     report_error(*this, code, why);
 }
 
@@ -57,7 +73,7 @@ void Context::out_of_memory() noexcept {
 void Context::catch_up() {
     using enum Dirty;
     static constexpr std::array<DirtyMask, shared_kind_count> dependents = {{
-        {vertex_array, uniform_buffers, storage_buffers},
+        {vertex_array, uniform_buffers, storage_buffers, state_uniforms},
         {Dirty::framebuffer, textures, images},
         {Dirty::program},
     }};
@@ -69,11 +85,11 @@ void Context::catch_up() {
 bool Context::check_lost() {
     if (!lost && screen.is_lost() && config.lose_on_reset) {
         lost = true;
-        callable.fill(false);
+        callable.fill({});
         // These keep answering, so that a program can notice the loss and no polling loop spins for ever.
         for (const Entry kept :
              {Entry::GetError, Entry::GetGraphicsResetStatus, Entry::GetSynciv, Entry::GetQueryObjectuiv})
-            callable[static_cast<unsigned>(kept)] = true;
+            callable[static_cast<unsigned>(kept)] = Modes::all();
     }
     return lost;
 }
@@ -100,7 +116,7 @@ ContextPtr create_context(const Ref<Device>& device, const ContextConfig& config
 
 void make_current(Context* ctx, Drawable* draw, Drawable* read) {
     if (Context* previous = current_context) {
-        previous->pipe.flush();
+        flush_all(*previous);
         previous->draw_drawable = previous->read_drawable = nullptr;
     }
     current_context = ctx;
@@ -114,10 +130,12 @@ void make_current(Context* ctx, Drawable* draw, Drawable* read) {
         ctx->fixed.viewport = {0, 0, static_cast<int32_t>(extent.width), static_cast<int32_t>(extent.height)};
         ctx->fixed.scissor = ctx->fixed.viewport;
         ctx->has_had_drawable = true;
+        choose_default_buffers(*ctx);
     }
 }
 
 pipe::Context& pipe_context(Context& ctx) {
+    flush_vertices(ctx);
     return ctx.pipe;
 }
 
@@ -134,11 +152,13 @@ GLenum api::GetGraphicsResetStatus(Context& ctx) {
 }
 
 void api::Flush(Context& ctx) {
-    ctx.pipe.flush();
+    flush_all(ctx);
     ctx.check_lost();
 }
 
 void api::Finish(Context& ctx) {
+    if (ctx.draw_drawable)
+        ctx.draw_drawable->flush_front(ctx);
     ctx.pipe.fence()->wait(pipe::Fence::forever);
     ctx.check_lost();
 }

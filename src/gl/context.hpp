@@ -8,13 +8,16 @@
 
 #include "gl/buffer/buffer.hpp"
 #include "gl/draw/derived.hpp"
+#include "gl/draw/route.hpp"
 #include "gl/framebuffer/state.hpp"
 #include "gl/frontend.hpp"
+#include "gl/legacy/state.hpp"
 #include "gl/pixel/state.hpp"
 #include "gl/program/state.hpp"
 #include "gl/share_group.hpp"
 #include "gl/state/fixed_state.hpp"
 #include "gl/texture/state.hpp"
+#include "util/replaced.hpp"
 
 namespace tepui::gl {
 
@@ -26,7 +29,8 @@ class VertexArray;
 struct VertexState {
     VertexArray* array = nullptr; // the bound one; deleting it unbinds it
     Ref<VertexArray> default_array;
-    std::array<GLenum16, pipe::max_vertex_attributes> current_types = {}; // the values are in the pipe state
+    CurrentValues current = {};
+    std::array<GLenum16, pipe::max_vertex_attributes> current_types = {};
     // The layout that the pipe was last given. Arrays that have the same one share its serial number.
     pipe::VertexLayout sent_layout;
     uint64_t sent_serial = 0;
@@ -43,7 +47,9 @@ struct FeedbackState {
 };
 
 struct QueryState {
-    Ref<Query> occlusion, primitives_written, time_elapsed; // the active ones
+    Ref<Query> occlusion, primitives_written, primitives_generated, time_elapsed; // the active ones
+    bool is_conditional = false;
+    bool skips_drawing = false; // because the condition failed
     NameTable<Query> queries;
 };
 
@@ -63,6 +69,8 @@ public:
     [[gnu::cold]] void out_of_memory() noexcept;
 
     bool has(Feature feature) const { return device.has(feature); }
+    bool is_desktop() const { return api != Api::es; }
+    bool is_compatibility() const { return api == Api::compatibility; }
     // Whether one of the context's versions and extensions defines the token.
     bool knows(GLenum token) const { return token < device.tokens.size() && device.tokens[token]; }
     bool is_enabled(Capability capability) const { return fixed.enabled.has(capability); }
@@ -103,8 +111,11 @@ public:
     pipe::DirtyMask pipe_dirty = pipe::DirtyMask::all(); // what the pipe has yet to be told
     Entry entry = {};                                    // the function being called
     Work program_work = Work::draw;                      // what pipe_state.program was derived for
+    Mode mode = Mode::plain;
+    const Api api;
+    ListRecorder* recorder = nullptr; // null while a list runs
     FastDraw fast;
-    std::array<bool, entry_count> callable;
+    std::array<Modes, entry_count> callable;
 
     const Device& device;
     pipe::Screen& screen;
@@ -117,6 +128,7 @@ public:
     pipe::State pipe_state;
 
     GLenum pending_error = GL_NO_ERROR;
+    uint32_t error_count = 0;
     bool lost = false;
     bool reset_reported = false;
     bool has_had_drawable = false;
@@ -132,10 +144,38 @@ public:
     TextureState texture;
     FramebufferState framebuffer;
     PixelState pixel;
+    Route route;
+    LegacyState legacy;
 
 private:
     std::array<uint64_t, shared_kind_count> seen_epochs_ = {};
 };
+
+// Replaces a piece of state for a draw of GL's own.
+template <class T>
+class Override {
+public:
+    Override(Context& ctx, T& state, T value, DirtyMask groups)
+        : replaced_(state, value), ctx_(ctx), groups_(groups) {
+        ctx.dirty |= groups;
+    }
+    ~Override() { ctx_.dirty |= groups_; }
+
+private:
+    const Replaced<T> replaced_;
+    Context& ctx_;
+    const DirtyMask groups_;
+};
+
+// `setting` is one of glClampColor's.
+inline bool clamps(const Context& ctx, GLenum setting) {
+    return setting == GL_TRUE || (setting == GL_FIXED_ONLY && !ctx.target.has_wide_colors);
+}
+
+// A colour of GL's state, as fragments and queries see it.
+inline Vec4 shown_color(const Context& ctx, const Vec4& color) {
+    return clamps(ctx, ctx.legacy.clamp_fragment_color) ? clamp_to_unit(color) : color;
+}
 
 inline bool check_index(Context& ctx, GLuint index, size_t limit) {
     return index < limit || ctx.fail(GL_INVALID_VALUE, "the index is out of range");

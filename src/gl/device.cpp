@@ -10,15 +10,15 @@ namespace tepui::gl {
 
 namespace {
 
-constexpr unsigned stages_in_es = 3;
+constexpr unsigned sampling_stages = 3;
 
-glsl::StageLimits stage_limits(const pipe::Caps& caps, bool can_store) {
-    constexpr uint32_t state_uniform_bytes = 64;
+glsl::StageLimits stage_limits(const pipe::Caps& caps, Api api, bool can_store) {
+    // The stages of a draw share its constants and texture slots, with each other and with GL's own state.
+    const uint32_t stages = api == Api::es ? 2 : 3, state_bytes = api == Api::es ? 64 : 4096;
     glsl::StageLimits stage;
-    // Two stages share a program's constants.
-    stage.uniform_components = std::min((caps.max_constants_bytes - state_uniform_bytes) / 32 * 4, 16384U);
+    stage.uniform_components = std::min((caps.max_constants_bytes - state_bytes) / (16 * stages) * 4, 16384U);
     stage.uniform_blocks = std::min(caps.max_uniform_buffers, 16U);
-    stage.samplers = std::min(caps.max_textures, max_texture_units / stages_in_es);
+    stage.samplers = std::min(caps.max_textures, pipe::max_texture_slots / stages);
     stage.input_components = stage.output_components = std::min(caps.max_varying_vectors, 31U) * 4 + 4;
 
     // Atomic counters live in storage buffers, so the two kinds share the screen's number.
@@ -31,15 +31,15 @@ glsl::StageLimits stage_limits(const pipe::Caps& caps, bool can_store) {
     return stage;
 }
 
-void set_combined_limits(glsl::Limits& limits) {
+void set_combined_limits(glsl::Limits& limits, Api api) {
     const glsl::StageLimits& vertex = limits.of(nir::Stage::vertex);
     const glsl::StageLimits& fragment = limits.of(nir::Stage::fragment);
-    limits.texture_units = limits.combined_samplers = fragment.samplers * stages_in_es;
+    limits.texture_units = limits.combined_samplers = fragment.samplers * sampling_stages;
     limits.image_units = max_image_units;
     limits.uniform_buffer_bindings = max_uniform_buffer_bindings;
     limits.storage_buffer_bindings = max_storage_buffer_bindings;
     limits.atomic_counter_bindings = max_atomic_counter_bindings;
-    limits.combined_uniform_blocks = vertex.uniform_blocks + fragment.uniform_blocks;
+    limits.combined_uniform_blocks = fragment.uniform_blocks * (api == Api::es ? 2 : 3);
     limits.combined_storage_blocks = vertex.storage_blocks + fragment.storage_blocks;
     limits.combined_images = vertex.images + fragment.images;
     limits.combined_atomic_counters = vertex.atomic_counters + fragment.atomic_counters;
@@ -48,11 +48,12 @@ void set_combined_limits(glsl::Limits& limits) {
         limits.combined_storage_blocks + limits.combined_images + limits.draw_buffers;
 }
 
-glsl::Limits screen_limits(const pipe::Screen& screen) {
+glsl::Limits screen_limits(const pipe::Screen& screen, Api api) {
     const pipe::Caps& caps = screen.caps();
     glsl::Limits limits;
-    limits.stages.fill(stage_limits(caps, caps.compute));
-    limits.of(nir::Stage::vertex) = stage_limits(caps, caps.compute && caps.vertex_stores);
+    limits.stages.fill(stage_limits(caps, api, caps.compute));
+    limits.of(nir::Stage::vertex) = stage_limits(caps, api, caps.compute && caps.vertex_stores);
+    limits.of(nir::Stage::geometry) = stage_limits(caps, api, false);
 
     limits.vertex_attribs = pipe::max_vertex_attributes;
     limits.varying_vectors = std::min(caps.max_varying_vectors, 31U);
@@ -72,14 +73,15 @@ glsl::Limits screen_limits(const pipe::Screen& screen) {
     limits.work_group_size = caps.max_workgroup_size;
     limits.work_group_invocations = caps.max_workgroup_invocations;
     limits.shared_memory_size = caps.max_shared_memory;
-    set_combined_limits(limits);
+    set_combined_limits(limits, api);
     return limits;
 }
 
 } // namespace
 
-Device::Device(Ref<pipe::Screen> opened) : screen(std::move(opened)), renderer("Tepui " + screen->name()) {
-    glsl.limits = screen_limits(*screen);
+Device::Device(Ref<pipe::Screen> opened, Api spoken)
+    : screen(std::move(opened)), api(spoken), renderer("Tepui " + screen->name()) {
+    glsl.limits = screen_limits(*screen, api);
     enable_features();
 
     // This one is the language's alone: GL has no name for it.
@@ -90,9 +92,23 @@ Device::Device(Ref<pipe::Screen> opened) : screen(std::move(opened)), renderer("
             in_shaders = in_shaders | *extension;
     }
     glsl.extensions = in_shaders.bits();
-    glsl.api = glsl::Api::es;
-    glsl.max_es_version = es_version == 20 ? 100 : es_version * 10;
-    glsl.max_desktop_version = 0;
+    glsl.api = api == Api::es     ? glsl::Api::es
+               : api == Api::core ? glsl::Api::core_profile
+                                  : glsl::Api::desktop;
+    glsl.max_es_version = api != Api::es ? 300 : es_version == 20 ? 100 : es_version * 10;
+    glsl.max_desktop_version = api == Api::es ? 0 : 330;
+}
+
+const Device& Device::speaking(Api wanted) const {
+    if (wanted == api)
+        return *this;
+    const std::lock_guard lock(mutex_);
+    Ref<Device>& sibling = siblings_[static_cast<size_t>(wanted)];
+    if (!sibling) {
+        sibling = make_ref<Device>(screen, wanted);
+        sibling->find_shared_image = find_shared_image;
+    }
+    return *sibling;
 }
 
 } // namespace tepui::gl

@@ -1,5 +1,6 @@
 // The buffers of a surface that GL, rather than the window system, provides.
 #include "gl/context.hpp"
+#include "gl/legacy/immediate.hpp"
 
 namespace tepui::gl {
 
@@ -22,10 +23,14 @@ const Drawable::Buffers& Drawable::buffers(pipe::Screen& screen) {
     acquired_ = acquire_color();
     if (acquired_) {
         const Extent size = {acquired_->description.width, acquired_->description.height};
-        if (config.samples > 1)
+        const bool is_shown_as_it_is =
+            config.flipped && config.buffering == DrawableConfig::Buffering::only_front;
+        if (config.samples > 1 || has_front_ || is_shown_as_it_is)
             provide_buffer(buffers_.color, screen, config.color, config.samples, size);
         else
             buffers_.color = acquired_;
+        if (has_front_)
+            provide_buffer(buffers_.front, screen, config.color, config.samples, size);
         provide_buffer(buffers_.depth_stencil, screen, config.depth_stencil, config.samples, size);
         buffers_.extent = size;
     } else {
@@ -35,22 +40,53 @@ const Drawable::Buffers& Drawable::buffers(pipe::Screen& screen) {
     return buffers_;
 }
 
+void Drawable::copy_color(Context& ctx, pipe::Texture& to, pipe::Texture& from) const {
+    const pipe::Box box = to.description.level_box(0);
+    ctx.pipe.blit({.src = {&from, config.color},
+                   .dst = {&to, config.color},
+                   .src_corners = {0, 0, box.width, box.height},
+                   .dst_corners = {0, 0, box.width, box.height},
+                   .clip = {0, 0, box.width, box.height}});
+}
+
 Ref<pipe::Texture> Drawable::resolve(Context& ctx) {
-    const Buffers& current = buffers(ctx.screen);
-    if (acquired_ && config.samples > 1) {
-        const pipe::Box box = acquired_->description.level_box(0);
-        ctx.pipe.blit({.src = {current.color.get(), config.color},
-                       .dst = {acquired_.get(), config.color},
-                       .src_corners = {0, 0, box.width, box.height},
-                       .dst_corners = {0, 0, box.width, box.height},
-                       .clip = {0, 0, box.width, box.height}});
-    }
+    if (const Buffers& current = buffers(ctx.screen); current.color != acquired_)
+        copy_color(ctx, *acquired_, *current.color);
     return acquired_;
 }
 
+void Drawable::use_front(Context& ctx) {
+    if (std::exchange(has_front_, true) || !fetched_ || !acquired_)
+        return;
+    provide_buffer(buffers_.front, ctx.screen, config.color, config.samples, buffers_.extent);
+    if (buffers_.color == acquired_) {
+        buffers_.color = nullptr;
+        provide_buffer(buffers_.color, ctx.screen, config.color, 1, buffers_.extent);
+        copy_color(ctx, *buffers_.color, *acquired_);
+    }
+    ctx.dirty |= Dirty::framebuffer;
+}
+
+void Drawable::flush_front(Context& ctx) {
+    if (!std::exchange(is_front_changed, false) || !config.flipped || !buffers(ctx.screen).color)
+        return;
+    copy_color(ctx, *acquired_, has_front_ ? *buffers_.front : *buffers_.color);
+    let_go(ctx);
+    present_color(ctx);
+}
+
+void Drawable::let_go(Context& ctx) {
+    if (buffers_.color == acquired_)
+        buffers_.color = nullptr;
+    acquired_ = nullptr;
+    fetched_ = false;
+    ctx.dirty |= Dirty::framebuffer;
+}
+
 void Drawable::end_frame(Context& ctx) {
+    flush_vertices(ctx);
     const Buffers& current = buffers(ctx.screen);
-    if (current.depth_stencil) {
+    if (current.depth_stencil && !ctx.is_desktop()) {
         // While the pass is still open, so that a tiler needn't store them.
         const pipe::Framebuffer framebuffer = {
             .colors = {current.color->target_view(config.color, 0, 0)},
@@ -64,11 +100,10 @@ void Drawable::end_frame(Context& ctx) {
                                 (aspects.has(pipe::Aspect::stencil) ? pipe::stencil_attachment : 0));
     }
     resolve(ctx);
-    if (buffers_.color == acquired_)
-        buffers_.color = nullptr;
-    acquired_ = nullptr;
-    fetched_ = false;
-    ctx.dirty |= Dirty::framebuffer;
+    if (buffers_.front)
+        std::swap(buffers_.color, buffers_.front);
+    is_front_changed = false;
+    let_go(ctx);
     ctx.check_lost();
 }
 

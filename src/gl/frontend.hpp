@@ -8,10 +8,12 @@
 
 namespace tepui::gl {
 
-// The version is always the device's es_version, and buffer access is always robust.
+// The version is always the highest of its API, and buffer access is always robust.
 struct ContextConfig {
+    Api api = Api::es;
     Context* share_with = nullptr; // of the same device; used during creation only
     bool debug = false;
+    bool forward_compatible = false;
     bool robust_access = false;
     bool lose_on_reset = false;
 };
@@ -30,6 +32,9 @@ struct DrawableConfig {
     uint8_t stencil_bits = 0;
     uint8_t samples = 1;
     bool flipped = false; // the first row in memory is the top one, as in a window
+    bool has_accumulation = false;
+    // What desktop GL is told. A window of one buffer shows it at each flush.
+    enum class Buffering : uint8_t { only_back, only_front, both } buffering = Buffering::only_back;
 };
 
 // A surface: the default framebuffer. The window system supplies its colour buffer, and GL makes the rest.
@@ -39,6 +44,7 @@ public:
     struct Buffers {
         Ref<pipe::Texture> color; // multisampled if the config is
         Ref<pipe::Texture> depth_stencil;
+        Ref<pipe::Texture> front; // null until it is asked for
         Extent extent;
     };
 
@@ -51,18 +57,31 @@ public:
     // Call before presenting. Resolves, drops the depth and stencil, and makes the next use fetch again.
     void end_frame(Context& ctx);
 
+    // Gives the drawable a front buffer. From then on GL keeps both colour buffers itself.
+    void use_front(Context& ctx);
+    // Presents what has been drawn to the front buffer, if anything.
+    void flush_front(Context& ctx);
+
     // The size now, without fetching; for the first viewport.
     virtual Extent extent() = 0;
 
     const DrawableConfig config;
+    bool is_front_changed = false;
+    std::vector<Vec4> accumulation; // empty until it is used
 
 protected:
     // The single-sampled colour buffer of the next frame, or null. The other buffers take its size.
     virtual Ref<pipe::Texture> acquire_color() = 0;
+    // Shows the acquired buffer.
+    virtual void present_color(Context& ctx) = 0;
 
 private:
+    void copy_color(Context& ctx, pipe::Texture& to, pipe::Texture& from) const;
+    void let_go(Context& ctx);
+
     Buffers buffers_;
     Ref<pipe::Texture> acquired_;
+    bool has_front_ = false;
     bool fetched_ = false;
 };
 
@@ -76,8 +95,11 @@ ContextPtr create_context(const Ref<Device>& device, const ContextConfig& config
 // Flushes this thread's context and lets go of its drawables, then makes `ctx` current, if it isn't null.
 void make_current(Context* ctx, Drawable* draw, Drawable* read);
 
-// For flushes, fences and presenting.
+// For flushes, fences and presenting. It draws any vertices that are waiting.
 pipe::Context& pipe_context(Context& ctx);
+
+// Copies the groups of state that glPushAttrib names.
+void copy_state(Context& to, Context& from, GLbitfield groups);
 
 using Proc = void (*)();
 // Null for a function that Tepui doesn't have.

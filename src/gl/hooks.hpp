@@ -12,6 +12,8 @@ class Device;
 // Called once the context is otherwise complete.
 void init_textures(Context& ctx);
 void init_framebuffers(Context& ctx);
+// Called when the context first has a drawable.
+void choose_default_buffers(Context& ctx);
 // Called before the context goes away.
 void release_programs(Context& ctx);
 
@@ -22,8 +24,10 @@ void release_programs(Context& ctx);
 bool derive_framebuffer(Context& ctx);
 // Fills pipe_state.program, pipe_state.constants and Context::shaders.
 bool derive_program(Context& ctx, Work work);
-// Writes the depth range and window transform to the constants. Follows each derive_program for a draw.
+// Writes GL's state to the constants. Follows each derive_program.
 void derive_state_uniforms(Context& ctx);
+// Only the part that follows the model-view matrix.
+void derive_modelview(Context& ctx);
 bool derive_textures(Context& ctx);
 void derive_images(Context& ctx);
 

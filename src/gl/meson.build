@@ -1,4 +1,5 @@
 gl_sources = files(
+  'api/arguments.cpp',
   'api/dispatch.cpp',
   'api/features.cpp',
   'buffer/bindings.cpp',
@@ -10,7 +11,11 @@ gl_sources = files(
   'draw/compute.cpp',
   'draw/derive.cpp',
   'draw/draw.cpp',
+  'draw/primitive_stages.cpp',
   'draw/rewrite.cpp',
+  'draw/route.cpp',
+  'draw/shaded.cpp',
+  'draw/staged.cpp',
   'drawable.cpp',
   'feedback/feedback.cpp',
   'object.cpp',
@@ -26,13 +31,15 @@ gl_sources = files(
   'vertex/attributes.cpp',
   'vertex/vertex_array.cpp',
 )
-gl_deps = [dep_pipe, dep_aux, dep_glsl, dependency('glesv2').partial_dependency(includes: true)]
+gl_deps = [dep_pipe, dep_aux, dep_glsl, dependency('gl').partial_dependency(includes: true)]
 
 subdir('api')
 subdir('texture')
 subdir('framebuffer')
 subdir('pixel')
 subdir('program')
+subdir('legacy')
+subdir('variant')
 
 dep_gl = declare_dependency(
   link_with: static_library('gl', gl_sources, dependencies: gl_deps),

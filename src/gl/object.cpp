@@ -43,6 +43,7 @@ uintptr_t UntypedNameTable::load_large(GLuint name) const {
 }
 
 UntypedNameTable::Slot& UntypedNameTable::slot(GLuint name) {
+    highest_ = std::max<GLuint>(highest_, name);
     const bool is_small = name < fan_out * fan_out;
     Slot* slot = is_small ? &small_[name / fan_out] : &large_;
     for (int shift = is_small ? 0 : 32 - digit_bits; shift >= 0; shift -= digit_bits) {
@@ -64,6 +65,21 @@ GLuint UntypedNameTable::generate() {
 void UntypedNameTable::generate(Context& ctx, GLsizei count, GLuint* names) {
     if (check_count(ctx, count))
         std::generate_n(names, count, [this] { return generate(); });
+}
+
+GLuint UntypedNameTable::generate_range(GLuint count) {
+    const std::scoped_lock lock(mutex_);
+    if (count > UINT32_MAX - highest_)
+        return 0;
+    const GLuint first = highest_ + 1;
+    for (GLuint i = 0; i < count; ++i)
+        slot(first + i).store(reserved, std::memory_order_relaxed);
+    return first;
+}
+
+bool UntypedNameTable::check_bindable(Context& ctx, GLuint name) const {
+    return ctx.api != Api::core || name == 0 || is_in_use(name) ||
+           ctx.fail(GL_INVALID_OPERATION, "the name was not generated, or has been deleted");
 }
 
 bool UntypedNameTable::check_count(Context& ctx, GLsizei count) {

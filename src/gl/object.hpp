@@ -37,12 +37,18 @@ public:
 
     // Reserves an unused name.
     GLuint generate();
+    // Reserves a run of names above all that have been used. Zero if there is no room.
+    GLuint generate_range(GLuint count);
+    // No higher name has been used.
+    GLuint highest() const { return highest_; }
     // All of a glGen* function.
     void generate(Context& ctx, GLsizei count, GLuint* names);
     // Whether the name is reserved or has an object.
     bool is_in_use(GLuint name) const { return load(name) != unused; }
     // Releases every object and name.
     void clear();
+    // The core profile binds only names that were generated. Raises the error for another.
+    bool check_bindable(Context& ctx, GLuint name) const;
 
 protected:
     Object* find(GLuint name) const {
@@ -74,6 +80,7 @@ private:
     Node small_{};          // the root of names below 2^16: two levels
     Slot large_ = unused;   // the root of the others: four levels
     GLuint first_free_ = 1; // no lower name is unused
+    std::atomic<GLuint> highest_ = 0;
     std::mutex mutex_;
 };
 

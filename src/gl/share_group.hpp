@@ -11,6 +11,7 @@
 namespace tepui::gl {
 
 class Buffer;
+class DisplayList;
 class Renderbuffer;
 class Sampler;
 class ShaderObject; // a shader or a program, which share their names
@@ -52,6 +53,7 @@ public:
     NameTable<Renderbuffer> renderbuffers;
     NameTable<ShaderObject> programs;
     NameTable<Sync> syncs;
+    NameTable<DisplayList> lists;
 };
 
 } // namespace tepui::gl

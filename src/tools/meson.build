@@ -7,6 +7,7 @@ tepui_command = executable(
   cpp_args: [
     '-DTEPUI_DRIVERS="@0@"'.format(','.join(gallium_drivers)),
     '-DTEPUI_INSTALLED_VENDOR="@0@"'.format(installed_vendor),
+    '-DTEPUI_INSTALLED_GLX="@0@"'.format(get_option('prefix') / get_option('libdir') / 'libGLX_tepui.so.0'),
     '-DTEPUI_INSTALLED_SIMULATOR="@0@"'.format(get_option('prefix') / sim_install_dir / 'tepui-sim'),
   ],
   dependencies: [dep_gl, dep_drivers, dep_tool_compile, dependency('CLI11')],

@@ -30,6 +30,7 @@ BELOW = {
     "gl": ["gallium/auxiliary", "compiler/glsl"],
     "wsi": ["drm", "gallium/pipe"],
     "egl": ["gl", "wsi"],
+    "glx": ["egl"],
     "tools": ["egl", "amd/compiler", "amd/sim", "panfrost/midgard", "panfrost/sim", "compiler/spirv"],
 }
 

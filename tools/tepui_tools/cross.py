@@ -17,13 +17,13 @@ MACHINES = {
     "armhf": ("armhf", "arm-linux-gnueabihf", ["-Dmodels=false", "-Dtests=false"]),
 }
 # Headers, and what serves any CPU, come from this machine's own packages.
-PACKAGES = """libdrm-dev libdrm2 libdrm-amdgpu1 libegl-dev libegl1 libgl-dev libgl1 libgles-dev libgles2 libglvnd-core-dev
-    libglvnd0 libglx-dev libglx0 libopengl-dev libopengl0 libfmt-dev libfmt9 libxxhash-dev libxxhash0 libzstd-dev
-    libzstd1 libvulkan-dev libvulkan1 libwayland-dev libwayland-client0 libwayland-egl1 libwayland-egl-backend-dev
-    libffi-dev libffi8 libx11-dev libx11-6 libx11-xcb-dev libx11-xcb1 libxau-dev libxdmcp-dev libxcb1-dev libxcb1
-    libxcb-dri3-dev libxcb-dri3-0 libxcb-present-dev libxcb-present0 libxcb-xfixes0-dev libxcb-xfixes0
-    libxcb-randr0-dev libxcb-render0-dev libxcb-shape0-dev libxcb-sync-dev libpthread-stubs0-dev libgtest-dev
-    libgmock-dev spirv-tools""".split()
+PACKAGES = """libdrm-dev libdrm2 libdrm-amdgpu1 libegl-dev libegl1 libgl-dev libgl1 libgles-dev libgles2
+    libglvnd-core-dev libglvnd0 libglx-dev libglx0 libopengl-dev libopengl0 libfmt-dev libfmt9 libxxhash-dev
+    libxxhash0 libzstd-dev libzstd1 libvulkan-dev libvulkan1 libwayland-dev libwayland-client0 libwayland-egl1
+    libwayland-egl-backend-dev libffi-dev libffi8 libx11-dev libx11-6 libx11-xcb-dev libx11-xcb1 libxau-dev
+    libxdmcp-dev libxcb1-dev libxcb1 libxcb-dri3-dev libxcb-dri3-0 libxcb-present-dev libxcb-present0
+    libxcb-xfixes0-dev libxcb-xfixes0 libxcb-randr0-dev libxcb-render0-dev libxcb-shape0-dev libxcb-sync-dev
+    libpthread-stubs0-dev libgtest-dev libgmock-dev spirv-tools""".split()
 
 
 def _libraries(architecture: str, triplet: str) -> Path:

@@ -79,8 +79,8 @@ struct Limits {
     StageLimits& of(nir::Stage stage) { return stages[static_cast<size_t>(stage)]; }
 };
 
-// The language of a shader that has no #version: GLSL ES 1.00, or desktop GLSL 1.10.
-enum class Api : uint32_t { es, desktop };
+// A shader that has no #version is in GLSL ES 1.00, or else in desktop GLSL 1.10.
+enum class Api : uint32_t { es, desktop, core_profile };
 
 struct Options {
     uint64_t extensions = ~uint64_t{0}; // bit N offers the Extension whose value is N

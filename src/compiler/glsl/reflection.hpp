@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/nir/stage.hpp"
+#include "compiler/nir/info.hpp"
 
 namespace tepui::glsl {
 
@@ -104,16 +104,25 @@ struct SlotCounts {
     uint32_t storage_buffers = 0; // the storage blocks, then the atomic counter buffers
 };
 
+// For each location that a vertex shader reads, the nir::AttribSlot that feeds it.
+using AttributeSources = std::array<uint8_t, 16>;
+inline constexpr AttributeSources generic_sources = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
 struct ProgramFacts {
     uint32_t stages = 0;        // bit N: it has stage N
     uint32_t attributes = 0;    // the locations that the vertex shader reads
     uint64_t samplers_used = 0; // by slot; an active array or structure may hold others
+    AttributeSources attribute_sources = generic_sources;
+    uint32_t builtin_outputs = 0; // the nir::VaryingSlots that the last stage before the rasteriser writes
+    uint32_t builtin_inputs = 0;  // and those that the fragment shader reads
+    nir::ShaderInfo::Geometry geometry;
     SlotCounts slots;
     std::array<uint32_t, 3> local_size = {};
     std::array<uint32_t, 4> feedback_strides = {}; // bytes; zero for an unused buffer
     bool feedback_interleaved = true;
     bool separable = false;
     bool reads_vertex_id = false;
+    bool has_flat_inputs = false; // or the fragment shader asks which way it faces
 
     bool has(nir::Stage stage) const { return stages >> static_cast<unsigned>(stage) & 1; }
 };

@@ -16,10 +16,11 @@ struct StoredIndices {
         std::memcpy(&index, data + size_t{i} * sizeof index, sizeof index);
         return index;
     }
-    bool is_restart(uint32_t i) const { return restart && (*this)[i] == std::numeric_limits<Index>::max(); }
+    bool is_restart(uint32_t i) const { return restart && (*this)[i] == static_cast<Index>(restart_index); }
 
     const std::byte* data;
     bool restart;
+    uint32_t restart_index;
 };
 
 struct CountedIndices {
@@ -32,10 +33,10 @@ auto visit_indices(const Indices& indices, Visitor visitor) {
     if (!indices.data)
         return visitor(CountedIndices{});
     if (indices.size == 1)
-        return visitor(StoredIndices<uint8_t>{indices.data, indices.restart});
+        return visitor(StoredIndices<uint8_t>{indices.data, indices.restart, indices.restart_index});
     if (indices.size == 2)
-        return visitor(StoredIndices<uint16_t>{indices.data, indices.restart});
-    return visitor(StoredIndices<uint32_t>{indices.data, indices.restart});
+        return visitor(StoredIndices<uint16_t>{indices.data, indices.restart, indices.restart_index});
+    return visitor(StoredIndices<uint32_t>{indices.data, indices.restart, indices.restart_index});
 }
 
 struct RunRules {
@@ -77,6 +78,22 @@ IndexRange index_range(const Indices& indices) {
         }
         return range;
     });
+}
+
+void for_each_run(const Indices& indices, const std::function<void(std::span<const uint32_t>)>& use) {
+    std::vector<uint32_t> run;
+    run.reserve(indices.count);
+    visit_indices(indices, [&](const auto& source) {
+        for (uint32_t i = 0; i < indices.count; ++i) {
+            if (!source.is_restart(i)) {
+                run.push_back(source[i]);
+                continue;
+            }
+            use(run);
+            run.clear();
+        }
+    });
+    use(run);
 }
 
 void stream_indices(pipe::Context& context, const pipe::Caps& caps, const Indices& indices, bool close_loops,

@@ -4,6 +4,8 @@
 
 #include "gallium/pipe/screen.hpp"
 
+#include <functional>
+
 namespace tepui::aux {
 
 // Indices in memory, of any alignment.
@@ -12,6 +14,7 @@ struct Indices {
     uint32_t count = 0;
     uint8_t size = 0;
     bool restart = false;
+    uint32_t restart_index = UINT32_MAX; // the default stands for all ones, at any size
 };
 
 // Inclusive; `first > last` if there is no index.
@@ -22,6 +25,9 @@ struct IndexRange {
 
 // Restarts aside.
 IndexRange index_range(const Indices& indices);
+
+// Calls `use` with the values between each restart and the next.
+void for_each_run(const Indices& indices, const std::function<void(std::span<const uint32_t>)>& use);
 
 constexpr bool is_list(pipe::Topology topology) {
     using enum pipe::Topology;

@@ -4,7 +4,9 @@ aux_files = files(
   'index_ranges.cpp',
   'index_rewrite.cpp',
   'plain_varyings.cpp',
+  'primitives.cpp',
   'range_allocator.cpp',
+  'staged_shaders.cpp',
   'vertex_rewrite.cpp',
 )
 aux_deps = [dep_pipe, dep_nir]

@@ -30,6 +30,17 @@ uint32_t widen_channel(const VertexFormat& format, uint32_t raw, unsigned bits) 
     }
 }
 
+void narrow_doubles(std::byte* out, const VertexSource& source) {
+    for (size_t i = 0; i < source.count; ++i) {
+        for (unsigned channel = 0; channel < source.format.channels; ++channel, out += sizeof(float)) {
+            double wide = 0;
+            std::memcpy(&wide, source.data + i * source.stride + channel * sizeof wide, sizeof wide);
+            const auto narrow = static_cast<float>(wide);
+            std::memcpy(out, &narrow, sizeof narrow);
+        }
+    }
+}
+
 // With a constant size, each copy is a move or two.
 template <size_t bytes>
 void pack_elements(std::byte* out, const VertexSource& source) {
@@ -40,7 +51,9 @@ void pack_elements(std::byte* out, const VertexSource& source) {
 } // namespace
 
 Format VertexFormat::exact() const {
-    if (fixed_point)
+    if (bgra)
+        return bits == 8 ? Format::b8g8r8a8_unorm : Format::none;
+    if (fixed_point || bits == 64)
         return Format::none;
     if (bits != packed)
         return format::array_format(channels, bits, numeric);
@@ -74,11 +87,13 @@ void pack_vertices(std::byte* out, const VertexSource& source) {
 
 void widen_vertices(std::byte* out, const VertexSource& source) {
     const VertexFormat& format = source.format;
+    if (format.bits == 64)
+        return narrow_doubles(out, source);
     for (size_t i = 0; i < source.count; ++i) {
         std::array<uint32_t, 4> words = {};
         std::memcpy(words.data(), source.data + i * source.stride, format.bytes());
         for (unsigned channel = 0; channel < format.channels; ++channel) {
-            const unsigned shift = channel * format.bits;
+            const unsigned shift = (format.bgra && channel < 3 ? 2 - channel : channel) * format.bits;
             const unsigned bits = std::min<unsigned>(format.bits, 32 - shift % 32);
             const uint32_t value =
                 widen_channel(format, words[shift / 32] >> shift % 32 & low_bits(bits), bits);

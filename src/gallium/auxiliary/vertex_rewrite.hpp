@@ -14,14 +14,15 @@ struct VertexFormat {
     static constexpr uint8_t packed = 10; // as `bits`: three channels of ten bits and one of two
 
     format::Numeric numeric = format::Numeric::sfloat;
-    uint8_t bits = 32;
+    uint8_t bits = 32; // 64 for doubles
     uint8_t channels = 4;
     bool fixed_point = false; // 16.16; `numeric` is sscaled
+    bool bgra = false;        // blue comes first
     bool operator==(const VertexFormat&) const = default;
 
     // `in_words` is Caps::vertex_words.
     unsigned alignment(bool in_words) const {
-        return in_words || bits == packed ? std::min(std::bit_ceil(bytes()), 4U) : bits / 8;
+        return in_words || bits == packed ? std::min(std::bit_ceil(bytes()), 4U) : std::min(bits / 8, 4);
     }
     unsigned bytes() const { return bits == packed ? 4 : bits / 8 * channels; }
     // The same bits as a Format, or `none`.

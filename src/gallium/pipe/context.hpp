@@ -12,7 +12,19 @@
 
 namespace tepui::pipe {
 
-enum class Topology : uint8_t { points, lines, line_strip, triangles, triangle_strip, triangle_fan };
+// Those with adjacency are for programs with a geometry shader.
+enum class Topology : uint8_t {
+    points,
+    lines,
+    line_strip,
+    triangles,
+    triangle_strip,
+    triangle_fan,
+    lines_adjacency,
+    line_strip_adjacency,
+    triangles_adjacency,
+    triangle_strip_adjacency
+};
 
 struct Draw {
     Topology topology = Topology::triangles;

@@ -58,6 +58,10 @@ struct Caps {
     bool vertex_stores = false;  // and in vertex shaders
     bool image_atomics = false;  // with exchange on floats
     bool clip_distances = false; // eight; all that a shader writes are in force
+    bool geometry = false; // geometry shaders, layered framebuffers, and the fragment shader's primitive id
+    bool captures_lists_only = false; // stream output takes only lists without indices, for which it has room
+    bool depth_clamp = false;
+    bool logic_ops = false;
     bool dual_source_blend = false;
     bool border_color = false;
     bool timestamps = false;

@@ -89,7 +89,7 @@ struct Framebuffer {
     TextureView* depth_stencil = nullptr;
     uint32_t width = 0;
     uint32_t height = 0;
-    uint16_t layers = 1;
+    uint16_t layers = 1; // more need Caps::geometry
     uint16_t samples = 1;
     bool operator==(const Framebuffer&) const = default;
 };
@@ -126,12 +126,14 @@ constexpr Rect intersection(const Rect& a, const Rect& b) {
 
 enum class Cull : uint8_t { none, front, back, both };
 
-// The last vertex provokes. gl_FragCoord.y and gl_PointCoord.y grow with the row.
+// gl_FragCoord.y and gl_PointCoord.y grow with the row.
 struct Rasterizer {
     Cull cull = Cull::none;
     bool front_is_ccw = true; // as GL defines it, with the row as window y
     bool discard = false;
     bool depth_bias = false;
+    bool depth_clamp = false; // instead of clipping to the near and far planes
+    bool first_vertex_provokes = false;
     float depth_bias_factor = 0;
     float depth_bias_units = 0;
     float line_width = 1;
@@ -200,6 +202,11 @@ struct alignas(8) TargetBlend {
     bool operator==(const TargetBlend&) const = default;
 };
 
+// A truth table, as in GL's tokens: bit 0 is the result where source and destination are both one, bit 1
+// where only the source is, bit 2 where only the destination is, and bit 3 where neither is. Any but `copy`
+// comes with blending off, and leaves float and sRGB targets to `copy`.
+enum class LogicOp : uint8_t { copy = 3 };
+
 // As for a single-sampled framebuffer, the defaults change nothing. GL's sample coverage is part of the mask.
 struct Multisample {
     uint32_t sample_mask = ~0U;
@@ -220,6 +227,7 @@ struct State {
     DepthStencil depth_stencil;
     Multisample multisample;
     std::array<TargetBlend, max_color_targets> blend = {};
+    LogicOp logic_op = LogicOp::copy; // part of Dirty::blend
     std::array<float, 4> blend_color = {};
     bool hidden_from_queries = false; // for draws that the program didn't ask for; fixed for a block
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from registry import Feature, read_features
+from registry import ES, Feature, read_features
 
 ROOT = Path(__file__).resolve().parents[3]
 PAGE = ROOT / "docs/features.md"
@@ -52,7 +52,7 @@ def device_reports() -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="only fail if the page's rows are out of date")
-    features = read_features(Path(__file__).with_name("features.txt"))
+    features = [feature for feature in read_features(Path(__file__).with_name("features.txt")) if feature.apis & ES]
     if parser.parse_args().check:
         rows = re.findall(r"^\| (?:GL_|OpenGL)[^|]*\|[^|]*\|", PAGE.read_text(), re.MULTILINE)
         if rows != [row_start(feature) for feature in features]:

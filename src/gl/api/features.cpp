@@ -7,11 +7,18 @@ namespace tepui::gl {
 
 namespace {
 
+// Each has a mask of the APIs that it belongs to.
+template <class T>
+struct Member {
+    T value;
+    uint8_t apis;
+};
+
 struct FeatureInfo {
     const char* name;
+    uint8_t apis;
     bool is_version;
-    std::span<const Entry> entries;
-    std::span<const GLenum16> tokens;
+    uint16_t first_entry, entries, first_token, tokens;
 };
 
 // The scope in which the needs in features.txt are evaluated.
@@ -43,29 +50,47 @@ struct FeatureProbe {
                caps.max_vertex_attribute_offset >= max_relative_offset;
     }
 
+    bool meets_gl_3_3() const {
+        return has(Feature::es_3_1) && caps.border_color && caps.clip_distances && caps.dual_source_blend &&
+               caps.depth_clamp && caps.logic_ops && caps.max_storage_buffers >= 8;
+    }
+
     const Device& device;
     const pipe::Caps& caps;
 };
 
 #include "gl/api/features.inc"
+#include "util/debug.hpp"
 
 } // namespace
 
+const DebugSwitch offers_desktop("desktop", "Offer desktop OpenGL and GLX, which are unfinished");
+
+// Desktop GL is built on ES, so its devices have the ES features too, without their names, functions or
+// tokens.
 void Device::enable_features() {
     const FeatureProbe probe{*this, screen->caps()};
+    const unsigned own = 1U << static_cast<unsigned>(api);
     for (unsigned i = 0; i < feature_count; ++i) {
         const FeatureInfo& feature = feature_table[i];
-        if (!probe.supports(static_cast<Feature>(i)))
+        features[i] = (feature.apis & (own | 1)) != 0 && probe.supports(static_cast<Feature>(i));
+        if (!features[i] || (feature.apis & own) == 0)
             continue;
-        features.set(i);
-        for (const Entry entry : feature.entries)
-            entries[static_cast<unsigned>(entry)] = true;
-        for (const GLenum16 token : feature.tokens)
-            tokens.set(token);
+        for (const auto [entry, apis] :
+             std::span(feature_entries).subspan(feature.first_entry, feature.entries)) {
+            if (apis & own)
+                entries[static_cast<unsigned>(entry)] = entry_modes[static_cast<unsigned>(entry)];
+        }
+        for (const auto [token, apis] :
+             std::span(feature_tokens).subspan(feature.first_token, feature.tokens)) {
+            if (apis & own)
+                tokens.set(token);
+        }
         if (!feature.is_version)
             extensions.push_back(feature.name);
     }
     es_version = has(Feature::es_3_1) ? 31 : has(Feature::es_3_0) ? 30 : has(Feature::es_2_0) ? 20 : 0;
+    has_desktop = offers_desktop && probe.meets_gl_3_3();
 }
 
 } // namespace tepui::gl

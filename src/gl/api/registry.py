@@ -5,15 +5,21 @@ import xml.etree.ElementTree as ET
 from dataclasses import dataclass, field
 from pathlib import Path
 
-VENDOR_SUFFIX = re.compile(r"(ANGLE|EXT|KHR|NV|OES)$")
-# gl.xml lists these under ES extensions, whose text gives them to desktop GL only.
-DESKTOP_ONLY = re.compile(r"gl(TexStorage1D|TextureStorage[123]D)EXT")
+ES, CORE, COMPATIBILITY = 1, 2, 4  # the bits of gl::Apis
+APIS = {"es": ES, "gl": CORE | COMPATIBILITY, "compat": COMPATIBILITY}
+# What a block's "api" and "profile" narrow it to.
+SCOPES = {None: ~0, "gles1": 0, "gles2": ES, "gl": APIS["gl"], "core": CORE, "compatibility": COMPATIBILITY}
+VENDOR_SUFFIX = re.compile(r"(ANGLE|ARB|EXT|KHR|NV|OES)$")
+# gl.xml lists these under extensions whose text gives them only along with another, which Tepui lacks.
+CONDITIONAL = re.compile(r"gl(TexStorage1DEXT|TextureStorage[123]DEXT|VertexAttribLFormat|ProgramUniform\w+dv?|"
+                         r"Getn(ColorTable|ConvolutionFilter|SeparableFilter|Histogram|Minmax|Uniformdv)ARB)")
 
 
 @dataclass
 class Parameter:
     type: str
     name: str
+    length: str = ""  # of what a pointer points to, in gl.xml's words
 
 
 @dataclass
@@ -28,12 +34,13 @@ class Command:
 
 @dataclass
 class Feature:
-    """A version or an extension."""
+    """A version or an extension. Each command and token has the mask of the APIs in which it comes with it."""
 
     name: str
+    apis: int
     need: str
-    commands: set[str] = field(default_factory=set)
-    tokens: set[int] = field(default_factory=set)
+    commands: dict[str, int] = field(default_factory=dict)
+    tokens: dict[int, int] = field(default_factory=dict)
 
     @property
     def is_version(self) -> bool:
@@ -41,42 +48,65 @@ class Feature:
 
     @property
     def identifier(self) -> str:
-        return self.name.removeprefix("GL_").replace("ES_VERSION", "es")
+        return self.name.removeprefix("GL_").replace("ES_VERSION", "es").replace("VERSION", "gl")
 
 
 def read_features(table: Path) -> list[Feature]:
-    rows = [line.partition(" ") for line in table.read_text().splitlines() if line and line[0] != "#"]
-    return [Feature(name, need.strip()) for name, _, need in rows]
+    rows = [line.split(maxsplit=2) for line in table.read_text().splitlines() if line and line[0] != "#"]
+    return [Feature(name, sum(APIS[api] for api in apis.split(",")), "".join(need)) for name, apis, *need in rows]
 
 
 def declaration(element: ET.Element) -> Parameter:
     name = element.findtext("name", "")
-    return Parameter("".join(element.itertext()).removesuffix(name).strip().replace(" *", "*"), name)
+    return Parameter("".join(element.itertext()).removesuffix(name).strip().replace(" *", "*"), name,
+                     element.get("len", ""))
 
 
-def read_registry(gl_xml: Path, features: list[Feature]) -> list[Command]:
-    """Fills in the commands and tokens of each feature, and returns all the commands."""
-    root = ET.parse(gl_xml).getroot()
-    values = {enum.attrib["name"]: enum.attrib["value"] for enum in root.iterfind("enums/enum")}
-    prototypes = {command.findtext("proto/name"): command for command in root.iterfind("commands/command")}
-    definitions = {node.attrib["name"]: node for node in root.findall("feature") + root.findall("*/extension")}
-    commands: dict[str, Command] = {}
+class Registry:
+    """Reading it fills in the commands and tokens of each feature."""
 
-    def add_command(alias: str) -> str:
-        name = VENDOR_SUFFIX.sub("", alias.removeprefix("gl"))
-        if name not in commands:
-            result, *parameters = [declaration(n) for n in prototypes[alias] if n.tag in ("proto", "param")]
-            commands[name] = Command(name, result.type, parameters)
+    def __init__(self, gl_xml: Path, features: list[Feature]) -> None:
+        root = ET.parse(gl_xml).getroot()
+        self._values = {enum.attrib["name"]: enum.attrib["value"] for enum in root.iterfind("enums/enum")}
+        self._prototypes = {node.findtext("proto/name"): node for node in root.iterfind("commands/command")}
+        self._deprecated = {node.attrib["name"] for node in root.iterfind("feature/remove/*")}
+        self._commands: dict[str, Command] = {}
+        self.es_tokens: dict[str, str] = {}  # which desktop GL's header may lack
+        definitions = {node.attrib["name"]: node for node in root.findall("feature") + root.findall("*/extension")}
+        for feature in features:
+            # gl.xml leaves out some extensions that have neither commands nor tokens.
+            for block in definitions.get(feature.name, ET.Element("extension")).iterfind("require"):
+                self._add_block(feature, block)
+        self.commands = sorted(self._commands.values(), key=lambda command: command.name)
+
+    def _add_command(self, alias: str) -> str:
+        same = self._prototypes[alias].find("alias")
+        name = VENDOR_SUFFIX.sub("", (alias if same is None else same.attrib["name"]).removeprefix("gl"))
+        if name not in self._commands:
+            prototype = self._prototypes.get("gl" + name, self._prototypes[alias])
+            result, *parameters = [declaration(node) for node in prototype if node.tag in ("proto", "param")]
+            self._commands[name] = Command(name, result.type, parameters)
         # Programs also call extension functions by the names that a later core version gives them.
-        commands[name].aliases |= {alias, "gl" + name}
+        self._commands[name].aliases |= {alias, "gl" + name}
         return name
 
-    for feature in features:
-        # gl.xml leaves out some extensions that have neither commands nor tokens.
-        for block in definitions.get(feature.name, ET.Element("extension")).iterfind("require"):
-            if block.get("api", "gles2") == "gles2":
-                names = (node.attrib["name"] for node in block.iterfind("command"))
-                feature.commands |= {add_command(name) for name in names if not DESKTOP_ONLY.fullmatch(name)}
-                tokens = (int(values[node.attrib["name"]], 0) for node in block.iterfind("enum"))
-                feature.tokens |= {token for token in tokens if 0 <= token <= 0xFFFF}
-    return sorted(commands.values(), key=lambda command: command.name)
+    def _add_block(self, feature: Feature, block: ET.Element) -> None:
+        for node in block:
+            name = node.get("name", "")
+            apis = feature.apis & SCOPES[block.get("api")] & SCOPES[block.get("profile")]
+            # The core profile drops what 3.2 removed, even where an extension names it by a suffix.
+            if feature.name != "GL_KHR_debug" and self._is_deprecated(name):
+                apis &= ~CORE
+            if not apis or CONDITIONAL.fullmatch(name):
+                continue
+            if node.tag == "command":
+                name = self._add_command(name)
+                feature.commands[name] = feature.commands.get(name, 0) | apis
+            elif node.tag == "enum":
+                if feature.apis & ES:
+                    self.es_tokens[name] = self._values[name]
+                if 0 <= (value := int(self._values[name], 0)) <= 0xFFFF:
+                    feature.tokens[value] = feature.tokens.get(value, 0) | apis
+
+    def _is_deprecated(self, name: str) -> bool:
+        return name in self._deprecated or re.sub("_?(ARB|EXT)$", "", name) in self._deprecated

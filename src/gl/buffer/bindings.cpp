@@ -3,6 +3,7 @@
 #include "gl/draw/derive.hpp"
 #include "gl/feedback/feedback.hpp"
 #include "gl/hooks.hpp"
+#include "gl/texture/texture.hpp"
 #include "gl/vertex/vertex_array.hpp"
 
 namespace tepui::gl {
@@ -28,6 +29,7 @@ constexpr BufferTarget buffer_targets[] = {
     {GL_DISPATCH_INDIRECT_BUFFER, GL_DISPATCH_INDIRECT_BUFFER_BINDING, &BufferState::dispatch_indirect},
     {GL_ATOMIC_COUNTER_BUFFER, GL_ATOMIC_COUNTER_BUFFER_BINDING, &BufferState::atomic_counter},
     {GL_TRANSFORM_FEEDBACK_BUFFER, GL_TRANSFORM_FEEDBACK_BUFFER_BINDING, &BufferState::feedback},
+    {GL_TEXTURE_BUFFER, GL_TEXTURE_BUFFER, &BufferState::texture},
 };
 
 struct IndexedQueries {
@@ -82,7 +84,7 @@ void bind_indexed_buffer(Context& ctx, GLenum token, GLuint index, GLuint name, 
     const IndexedTarget target = indexed_target(ctx, token);
     if (target.ranges.empty())
         return ctx.error(GL_INVALID_ENUM, "unknown indexed buffer target");
-    if (!check_index(ctx, index, target.ranges.size()))
+    if (!check_index(ctx, index, target.ranges.size()) || !ctx.share.buffers.check_bindable(ctx, name))
         return;
     if (name != 0 && size) {
         if (offset < 0 || *size <= 0)
@@ -151,6 +153,9 @@ void derive_storage_buffers(Context& ctx) {
                                                            : ctx.buffers.storage_ranges[block.binding];
         *slot++ = bound.range(ctx.caps.max_storage_buffer_size);
     }
+    for (const uint8_t sampler : ctx.shaders.buffer_textures)
+        *slot++ = buffer_texture(ctx, ctx.shaders.samplers[sampler].unit)
+                      .source.range(ctx.caps.max_storage_buffer_size);
 }
 
 bool get_buffer_state(Context& ctx, GLenum pname, StateWriter& out) {
@@ -197,7 +202,8 @@ void api::BindBuffer(Context& ctx, GLenum target, GLuint buffer) {
     Ref<Buffer>* binding = buffer_binding(ctx, target);
     if (!binding)
         return ctx.error(GL_INVALID_ENUM, "unknown buffer target");
-    if (rebind(*binding, buffer_to_bind(ctx, *binding, buffer)) && target == GL_ELEMENT_ARRAY_BUFFER)
+    if (ctx.share.buffers.check_bindable(ctx, buffer) &&
+        rebind(*binding, buffer_to_bind(ctx, *binding, buffer)) && target == GL_ELEMENT_ARRAY_BUFFER)
         ctx.dirty |= Dirty::fast_draw;
 }
 
@@ -208,6 +214,15 @@ void api::BindBufferBase(Context& ctx, GLenum target, GLuint index, GLuint buffe
 void api::BindBufferRange(Context& ctx, GLenum target, GLuint index, GLuint buffer, GLintptr offset,
                           GLsizeiptr size) {
     bind_indexed_buffer(ctx, target, index, buffer, offset, size);
+}
+
+void api::BindBufferOffset(Context& ctx, GLenum target, GLuint index, GLuint buffer, GLintptr offset) {
+    if (target != GL_TRANSFORM_FEEDBACK_BUFFER)
+        return ctx.error(GL_INVALID_ENUM, "the target must be GL_TRANSFORM_FEEDBACK_BUFFER");
+    const uint32_t errors = ctx.error_count;
+    bind_indexed_buffer(ctx, target, index, buffer, offset, 4);
+    if (ctx.error_count == errors)
+        ctx.feedback.object->ranges[index].size = 0;
 }
 
 } // namespace tepui::gl

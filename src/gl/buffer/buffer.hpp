@@ -28,6 +28,7 @@ public:
     Mapping mapping;
     GLbitfield storage_flags = 0;
     GLenum16 usage = GL_STATIC_DRAW;
+    GLenum16 legacy_access = GL_READ_WRITE; // of the mapping
     bool immutable = false;
 };
 
@@ -58,7 +59,7 @@ struct IndexedBuffer {
 // The element array binding belongs to the vertex array, and the indexed feedback bindings to their object.
 struct BufferState {
     Ref<Buffer> array, copy_read, copy_write, pixel_pack, pixel_unpack, draw_indirect, dispatch_indirect;
-    Ref<Buffer> uniform, storage, atomic_counter, feedback;
+    Ref<Buffer> uniform, storage, atomic_counter, feedback, texture;
     std::array<IndexedBuffer, max_uniform_buffer_bindings> uniform_ranges;
     std::array<IndexedBuffer, max_storage_buffer_bindings> storage_ranges;
     std::array<IndexedBuffer, max_atomic_counter_bindings> atomic_counter_ranges;

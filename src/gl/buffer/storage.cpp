@@ -1,6 +1,7 @@
 // The contents of buffers: storage, updates, copies and mapping.
 #include "gl/context.hpp"
 #include "gl/hooks.hpp"
+#include <cstring>
 
 namespace tepui::gl {
 
@@ -97,16 +98,17 @@ void* map_range(Context& ctx, Buffer& buffer, GLintptr offset, GLsizeiptr size, 
         ctx.pipe.discard_buffer(*buffer.storage);
     buffer.mapping = {ctx.pipe.map_buffer(*buffer.storage, offset, size, flags), static_cast<size_t>(offset),
                       static_cast<size_t>(size), access};
+    buffer.legacy_access = GL_READ_ONLY + (access & read_write_bits) - 1;
     ctx.share.mapped_buffers.fetch_add(1, std::memory_order_relaxed);
     ctx.dirty |= Dirty::fast_draw;
     return buffer.mapping.data;
 }
 
-bool get_buffer_parameter(const Buffer& buffer, GLenum pname, StateWriter& out) {
+bool get_buffer_parameter(const Context& ctx, const Buffer& buffer, GLenum pname, StateWriter& out) {
     switch (pname) {
     case GL_BUFFER_SIZE: return out(buffer.size);
     case GL_BUFFER_USAGE: return out(buffer.usage);
-    case GL_BUFFER_ACCESS_OES: return out(GL_WRITE_ONLY);
+    case GL_BUFFER_ACCESS_OES: return out(ctx.is_desktop() ? buffer.legacy_access : GL_WRITE_ONLY);
     case GL_BUFFER_ACCESS_FLAGS: return out(buffer.mapping.access);
     case GL_BUFFER_MAPPED: return out(buffer.is_mapped());
     case GL_BUFFER_MAP_OFFSET: return out(buffer.mapping.offset);
@@ -119,7 +121,7 @@ bool get_buffer_parameter(const Buffer& buffer, GLenum pname, StateWriter& out) 
 
 void query_buffer(Context& ctx, GLenum target, GLenum pname, StateWriter out) {
     const Buffer* buffer = bound_buffer(ctx, target);
-    if (buffer && !(ctx.knows(pname) && get_buffer_parameter(*buffer, pname, out)))
+    if (buffer && !(ctx.knows(pname) && get_buffer_parameter(ctx, *buffer, pname, out)))
         ctx.error(GL_INVALID_ENUM, "unknown buffer parameter");
 }
 
@@ -174,6 +176,30 @@ void api::BufferSubData(Context& ctx, GLenum target, GLintptr offset, GLsizeiptr
         ctx.pipe.write_buffer(*buffer->storage, offset, size, data);
 }
 
+void api::GetBufferSubData(Context& ctx, GLenum target, GLintptr offset, GLsizeiptr size, void* data) {
+    const Buffer* buffer = bound_buffer(ctx, target);
+    if (buffer && check_buffer_range(ctx, *buffer, offset, size) && size > 0)
+        std::memcpy(data, ctx.pipe.read_buffer(*buffer->storage, offset, size), size);
+}
+
+void api::InvalidateBufferSubData(Context& ctx, GLuint buffer, GLintptr offset, GLsizeiptr length) {
+    const Buffer* object = ctx.share.buffers.find(buffer);
+    if (!object || !object->contains(offset, length))
+        return ctx.error(GL_INVALID_VALUE, "no such buffer, or the range is not within it");
+    const Buffer::Mapping& mapped = object->mapping;
+    if (object->is_locked() && std::cmp_less(offset, mapped.offset + mapped.size) &&
+        std::cmp_less(mapped.offset, offset + length))
+        return ctx.error(GL_INVALID_OPERATION, "the range is mapped");
+    if (length > 0 && std::cmp_equal(length, object->size) &&
+        object->storage->access != pipe::BufferAccess::persistent)
+        ctx.pipe.discard_buffer(*object->storage);
+}
+
+void api::InvalidateBufferData(Context& ctx, GLuint buffer) {
+    const Buffer* object = ctx.share.buffers.find(buffer);
+    InvalidateBufferSubData(ctx, buffer, 0, object ? static_cast<GLsizeiptr>(object->size) : 0);
+}
+
 void api::CopyBufferSubData(Context& ctx, GLenum readTarget, GLenum writeTarget, GLintptr readOffset,
                             GLintptr writeOffset, GLsizeiptr size) {
     Buffer* src = bound_buffer(ctx, readTarget);
@@ -194,11 +220,12 @@ void* api::MapBufferRange(Context& ctx, GLenum target, GLintptr offset, GLsizeip
 }
 
 void* api::MapBuffer(Context& ctx, GLenum target, GLenum access) {
-    if (access != GL_WRITE_ONLY)
-        return ctx.fail(GL_INVALID_ENUM, "the access must be GL_WRITE_ONLY");
+    if (ctx.is_desktop() ? access < GL_READ_ONLY || access > GL_READ_WRITE : access != GL_WRITE_ONLY)
+        return ctx.fail(GL_INVALID_ENUM, "unknown access");
     Buffer* buffer = bound_buffer(ctx, target);
-    return buffer ? map_range(ctx, *buffer, 0, static_cast<GLsizeiptr>(buffer->size), GL_MAP_WRITE_BIT)
-                  : nullptr;
+    return buffer
+               ? map_range(ctx, *buffer, 0, static_cast<GLsizeiptr>(buffer->size), access - GL_READ_ONLY + 1)
+               : nullptr;
 }
 
 void api::FlushMappedBufferRange(Context& ctx, GLenum target, GLintptr offset, GLsizeiptr length) {

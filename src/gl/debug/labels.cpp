@@ -3,6 +3,7 @@
 #include "gl/debug/log.hpp"
 #include "gl/feedback/feedback.hpp"
 #include "gl/hooks.hpp"
+#include "gl/legacy/list.hpp"
 #include "gl/query/query.hpp"
 #include "gl/query/sync.hpp"
 #include "gl/vertex/vertex_array.hpp"
@@ -16,6 +17,7 @@ Object* labelled_object(Context& ctx, GLenum identifier, GLuint name) {
     switch (identifier) {
     case GL_BUFFER: object = ctx.share.buffers.find(name); break;
     case GL_VERTEX_ARRAY: object = ctx.vertex.arrays.find(name); break;
+
     case GL_QUERY: object = ctx.query.queries.find(name); break;
     case GL_TRANSFORM_FEEDBACK: object = ctx.feedback.objects.find(name); break;
     case GL_SHADER:
@@ -25,7 +27,10 @@ Object* labelled_object(Context& ctx, GLenum identifier, GLuint name) {
     case GL_SAMPLER:
     case GL_RENDERBUFFER:
     case GL_FRAMEBUFFER: object = find_image_object(ctx, identifier, name); break;
-    default: return ctx.fail(GL_INVALID_ENUM, "unknown kind of object");
+    default:
+        if (identifier != GL_DISPLAY_LIST || !ctx.is_compatibility())
+            return ctx.fail(GL_INVALID_ENUM, "unknown kind of object");
+        object = ctx.share.lists.find(name);
     }
     return object ? object : ctx.fail(GL_INVALID_VALUE, "no object of that kind has the name");
 }

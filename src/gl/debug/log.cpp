@@ -7,6 +7,7 @@
 #include "gl/api/dispatch.hpp"
 #include "gl/context.hpp"
 #include "gl/hooks.hpp"
+#include "gl/legacy/legacy.hpp"
 #include "util/debug.hpp"
 
 namespace tepui::gl {
@@ -124,7 +125,7 @@ void api::GetPointerv(Context& ctx, GLenum pname, void** params) {
         *params = reinterpret_cast<void*>(ctx.debug->callback);
     else if (pname == GL_DEBUG_CALLBACK_USER_PARAM)
         *params = const_cast<void*>(ctx.debug->user_parameter);
-    else
+    else if (!ctx.is_compatibility() || !get_legacy_pointer(ctx, pname, params))
         ctx.error(GL_INVALID_ENUM, "unknown pointer");
 }
 

@@ -24,7 +24,7 @@ void place_barrier(Context& ctx, GLbitfield barriers, GLbitfield allowed) {
 
 void submit_dispatch(Context& ctx, const pipe::Dispatch& dispatch) {
     const bool is_empty = !dispatch.indirect && std::ranges::min(dispatch.groups) == 0;
-    if (derive_dirty_state(ctx, Work::dispatch) && !is_empty)
+    if (derive_dirty_state(ctx, Work::dispatch) && !is_empty && !ctx.query.skips_drawing)
         ctx.pipe.dispatch(ctx.pipe_state, std::exchange(ctx.pipe_dirty, {}), dispatch);
 }
 

@@ -1,4 +1,4 @@
-// The table of dirty groups. A group implies only later ones, so one pass from the lowest settles them all.
+// The table of dirty groups. The lowest dirty one is derived, until none is left.
 #include "gl/draw/derive.hpp"
 
 #include <bit>
@@ -32,11 +32,14 @@ constexpr DirtyMask shader_resources = {Dirty::textures, Dirty::images, Dirty::u
 constexpr DirtyGroup dirty_groups[] = {
     {derive_framebuffer,
      pipe::Dirty::framebuffer,
-     {Dirty::state_uniforms, Dirty::viewport, Dirty::scissor, Dirty::rasterizer, Dirty::depth_stencil,
-      Dirty::blend, Dirty::multisample, Dirty::fast_draw}},
+     {Dirty::variant, Dirty::blend_color, Dirty::state_uniforms, Dirty::viewport, Dirty::scissor,
+      Dirty::rasterizer, Dirty::depth_stencil, Dirty::blend, Dirty::multisample, Dirty::fast_draw}},
+    {infallibly<derive_variant>, {}, Dirty::fast_draw},
     {derive_current_program, pipe::Dirty::program,
      shader_resources | DirtyMask{Dirty::state_uniforms, Dirty::fast_draw}},
+    {infallibly<derive_current_values>, pipe::Dirty::current_attributes},
     {infallibly<derive_state_uniforms>, pipe::Dirty::constants},
+    {infallibly<derive_modelview>, pipe::Dirty::constants},
     {derive_textures, pipe::Dirty::textures},
     {infallibly<derive_images>, pipe::Dirty::images},
     {infallibly<derive_uniform_buffers>, pipe::Dirty::uniform_buffers},
@@ -48,6 +51,7 @@ constexpr DirtyGroup dirty_groups[] = {
     {infallibly<derive_rasterizer>, pipe::Dirty::rasterizer},
     {infallibly<derive_depth_stencil>, pipe::Dirty::depth_stencil},
     {derive_blend, pipe::Dirty::blend},
+    {infallibly<derive_blend_color>, pipe::Dirty::blend_color},
     {infallibly<derive_multisample>, pipe::Dirty::multisample},
     {derive_fast_draw},
 };
@@ -71,7 +75,12 @@ bool derive_dirty_state(Context& ctx, Work work) {
     ctx.observe_share_group();
     // A dispatch leaves fast_draw dirty, so the next draw comes here and gets its program back.
     ctx.set(ctx.program_work, work, Dirty::program);
-    return derive_groups(ctx, work == Work::draw ? all_dirty : shader_resources | Dirty::program);
+    if (ctx.dirty & ctx.program.variant_groups)
+        ctx.dirty |= Dirty::variant;
+    return derive_groups(ctx, work == Work::draw
+                                  ? all_dirty
+                                  : shader_resources |
+                                        DirtyMask{Dirty::variant, Dirty::program, Dirty::state_uniforms});
 }
 
 bool Context::update_framebuffer() {

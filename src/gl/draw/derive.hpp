@@ -9,6 +9,8 @@ namespace tepui::gl {
 bool derive_dirty_state(Context& ctx, Work work);
 
 bool derive_blend(Context& ctx);
+void derive_blend_color(Context& ctx);
+void derive_current_values(Context& ctx);
 void derive_depth_stencil(Context& ctx);
 bool derive_fast_draw(Context& ctx);
 void derive_feedback(Context& ctx);
@@ -17,6 +19,7 @@ void derive_rasterizer(Context& ctx);
 void derive_scissor(Context& ctx);
 void derive_storage_buffers(Context& ctx);
 void derive_uniform_buffers(Context& ctx);
+void derive_variant(Context& ctx);
 void derive_vertex_array(Context& ctx);
 void derive_viewport(Context& ctx);
 

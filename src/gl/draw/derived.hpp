@@ -12,9 +12,12 @@ namespace tepui::gl {
 // Groups of GL state that have changed since the pipe's state was derived from them. A group that can't be
 // drawn with stays dirty, so a draw with no dirty group needs no validation.
 enum class Dirty : uint8_t {
-    framebuffer,    // implies all that depends on DrawTarget
-    program,        // implies all that depends on ActiveShaders
-    state_uniforms, // the depth range and the enabled clip distances
+    framebuffer, // implies all that depends on DrawTarget
+    variant,     // the state that goes into shaders
+    program,     // implies all that depends on ActiveShaders
+    current_values,
+    state_uniforms, // the state that shaders read
+    modelview,      // a part of it
     textures,
     images,
     uniform_buffers,
@@ -26,6 +29,7 @@ enum class Dirty : uint8_t {
     rasterizer,
     depth_stencil,
     blend,
+    blend_color,
     multisample,
     fast_draw,
     count,
@@ -41,6 +45,9 @@ struct DrawTarget {
     bool has_depth = false;
     bool has_stencil = false;
     bool multisampled = false;
+    bool converts_srgb = false;
+    bool has_wide_colors = false; // beyond zero to one
+    uint16_t layers = 1;
     uint8_t padded_alpha = 0; // bit n: colour target n stores an alpha that GL's format lacks
     bool operator==(const DrawTarget&) const = default;
 };
@@ -62,10 +69,12 @@ struct BlockSlot {
 struct ActiveShaders {
     uint32_t attributes = 0; // the locations that the vertex shader reads
     bool reads_vertex_id = true;
+    glsl::AttributeSources sources = glsl::generic_sources;
     std::span<const UnitSlot> samplers;
     std::span<const UnitSlot> images;
     std::span<const BlockSlot> uniform_blocks;
     std::span<const BlockSlot> storage_blocks;
+    std::span<const uint8_t> buffer_textures; // the sampler slots that further storage buffers stand for
 };
 
 // What transform feedback captures from the vertex stage in use.
@@ -76,8 +85,9 @@ struct FeedbackLayout {
 
 // What a draw may do without the slow path. Valid while no group is dirty.
 struct FastDraw {
-    uint8_t array_modes = 0;                   // bit n: mode n
-    std::array<uint8_t, 3> element_modes = {}; // likewise, for indices of one, two and four bytes
+    uint16_t direct_modes = 0;                  // that the pipe takes as they are
+    uint16_t array_modes = 0;                   // bit n: mode n
+    std::array<uint16_t, 3> element_modes = {}; // likewise, for indices of one, two and four bytes
     bool restart = false;
     pipe::Buffer* indices = nullptr;
     size_t index_bytes = 0;

@@ -5,18 +5,18 @@
 #include "gl/draw/derive.hpp"
 #include "gl/draw/rewrite.hpp"
 #include "gl/feedback/feedback.hpp"
+#include "gl/legacy/legacy.hpp"
 #include "gl/vertex/vertex_array.hpp"
 
 namespace tepui::gl {
 
 namespace {
 
-constexpr uint32_t list_modes = 1U << GL_POINTS | 1U << GL_LINES | 1U << GL_TRIANGLES;
 constexpr uint32_t strip_modes = 1U << GL_LINE_STRIP | 1U << GL_TRIANGLE_STRIP | 1U << GL_TRIANGLE_FAN;
 
 bool check_draw(Context& ctx, GLenum mode, GLsizei count, GLsizei instances) {
-    if (mode > GL_TRIANGLE_FAN) [[unlikely]]
-        return ctx.fail(GL_INVALID_ENUM, "unknown mode");
+    if (mode > GL_TRIANGLE_FAN && !check_mode(ctx, mode)) [[unlikely]]
+        return false;
     if ((count | instances) < 0) [[unlikely]]
         return ctx.fail(GL_INVALID_VALUE, "a count is negative");
     return true;
@@ -33,15 +33,19 @@ unsigned index_size_shift(GLenum type) {
     return (type - GL_UNSIGNED_BYTE) / 2;
 }
 
-bool ready_to_draw(Context& ctx) {
-    return ctx.is_clean() || derive_dirty_state(ctx, Work::draw);
+// A display list that is being compiled leaves no mode fast.
+bool ready_to_draw(Context& ctx, GLenum mode) {
+    if (ctx.is_clean())
+        return true;
+    return !ctx.is_desktop() ? derive_dirty_state(ctx, Work::draw)
+                             : ctx.recorder || prepare_primitives(ctx, mode);
 }
 
 bool is_fast(uint32_t modes, GLenum mode) {
     return (modes >> mode & 1) != 0;
 }
 
-void submit_draw(Context& ctx, const pipe::Draw& draw) {
+[[gnu::always_inline]] inline void submit_fast(Context& ctx, const pipe::Draw& draw) {
     ctx.pipe.draw(ctx.pipe_state, std::exchange(ctx.pipe_dirty, {}), draw);
 }
 
@@ -53,7 +57,10 @@ bool check_unmapped(Context& ctx, const Buffer* buffer) {
 [[gnu::noinline]] void draw_slowly(Context& ctx, const DrawRequest& request) {
     if (request.index_size && !check_unmapped(ctx, ctx.vertex.array->indices.get()))
         return;
-    if (is_capturing(ctx) && !reserve_capture(ctx, request))
+    if (ctx.recorder)
+        return expand_draw(ctx, request);
+    if (!prepare_primitives(ctx, request.mode) ||
+        (is_capturing(ctx) && !ctx.is_desktop() && !reserve_capture(ctx, request)))
         return;
     if (request.count > 0 && request.instances > 0 && ctx.pipe_state.framebuffer.width > 0)
         rewrite_and_draw(ctx, request);
@@ -61,13 +68,13 @@ bool check_unmapped(Context& ctx, const Buffer* buffer) {
 
 [[gnu::always_inline]] inline void draw_arrays(Context& ctx, GLenum mode, GLint first, GLsizei count,
                                                GLsizei instances) {
-    if (!check_draw(ctx, mode, count | first, instances) || !ready_to_draw(ctx))
+    if (!check_draw(ctx, mode, count | first, instances) || !ready_to_draw(ctx, mode))
         return;
     const auto vertex_count = static_cast<uint32_t>(count);
     const auto instance_count = static_cast<uint32_t>(instances);
     if (!is_fast(ctx.fast.array_modes, mode) || count == 0 || instances == 0) [[unlikely]]
         return draw_slowly(ctx, {mode, vertex_count, instance_count, first});
-    submit_draw(ctx, {.topology = topology_of(mode),
+    submit_fast(ctx, {.topology = topology_of(mode),
                       .first = static_cast<uint32_t>(first),
                       .count = vertex_count,
                       .instances = instance_count});
@@ -75,7 +82,7 @@ bool check_unmapped(Context& ctx, const Buffer* buffer) {
 
 [[gnu::always_inline]] inline void draw_elements(Context& ctx, GLenum mode, GLsizei count, GLenum type,
                                                  const void* indices, GLsizei instances, GLint base_vertex) {
-    if (!check_draw(ctx, mode, count, instances) || !check_index_type(ctx, type) || !ready_to_draw(ctx))
+    if (!check_draw(ctx, mode, count, instances) || !check_index_type(ctx, type) || !ready_to_draw(ctx, mode))
         return;
     const FastDraw& fast = ctx.fast;
     const unsigned shift = index_size_shift(type);
@@ -89,7 +96,7 @@ bool check_unmapped(Context& ctx, const Buffer* buffer) {
     if (!is_fast(fast.element_modes[shift], mode) || first >= available ||
         index_count - 1U >= available - first || instances == 0) [[unlikely]]
         return draw_slowly(ctx, {mode, index_count, instance_count, base_vertex, size, indices});
-    submit_draw(ctx, {.topology = topology_of(mode),
+    submit_fast(ctx, {.topology = topology_of(mode),
                       .index_size = size,
                       .primitive_restart = fast.restart,
                       .first = static_cast<uint32_t>(first),
@@ -112,28 +119,31 @@ void draw_indirect(Context& ctx, GLenum mode, uint8_t index_size, const void* in
     const auto offset = reinterpret_cast<uintptr_t>(indirect);
     std::array<uint32_t, 5> command = {}; // count, instances, first, then the base vertex if it has indices
     const size_t command_size = index_size ? 20 : 16;
-    if (array.name == 0 || array.lacks_buffer() || !commands || (index_size && !array.indices))
+    if ((!ctx.is_compatibility() && (array.name == 0 || array.lacks_buffer())) ||
+        (!commands && !(ctx.is_compatibility() && indirect)) || (index_size && !array.indices))
         return ctx.error(GL_INVALID_OPERATION,
                          "an indirect draw needs a vertex array object and all its buffers");
     if (offset % 4 != 0)
         return ctx.error(GL_INVALID_VALUE, "the offset is misaligned");
-    if (!commands->contains(offset, command_size))
+    if (commands && !commands->contains(offset, command_size))
         return ctx.error(GL_INVALID_OPERATION, "the command is not within the buffer");
-    if (is_capturing(ctx))
+    if (is_capturing(ctx) && !ctx.is_desktop())
         return ctx.error(GL_INVALID_OPERATION, "transform feedback is active");
-    if (!check_unmapped(ctx, commands) || !ready_to_draw(ctx))
+    if (!check_unmapped(ctx, commands) || !ready_to_draw(ctx, mode))
         return;
 
     const FastDraw& fast = ctx.fast;
-    if (is_fast(index_size ? fast.element_modes[index_size / 2] : fast.array_modes, mode)) {
-        return submit_draw(ctx, {.topology = topology_of(mode),
+    if (commands && is_fast(index_size ? fast.element_modes[index_size / 2] : fast.array_modes, mode)) {
+        return submit_fast(ctx, {.topology = topology_of(mode),
                                  .index_size = index_size,
                                  .primitive_restart = index_size && fast.restart,
                                  .indices = index_size ? fast.indices : nullptr,
                                  .indirect = commands->storage.get(),
                                  .indirect_offset = offset});
     }
-    std::memcpy(command.data(), ctx.pipe.read_buffer(*commands->storage, offset, command_size), command_size);
+    std::memcpy(command.data(),
+                commands ? ctx.pipe.read_buffer(*commands->storage, offset, command_size) : indirect,
+                command_size);
     draw_slowly(ctx, {mode, command[0], command[1], static_cast<int32_t>(command[index_size ? 3 : 2]),
                       index_size, std::bit_cast<const void*>(uintptr_t{command[2]} * index_size)});
 }
@@ -143,6 +153,8 @@ void draw_indirect(Context& ctx, GLenum mode, uint8_t index_size, const void* in
 bool derive_fast_draw(Context& ctx) {
     const VertexArray& array = *ctx.vertex.array;
     const Buffer* indices = array.indices.get();
+    if (ctx.api == Api::core && array.name == 0)
+        return ctx.fail(GL_INVALID_OPERATION, "no vertex array is bound");
     if (ctx.share.mapped_buffers.load(std::memory_order_relaxed) != 0) [[unlikely]] {
         if (array.has_locked_buffer())
             return ctx.fail(GL_INVALID_OPERATION, "a vertex buffer is mapped");
@@ -150,16 +162,22 @@ bool derive_fast_draw(Context& ctx) {
             indices = nullptr;
     }
     const bool is_plain = !(array.unfetchable & ctx.shaders.attributes) && !ctx.pipe_state.stream_output &&
-                          ctx.pipe_state.framebuffer.width > 0;
+                          ctx.pipe_state.framebuffer.width > 0 && !ctx.legacy.recorder;
     FastDraw& fast = ctx.fast;
-    fast.array_modes = is_plain ? list_modes | strip_modes : 0;
-    fast.restart = ctx.is_enabled(Capability::primitive_restart);
+    fast.direct_modes = direct_modes(ctx);
+    fast.array_modes = is_plain ? fast.direct_modes : 0;
+    fast.restart = ctx.fixed.enabled.any({Capability::primitive_restart, Capability::restart_at_index});
     fast.indices = indices ? indices->storage.get() : nullptr;
     fast.index_bytes = indices ? indices->size : 0;
-    uint8_t modes = fast.indices ? fast.array_modes : 0;
+    uint16_t modes = fast.indices ? fast.array_modes : 0;
     if (fast.restart && !ctx.caps.list_restart)
         modes &= strip_modes;
-    fast.element_modes = {ctx.caps.byte_indices ? modes : uint8_t{0}, modes, modes};
+    fast.element_modes = {ctx.caps.byte_indices ? modes : uint16_t{0}, modes, modes};
+    for (unsigned shift = 0; fast.restart && !ctx.is_enabled(Capability::primitive_restart) && shift < 3;
+         ++shift) {
+        if (ctx.fixed.restart_index != UINT32_MAX >> (32 - (8 << shift)))
+            fast.element_modes[shift] = 0;
+    }
     return true;
 }
 

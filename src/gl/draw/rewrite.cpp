@@ -12,37 +12,9 @@ namespace tepui::gl {
 
 namespace {
 
-// Elements of a vertex array.
-struct ElementRange {
-    uint64_t first = 0;
-    uint64_t count = 0;
-};
-
-// The part of the range that the attribute has. Reading past a buffer's end is left out.
-aux::VertexSource attribute_source(Context& ctx, const VertexAttribute& attribute,
-                                   const VertexBinding& binding, ElementRange range) {
-    aux::VertexSource source = {attribute.format, nullptr, binding.stride, 0};
-    const uint64_t start = attribute.relative_offset + range.first * binding.stride;
-    if (binding.client_memory) {
-        source.data = binding.client_memory + start;
-        source.count = range.count;
-        return source;
-    }
-    const Buffer* buffer = binding.buffer.get();
-    const size_t bytes = attribute.format.bytes();
-    if (!buffer || !buffer->contains(binding.offset, start + bytes))
-        return source;
-    const size_t offset = binding.offset + start;
-    source.count = binding.stride
-                       ? std::min<uint64_t>(range.count, (buffer->size - offset - bytes) / binding.stride + 1)
-                       : 1;
-    source.data = ctx.pipe.read_buffer(*buffer->storage, offset, (source.count - 1) * binding.stride + bytes);
-    return source;
-}
-
 // Gives the attribute a copy of its elements, in which element `origin` is number zero.
 void stream_attribute(Context& ctx, unsigned index, ElementRange range, uint64_t origin) {
-    const VertexAttribute& attribute = ctx.vertex.array->attributes[index];
+    const VertexAttribute& attribute = ctx.vertex.array->feeding(index);
     const VertexBinding& binding = ctx.vertex.array->bindings[attribute.binding];
     const bool widen = attribute.fetched_as == pipe::Format::none ||
                        attribute.format.bytes() % attribute.format.alignment(ctx.caps.vertex_words) != 0;
@@ -94,15 +66,9 @@ void stream_vertices(Context& ctx, ElementRange vertices, pipe::Draw& draw) {
     else
         draw.first -= static_cast<uint32_t>(origin);
 
-    // The next draw goes back to the array's own input.
-    ctx.dirty |= Dirty::vertex_array;
-    ctx.vertex.sent_serial = 0;
-    ctx.pipe_dirty |= {pipe::Dirty::vertex_layout, pipe::Dirty::vertex_buffers};
-    ctx.pipe_state.vertex_input = &ctx.vertex.rewritten;
-
-    ctx.vertex.rewritten.layout = {.enabled = array.enabled & ctx.shaders.attributes};
+    borrow_vertex_input(ctx).layout.enabled = array.slots & ctx.shaders.attributes;
     for (const unsigned i : SetBits(ctx.vertex.rewritten.layout.enabled)) {
-        const uint32_t divisor = array.bindings[array.attributes[i].binding].divisor;
+        const uint32_t divisor = array.bindings[array.feeding(i).binding].divisor;
         if (!(array.unfetchable >> i & 1))
             keep_attribute(ctx, i, divisor ? 0 : origin);
         else if (divisor)
@@ -112,21 +78,35 @@ void stream_vertices(Context& ctx, ElementRange vertices, pipe::Draw& draw) {
     }
 }
 
-// Fills in the draw's indices. If `must_read`, returns their values too.
-aux::Indices provide_indices(Context& ctx, const DrawRequest& request, bool must_read, pipe::Draw& draw) {
+// Where they are in a buffer, their data is left for the caller to read.
+aux::Indices describe_indices(const Context& ctx, const DrawRequest& request) {
     aux::Indices indices = {static_cast<const std::byte*>(request.indices), request.count, request.index_size,
                             ctx.is_enabled(Capability::primitive_restart)};
-    const bool is_loop = request.mode == GL_LINE_LOOP;
+    const uint32_t all_ones = UINT32_MAX >> (32 - 8 * indices.size);
+    if (!indices.restart && ctx.is_enabled(Capability::restart_at_index)) {
+        indices.restart = ctx.fixed.restart_index <= all_ones;
+        indices.restart_index = ctx.fixed.restart_index < all_ones ? ctx.fixed.restart_index : UINT32_MAX;
+    }
     if (const Buffer* buffer = ctx.vertex.array->indices.get()) {
-        // Indices past the end of the buffer are left out.
         const size_t offset = std::min(reinterpret_cast<uintptr_t>(request.indices), buffer->size);
         indices.count = std::min<size_t>(indices.count, (buffer->size - offset) / indices.size);
+    } else if (!indices.data) {
+        indices.count = 0;
+    }
+    return indices;
+}
+
+// Fills in the draw's indices. If `must_read`, returns their values too.
+aux::Indices provide_indices(Context& ctx, const DrawRequest& request, bool must_read, pipe::Draw& draw) {
+    aux::Indices indices = describe_indices(ctx, request);
+    const bool is_loop = request.mode == GL_LINE_LOOP;
+    if (const Buffer* buffer = ctx.vertex.array->indices.get(); buffer && indices.count > 0) {
+        const auto offset = reinterpret_cast<uintptr_t>(request.indices);
         const bool is_usable = !is_loop && offset % indices.size == 0 &&
                                (indices.size > 1 || ctx.caps.byte_indices) &&
                                (!indices.restart || ctx.caps.list_restart || !aux::is_list(draw.topology));
-        if (indices.count > 0 && (must_read || !is_usable))
-            indices.data =
-                ctx.pipe.read_buffer(*buffer->storage, offset, size_t{indices.count} * indices.size);
+        if (must_read || !is_usable)
+            indices = read_indices(ctx, request);
         if (is_usable) {
             draw.indices = buffer->storage.get();
             draw.index_size = indices.size;
@@ -148,10 +128,71 @@ ElementRange indexed_vertices(const aux::Indices& indices, int32_t base_vertex) 
     return {static_cast<uint64_t>(first), static_cast<uint64_t>(std::max<int64_t>(last - first + 1, 0))};
 }
 
+bool is_direct(const Context& ctx, const DrawRequest& request) {
+    const aux::Indices indices = request.index_size ? describe_indices(ctx, request) : aux::Indices{};
+    return (ctx.fast.direct_modes >> (request.mode == GL_LINE_LOOP ? GL_LINE_STRIP : request.mode) & 1) !=
+               0 &&
+           indices.restart_index == UINT32_MAX && !(indices.restart && request.mode >= GL_LINES_ADJACENCY);
+}
+
+void draw_as_list(Context& ctx, const DrawRequest& request, bool streams_vertices) {
+    aux::PrimitiveList& list = ctx.route.list;
+    const aux::PrimitiveList::Rules rules = list_rules(ctx);
+    const auto mode = static_cast<aux::Mode>(request.mode);
+    list.clear(list_corners(request.mode, rules));
+    if (request.index_size)
+        list.add(mode, read_indices(ctx, request), rules);
+    else
+        list.add(mode, 0, request.count, rules);
+    pipe::Draw draw = {
+        .index_size = sizeof(uint32_t), .instances = request.instances, .base_vertex = request.first_vertex};
+    if (streams_vertices && list.size() != 0) {
+        const ElementRange vertices =
+            indexed_vertices({std::as_bytes(std::span(list.vertices)).data(),
+                              static_cast<uint32_t>(list.vertices.size()), sizeof(uint32_t)},
+                             draw.base_vertex);
+        if (vertices.count == 0)
+            return;
+        stream_vertices(ctx, vertices, draw);
+    }
+    draw_list(ctx, list, draw);
+}
+
 } // namespace
+
+aux::VertexSource attribute_source(Context& ctx, const VertexAttribute& attribute,
+                                   const VertexBinding& binding, ElementRange range) {
+    aux::VertexSource source = {attribute.format, nullptr, binding.stride, 0};
+    const uint64_t start = attribute.relative_offset + range.first * binding.stride;
+    if (binding.client_memory) {
+        source.data = binding.client_memory + start;
+        source.count = range.count;
+        return source;
+    }
+    const Buffer* buffer = binding.buffer.get();
+    const size_t bytes = attribute.format.bytes();
+    if (!buffer || !buffer->contains(binding.offset, start + bytes))
+        return source;
+    const size_t offset = binding.offset + start;
+    source.count = binding.stride
+                       ? std::min<uint64_t>(range.count, (buffer->size - offset - bytes) / binding.stride + 1)
+                       : 1;
+    source.data = ctx.pipe.read_buffer(*buffer->storage, offset, (source.count - 1) * binding.stride + bytes);
+    return source;
+}
+
+aux::Indices read_indices(Context& ctx, const DrawRequest& request) {
+    aux::Indices indices = describe_indices(ctx, request);
+    if (const Buffer* buffer = ctx.vertex.array->indices.get(); buffer && indices.count > 0)
+        indices.data = ctx.pipe.read_buffer(*buffer->storage, reinterpret_cast<uintptr_t>(request.indices),
+                                            size_t{indices.count} * indices.size);
+    return indices;
+}
 
 void rewrite_and_draw(Context& ctx, const DrawRequest& request) {
     const bool streams_vertices = (ctx.vertex.array->unfetchable & ctx.shaders.attributes) != 0;
+    if (!is_direct(ctx, request))
+        return draw_as_list(ctx, request, streams_vertices);
     pipe::Draw draw = {.topology = topology_of(request.mode), .instances = request.instances};
     ElementRange vertices = {static_cast<uint32_t>(request.first_vertex), request.count};
     if (request.index_size) {
@@ -170,7 +211,7 @@ void rewrite_and_draw(Context& ctx, const DrawRequest& request) {
         return;
     if (streams_vertices)
         stream_vertices(ctx, vertices, draw);
-    ctx.pipe.draw(ctx.pipe_state, std::exchange(ctx.pipe_dirty, {}), draw);
+    submit_draw(ctx, draw);
 }
 
 } // namespace tepui::gl

@@ -1,8 +1,10 @@
 // The slow path of a draw, for all that the pipe can't take as it is.
 #pragma once
 
+#include "gallium/auxiliary/index_rewrite.hpp"
 #include "gallium/pipe/context.hpp"
 #include "gl/types.hpp"
+#include "gl/vertex/vertex_array.hpp"
 
 namespace tepui::gl {
 
@@ -15,12 +17,17 @@ struct DrawRequest {
     const void* indices = nullptr; // an offset, if there is an element array buffer
 };
 
-// A line loop becomes a strip.
-constexpr pipe::Topology topology_of(GLenum mode) {
-    return static_cast<pipe::Topology>(mode > GL_LINE_LOOP ? mode - 1 : mode);
-}
-static_assert(topology_of(GL_LINE_LOOP) == pipe::Topology::line_strip &&
-              topology_of(GL_TRIANGLE_FAN) == pipe::Topology::triangle_fan);
+// Elements of a vertex array.
+struct ElementRange {
+    uint64_t first = 0;
+    uint64_t count = 0;
+};
+
+// The part of the range that the attribute has. Reading past a buffer's end is left out.
+aux::VertexSource attribute_source(Context& ctx, const VertexAttribute& attribute,
+                                   const VertexBinding& binding, ElementRange range);
+// Those past the end of their buffer are left out. They last until another buffer is read.
+aux::Indices read_indices(Context& ctx, const DrawRequest& request);
 
 // The request is valid and not empty, and the context's state is derived.
 void rewrite_and_draw(Context& ctx, const DrawRequest& request);

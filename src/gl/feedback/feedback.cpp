@@ -31,7 +31,9 @@ bool reserve_capture(Context& ctx, const DrawRequest& request) {
 }
 
 void derive_feedback(Context& ctx) {
-    ctx.pipe_state.stream_output = is_capturing(ctx) ? ctx.feedback.object->output.get() : nullptr;
+    ctx.pipe_state.stream_output = is_capturing(ctx) && ctx.route.pixels == PixelSource::none
+                                       ? ctx.feedback.object->output.get()
+                                       : nullptr;
 }
 
 void api::GenTransformFeedbacks(Context& ctx, GLsizei n, GLuint* ids) {

@@ -39,6 +39,8 @@ void attach_texture(Context& ctx, const AttachmentSite& site, GLuint name, Textu
         return ctx.error(GL_INVALID_OPERATION, "no such texture, or it has the wrong target");
     if (!check_level(ctx, texture->target, level))
         return;
+    if (texture->target == TextureTarget::cube && layer >= 0 && layer < 6)
+        face += std::exchange(layer, 0);
     if (layer < 0 || layer >= largest_image(ctx, texture->target).depth)
         return ctx.error(GL_INVALID_VALUE, "the layer is out of range");
     site.attach(ctx, {texture, GL_TEXTURE, static_cast<uint8_t>(level), static_cast<uint8_t>(face), layer});
@@ -83,8 +85,9 @@ void api::FramebufferRenderbuffer(Context& ctx, GLenum target, GLenum attachment
 
 void api::FramebufferTexture2D(Context& ctx, GLenum target, GLenum attachment, GLenum textarget,
                                GLuint texture, GLint level) {
-    attach_texture_target(ctx, target, attachment, textarget, flat_targets | TextureTarget::multisample,
-                          texture, level, 0);
+    attach_texture_target(ctx, target, attachment, textarget,
+                          (flat_targets - TextureTarget::d1_array) | TextureTarget::multisample, texture,
+                          level, 0);
 }
 
 void api::FramebufferTexture3D(Context& ctx, GLenum target, GLenum attachment, GLenum textarget,
@@ -95,8 +98,32 @@ void api::FramebufferTexture3D(Context& ctx, GLenum target, GLenum attachment, G
 void api::FramebufferTextureLayer(Context& ctx, GLenum target, GLenum attachment, GLuint texture, GLint level,
                                   GLint layer) {
     if (const auto site = attachment_site(ctx, target, attachment))
-        attach_texture(ctx, *site, texture, volume_targets | TextureTarget::multisample_array, level, 0,
-                       layer);
+        attach_texture(ctx, *site, texture,
+                       volume_targets |
+                           TextureTargets{TextureTarget::multisample_array, TextureTarget::d1_array},
+                       level, 0, layer);
+}
+
+void api::FramebufferTexture1D(Context& ctx, GLenum target, GLenum attachment, GLenum textarget,
+                               GLuint texture, GLint level) {
+    attach_texture_target(ctx, target, attachment, textarget, TextureTarget::d1, texture, level, 0);
+}
+
+void api::FramebufferTexture(Context& ctx, GLenum target, GLenum attachment, GLuint texture, GLint level) {
+    const auto site = attachment_site(ctx, target, attachment);
+    Texture* object = ctx.share.textures.find(texture);
+    if (!site)
+        return;
+    if (texture == 0)
+        return site->attach(ctx, {});
+    if (!object || object->target == TextureTarget::buffer)
+        return ctx.error(object ? GL_INVALID_OPERATION : GL_INVALID_VALUE,
+                         "no such texture, or it is a buffer");
+    if (check_level(ctx, object->target, level))
+        site->attach(ctx, {.object = object,
+                           .type = GL_TEXTURE,
+                           .level = static_cast<uint8_t>(level),
+                           .is_layered = target_info(object->target).pipe != pipe::TextureTarget::d2});
 }
 
 } // namespace tepui::gl

@@ -24,10 +24,17 @@ bool is_color_attachment_token(GLenum token) {
 bool check_color_buffer(Context& ctx, const Framebuffer& framebuffer, GLenum token) {
     if (token == GL_NONE)
         return true;
-    if (token != GL_BACK && !is_color_attachment_token(token))
+    const bool is_desktop_token =
+        ctx.is_desktop() && token >= GL_FRONT_LEFT && token <= GL_AUX3 && ctx.knows(token);
+    if (token != GL_BACK && !is_desktop_token && !is_color_attachment_token(token))
         return ctx.fail(GL_INVALID_ENUM, "not a colour buffer");
-    if (framebuffer.is_default() ? token != GL_BACK
-                                 : token - GL_COLOR_ATTACHMENT0 >= max_color_attachments(ctx))
+    const Drawable* drawable =
+        (&framebuffer == ctx.framebuffer.draw ? ctx.draw_drawable : ctx.read_drawable).get();
+    const bool has_back =
+        !ctx.is_desktop() || !drawable || drawable->config.buffering != DrawableConfig::Buffering::only_front;
+    if (framebuffer.is_default()
+            ? !names_front(token) && !(has_back && (token == GL_BACK || token == GL_BACK_LEFT))
+            : token - GL_COLOR_ATTACHMENT0 >= max_color_attachments(ctx))
         return ctx.fail(GL_INVALID_OPERATION, "the framebuffer has no such buffer");
     return true;
 }
@@ -42,6 +49,13 @@ void init_framebuffers(Context& ctx) {
     ctx.framebuffer.default_read = make_ref<Framebuffer>(0);
     bind_draw_framebuffer(ctx, nullptr);
     bind_read_framebuffer(ctx, nullptr);
+}
+
+void choose_default_buffers(Context& ctx) {
+    if (ctx.is_desktop() && ctx.draw_drawable->config.buffering == DrawableConfig::Buffering::only_front)
+        ctx.framebuffer.default_draw->draw_buffers[0] = ctx.framebuffer.default_read->read_buffer = GL_FRONT;
+    // Each of the two serves only one purpose.
+    ctx.framebuffer.default_read->draw_buffers = {};
 }
 
 unsigned max_color_attachments(const Context& ctx) {
@@ -108,7 +122,7 @@ GLboolean api::IsFramebuffer(Context& ctx, GLuint framebuffer) {
 }
 
 void api::BindFramebuffer(Context& ctx, GLenum target, GLuint framebuffer) {
-    if (!bound_framebuffer(ctx, target))
+    if (!bound_framebuffer(ctx, target) || !ctx.framebuffer.objects.check_bindable(ctx, framebuffer))
         return;
     Framebuffer* object = framebuffer != 0 ? ctx.framebuffer.objects.find_or_create(framebuffer) : nullptr;
     if (target != GL_READ_FRAMEBUFFER)
@@ -123,15 +137,28 @@ void api::DrawBuffers(Context& ctx, GLsizei n, const GLenum* bufs) {
     Framebuffer& framebuffer = *ctx.framebuffer.draw;
     std::array<GLenum16, pipe::max_color_targets> buffers = {};
     for (GLsizei i = 0; i < n; ++i) {
+        if (ctx.is_desktop() && bufs[i] >= GL_FRONT && bufs[i] <= GL_FRONT_AND_BACK &&
+            (bufs[i] != GL_BACK || n != 1))
+            return ctx.error(GL_INVALID_ENUM, "a token names more than one buffer");
         if (!check_color_buffer(ctx, framebuffer, bufs[i]))
             return;
+        if (bufs[i] != GL_NONE && std::ranges::count(buffers, bufs[i]) != 0)
+            return ctx.error(GL_INVALID_OPERATION, "a buffer is named twice");
         buffers[i] = bufs[i];
-        if (is_color_attachment_token(bufs[i]) && buffers[i] != GL_COLOR_ATTACHMENT0 + i)
+        if (!ctx.is_desktop() && is_color_attachment_token(bufs[i]) && buffers[i] != GL_COLOR_ATTACHMENT0 + i)
             return ctx.error(GL_INVALID_OPERATION, "draw buffer n must be GL_NONE or colour attachment n");
     }
-    if (framebuffer.is_default() && n != 1)
+    if (!ctx.is_desktop() && framebuffer.is_default() && n != 1)
         return ctx.error(GL_INVALID_OPERATION, "the default framebuffer has one draw buffer");
     if (std::exchange(framebuffer.draw_buffers, buffers) != buffers)
+        framebuffer.changed(ctx);
+}
+
+void api::DrawBuffer(Context& ctx, GLenum buf) {
+    Framebuffer& framebuffer = *ctx.framebuffer.draw;
+    const std::array<GLenum16, pipe::max_color_targets> buffers = {static_cast<GLenum16>(buf)};
+    if (check_color_buffer(ctx, framebuffer, buf) &&
+        std::exchange(framebuffer.draw_buffers, buffers) != buffers)
         framebuffer.changed(ctx);
 }
 

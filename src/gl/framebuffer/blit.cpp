@@ -20,14 +20,17 @@ bool check_blit_pair(Context& ctx, const BlitPair& pair, GLenum filter) {
     const InternalFormat& to = *pair.to->format.gl;
     const pipe::Surface& a = pair.from->surface;
     const pipe::Surface& b = pair.to->surface;
-    if (a.texture && a.texture == b.texture && a.level == b.level && a.layer == b.layer)
+    if (!ctx.is_desktop() && a.texture && a.texture == b.texture && a.level == b.level && a.layer == b.layer)
         return ctx.fail(GL_INVALID_OPERATION, "the source and the destination are the same image");
     const bool same_channels = from.color_bits() == to.color_bits() &&
                                from.component_type() == to.component_type() &&
                                from.description().srgb == to.description().srgb;
+    const bool same_depths = from.description().depth.bits == to.description().depth.bits ||
+                             !pair.aspects.has(pipe::Aspect::depth);
     if (!pair.aspects.has(pipe::Aspect::color))
-        return &from == &to || ctx.fail(GL_INVALID_OPERATION, "the depth and stencil formats differ");
-    if (pair.from->samples != 0 && !same_channels)
+        return &from == &to || (ctx.is_desktop() && same_depths) ||
+               ctx.fail(GL_INVALID_OPERATION, "the depth and stencil formats differ");
+    if (pair.from->samples != 0 && !same_channels && !ctx.is_desktop())
         return ctx.fail(GL_INVALID_OPERATION, "a resolve can't change the format");
     if ((from.is_integer_color() || to.is_integer_color()) && from.component_type() != to.component_type())
         return ctx.fail(GL_INVALID_OPERATION, "integers can be copied only to integers of the same sign");
@@ -118,9 +121,13 @@ void api::BlitFramebuffer(Context& ctx, GLint srcX0, GLint srcY0, GLint srcX1, G
         return;
     const pipe::Corners from = {srcX0, srcY0, srcX1, srcY1};
     const pipe::Corners to = {dstX0, dstY0, dstX1, dstY1};
-    if (draw->samples != 0)
-        return ctx.error(GL_INVALID_OPERATION, "the draw framebuffer is multisampled");
-    if (read->samples != 0 && from != to)
+    if (draw->samples != 0 && (!ctx.is_desktop() || (read->samples != 0 && read->samples != draw->samples)))
+        return ctx.error(GL_INVALID_OPERATION, "the draw framebuffer is multisampled, and unlike the other");
+    const auto extent = [](const pipe::Corners& corners) {
+        return std::pair(std::abs(int64_t{corners.x1} - corners.x0),
+                         std::abs(int64_t{corners.y1} - corners.y0));
+    };
+    if (read->samples + draw->samples != 0 && (ctx.is_desktop() ? extent(from) != extent(to) : from != to))
         return ctx.error(GL_INVALID_OPERATION, "a resolve needs equal rectangles");
     const BlitPairs pairs = pair_buffers(ctx, *read, *draw, mask);
     for (const BlitPair& pair : pairs) {
@@ -132,8 +139,8 @@ void api::BlitFramebuffer(Context& ctx, GLint srcX0, GLint srcY0, GLint srcX1, G
                              .dst_corners = in_memory(to, *draw),
                              .clip = scissor_area(ctx.fixed, draw->pipe, draw->flipped),
                              .filter = filter == GL_LINEAR ? pipe::Filter::linear : pipe::Filter::nearest};
-    if (srcX0 == srcX1 || blit.src_corners.y0 == blit.src_corners.y1 || blit.clip.width <= 0 ||
-        blit.clip.height <= 0)
+    if (ctx.query.skips_drawing || srcX0 == srcX1 || blit.src_corners.y0 == blit.src_corners.y1 ||
+        blit.clip.width <= 0 || blit.clip.height <= 0)
         return;
     for (const BlitPair& pair : pairs) {
         if (pair.from)

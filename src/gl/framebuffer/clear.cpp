@@ -3,6 +3,7 @@
 
 #include "gl/context.hpp"
 #include "gl/framebuffer/framebuffer.hpp"
+#include "gl/legacy/accumulation.hpp"
 #include "util/bits.hpp"
 
 namespace tepui::gl {
@@ -30,7 +31,10 @@ void add_color_clear(const Context& ctx, pipe::Clear& clear, unsigned index, con
         return;
     const InternalFormat& format = *image->format.gl;
     const uint8_t mask = clear_write_mask(ctx.fixed.blend[index].write_mask, format);
-    if (mask == 0 || values.color_type != (format.is_integer_color() ? format.component_type() : GL_FLOAT))
+    if (mask == 0 ||
+        (ctx.is_desktop()
+             ? (values.color_type == GL_FLOAT) == format.is_integer_color()
+             : values.color_type != (format.is_integer_color() ? format.component_type() : GL_FLOAT)))
         return;
     clear.attachments |= 1U << index;
     clear.color_write_masks[index] = mask;
@@ -41,7 +45,8 @@ void add_color_clear(const Context& ctx, pipe::Clear& clear, unsigned index, con
 }
 
 void clear_attachments(Context& ctx, pipe::AttachmentMask wanted, const ClearValues& values) {
-    if (!ctx.update_framebuffer() || ctx.is_enabled(Capability::rasterizer_discard))
+    if (!ctx.update_framebuffer() || ctx.is_enabled(Capability::rasterizer_discard) ||
+        ctx.query.skips_drawing || ctx.legacy.reporting.mode != GL_RENDER)
         return;
     const pipe::Framebuffer& framebuffer = ctx.pipe_state.framebuffer;
     pipe::Clear clear = {.area = scissor_area(ctx.fixed, framebuffer, ctx.target.flipped),
@@ -54,8 +59,10 @@ void clear_attachments(Context& ctx, pipe::AttachmentMask wanted, const ClearVal
         clear.attachments |= wanted & pipe::depth_attachment;
     if (ctx.target.has_stencil && clear.stencil_write_mask != 0)
         clear.attachments |= wanted & pipe::stencil_attachment;
-    if (clear.attachments != 0 && clear.area.width > 0 && clear.area.height > 0)
-        ctx.pipe.clear(framebuffer, clear);
+    if (clear.attachments == 0 || clear.area.width == 0 || clear.area.height == 0)
+        return;
+    for (unsigned layer = 0; layer < ctx.target.layers; ++layer)
+        ctx.pipe.clear(ctx.target.layers == 1 ? framebuffer : ctx.framebuffer.draw->layer(layer), clear);
 }
 
 void clear_color_buffer(Context& ctx, GLenum buffer, GLint index, GLenum type, const void* color) {
@@ -65,7 +72,9 @@ void clear_color_buffer(Context& ctx, GLenum buffer, GLint index, GLenum type, c
         return ctx.error(GL_INVALID_VALUE, "no such draw buffer");
     ClearValues values = {.color_type = type};
     std::memcpy(values.color.data(), color, sizeof values.color);
-    clear_attachments(ctx, 1U << index, values);
+    const Framebuffer& framebuffer = *ctx.framebuffer.draw;
+    const bool names_both = index == 0 && framebuffer.is_default() && framebuffer.draw_buffers[1] == GL_NONE;
+    clear_attachments(ctx, names_both ? 0b11 : 1U << index, values);
 }
 
 void clear_depth_stencil(Context& ctx, GLint index, pipe::AttachmentMask wanted, const ClearValues& values) {
@@ -80,6 +89,11 @@ std::optional<pipe::AttachmentMask> invalidated_points(Context& ctx, const Frame
         return attachment_points(ctx, token);
     switch (token) {
     case GL_COLOR: return 1;
+    case GL_BACK_LEFT:
+    case GL_FRONT_LEFT:
+    case GL_ACCUM:
+        return ctx.is_desktop() ? std::optional(0U)
+                                : ctx.fail(GL_INVALID_ENUM, "not a buffer of the default framebuffer");
     case GL_DEPTH: return pipe::depth_attachment;
     case GL_STENCIL: return pipe::stencil_attachment;
     default: return ctx.fail(GL_INVALID_ENUM, "not a buffer of the default framebuffer");
@@ -95,7 +109,7 @@ void invalidate_area(Context& ctx, Framebuffer& framebuffer, pipe::AttachmentMas
     pipe::AttachmentMask covered = 0;
     for (const unsigned point : SetBits(points)) {
         const AttachedImage& image = resolved.images[point];
-        if (image.surface.texture && (point >= depth_point || resolved.pipe.colors[point]) &&
+        if (image.surface.texture && (point >= depth_point || framebuffer.draw_image(point) == &image) &&
             area.x + area.width >= image.size.width && area.y + area.height >= image.size.height)
             covered |= 1U << point;
     }
@@ -106,13 +120,17 @@ void invalidate_area(Context& ctx, Framebuffer& framebuffer, pipe::AttachmentMas
 } // namespace
 
 void api::Clear(Context& ctx, GLbitfield mask) {
-    if (mask & ~(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT))
+    if (mask & ~(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT |
+                 (ctx.is_compatibility() ? GL_ACCUM_BUFFER_BIT : 0)))
         return ctx.error(GL_INVALID_VALUE, "the mask has an unknown bit");
+    if (mask & GL_ACCUM_BUFFER_BIT)
+        clear_accumulation(ctx);
     const pipe::AttachmentMask wanted = (mask & GL_COLOR_BUFFER_BIT ? pipe::color_attachments : 0) |
                                         (mask & GL_DEPTH_BUFFER_BIT ? pipe::depth_attachment : 0) |
                                         (mask & GL_STENCIL_BUFFER_BIT ? pipe::stencil_attachment : 0);
     clear_attachments(ctx, wanted,
                       {.color = std::bit_cast<pipe::ColorBits>(ctx.fixed.clear_color),
+                       .color_type = ctx.fixed.clear_color_type,
                        .depth = ctx.fixed.clear_depth,
                        .stencil = ctx.fixed.clear_stencil});
 }

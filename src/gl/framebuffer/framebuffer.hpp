@@ -15,6 +15,13 @@ inline constexpr unsigned depth_point = pipe::max_color_targets;
 inline constexpr unsigned stencil_point = depth_point + 1;
 inline constexpr unsigned attachment_point_count = stencil_point + 1;
 
+// A drawable's back buffer, or its only one, is at point 0.
+inline constexpr unsigned front_point = 1;
+
+constexpr bool names_front(GLenum buffer) {
+    return buffer == GL_FRONT || buffer == GL_FRONT_LEFT || buffer == GL_LEFT || buffer == GL_FRONT_AND_BACK;
+}
+
 // What the program attached.
 struct Attachment {
     Ref<Object> object; // a texture or a renderbuffer
@@ -22,6 +29,7 @@ struct Attachment {
     uint8_t level = 0;
     uint8_t face = 0;
     GLint layer = 0;
+    bool is_layered = false;
     bool operator==(const Attachment&) const = default;
 };
 
@@ -37,6 +45,7 @@ public:
         GLint width = 0;
         GLint height = 0;
         GLint samples = 0;
+        GLint layers = 0;
         GLint fixed_sample_locations = 0;
     };
 
@@ -44,8 +53,10 @@ public:
         GLenum16 status = GL_NONE;
         uint8_t samples = 0; // zero unless multisampled
         bool flipped = false;
+        bool converts_srgb = false;
+        uint16_t layers = 1;
         std::array<AttachedImage, attachment_point_count> images;
-        pipe::Framebuffer pipe; // of the draw buffers, if complete
+        pipe::Framebuffer pipe; // of the draw buffers, if complete; only layer 0 without Caps::geometry
     };
 
     explicit Framebuffer(GLuint name);
@@ -61,7 +72,9 @@ public:
 
     // As of the last `describe` or `prepare`. Null if the buffer is GL_NONE or has nothing attached.
     const AttachedImage* read_image() const { return selected_image(read_buffer); }
-    const AttachedImage* draw_image(unsigned index) const { return selected_image(draw_buffers[index]); }
+    const AttachedImage* draw_image(unsigned index) const;
+    // The views of one layer.
+    pipe::Framebuffer layer(unsigned index) const { return views(index, 1); }
 
     std::array<Attachment, attachment_point_count> attachments;
     std::array<GLenum16, pipe::max_color_targets> draw_buffers = {};
@@ -74,9 +87,13 @@ private:
     void describe_drawable(Context& ctx);
     void resolve_attachments(Context& ctx);
     GLenum completeness(const Context& ctx) const;
-    void make_views(ImageSize size);
+    GLenum layer_completeness() const;
+    bool uses_front() const;
+    pipe::Framebuffer views(unsigned first_layer, unsigned layers) const;
+    void make_views(const Context& ctx, ImageSize size);
 
     Resolved resolved_;
+    bool has_two_buffers_ = false;           // its drawable
     std::optional<uint64_t> resolved_epoch_; // of the share group's textures
 };
 

@@ -3,6 +3,7 @@
 #include "gl/framebuffer/framebuffer.hpp"
 #include "gl/framebuffer/renderbuffer.hpp"
 #include "gl/hooks.hpp"
+#include "gl/legacy/accumulation.hpp"
 #include "gl/pixel/read_pixels.hpp"
 #include "gl/texture/texture.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 std::optional<pipe::AttachmentMask> default_attachment_points(Context& ctx, GLenum token) {
     if (!ctx.has(Feature::es_3_0))
         return ctx.fail(GL_INVALID_OPERATION, "the default framebuffer is bound");
-    switch (token) {
+    switch (ctx.is_desktop() && (token == GL_FRONT_LEFT || token == GL_BACK_LEFT) ? GL_BACK : token) {
     case GL_BACK: return 1;
     case GL_DEPTH: return pipe::depth_attachment;
     case GL_STENCIL: return pipe::stencil_attachment;
@@ -27,6 +28,7 @@ bool get_attachment_value(const Attachment& attachment, const AttachedImage& ima
     case GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME: return attachment.object && out.name(attachment.object.get());
     case GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL: return is_texture && out(attachment.level);
     case GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER: return is_texture && out(attachment.layer);
+    case GL_FRAMEBUFFER_ATTACHMENT_LAYERED: return is_texture && out(attachment.is_layered);
     case GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE: {
         const bool is_cube =
             is_texture && static_cast<const Texture&>(*attachment.object).target == TextureTarget::cube;
@@ -67,6 +69,11 @@ std::optional<DefaultParameter> default_parameter(Context& ctx, GLenum target, G
     switch (pname) {
     case GL_FRAMEBUFFER_DEFAULT_WIDTH: parameter.value = &defaults.width; break;
     case GL_FRAMEBUFFER_DEFAULT_HEIGHT: parameter.value = &defaults.height; break;
+    case GL_FRAMEBUFFER_DEFAULT_LAYERS:
+        if (!ctx.is_desktop())
+            return ctx.fail(GL_INVALID_ENUM, "invalid parameter");
+        parameter = {&defaults.layers, ctx.caps.max_array_layers};
+        break;
     case GL_FRAMEBUFFER_DEFAULT_SAMPLES:
         parameter = {&defaults.samples, max_empty_framebuffer_samples(ctx)};
         break;
@@ -92,6 +99,9 @@ bool get_read_format(Context& ctx, GLenum pname, StateWriter& out) {
 // `channel` counts red, green, blue, alpha, depth and stencil.
 unsigned draw_framebuffer_bits(Context& ctx, unsigned channel) {
     const auto& images = ctx.framebuffer.draw->describe(ctx).images;
+    if (const AttachedImage* color = ctx.framebuffer.draw->draw_image(0);
+        color && channel < 4 && ctx.is_desktop())
+        return color->channel_bits()[channel];
     return images[channel < 4 ? 0 : depth_point + channel - 4].channel_bits()[channel];
 }
 
@@ -103,7 +113,28 @@ bool get_framebuffer_state(Context& ctx, GLenum pname, StateWriter& out) {
         return out(state.draw->draw_buffers[index]);
     if (pname >= GL_RED_BITS && pname <= GL_STENCIL_BITS)
         return out(draw_framebuffer_bits(ctx, pname - GL_RED_BITS));
+    const DrawableConfig window =
+        state.draw->is_default() && ctx.draw_drawable ? ctx.draw_drawable->config : DrawableConfig();
+    if (pname >= GL_ACCUM_RED_BITS && pname <= GL_ACCUM_ALPHA_BITS)
+        return out(window.has_accumulation ? accumulation_bits : 0);
+    const auto any_color_is = [&](auto predicate) {
+        const auto colors = std::span(state.draw->describe(ctx).images).first(pipe::max_color_targets);
+        return out(std::ranges::any_of(colors, [&](const AttachedImage& image) {
+            return image.is_defined() && predicate(*image.format.gl);
+        }));
+    };
     switch (pname) {
+    case GL_DRAW_BUFFER: return out(state.draw->draw_buffers[0]);
+    case GL_STEREO: return out(false);
+    case GL_DOUBLEBUFFER:
+        return out(state.draw->is_default() && window.buffering != DrawableConfig::Buffering::only_front);
+    case GL_MAX_FRAMEBUFFER_LAYERS: return out(ctx.caps.max_array_layers);
+    case GL_FRAMEBUFFER_SRGB_CAPABLE_EXT:
+        return any_color_is([](const InternalFormat& format) { return format.description().srgb; });
+    case GL_RGBA_FLOAT_MODE_ARB:
+        return any_color_is([](const InternalFormat& format) { return format.description().is_float(); });
+    case GL_RGBA_INTEGER_MODE_EXT:
+        return any_color_is([](const InternalFormat& format) { return format.is_integer_color(); });
     case GL_DRAW_FRAMEBUFFER_BINDING: return out.name(state.draw);
     case GL_READ_FRAMEBUFFER_BINDING: return out.name(state.read);
     case GL_RENDERBUFFER_BINDING: return out.name(state.renderbuffer.get());

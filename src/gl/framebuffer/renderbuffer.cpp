@@ -29,7 +29,8 @@ bool get_renderbuffer_value(const ImageDescription& image, GLenum pname, StateWr
 void Renderbuffer::replace(Context& ctx, Image replacement) {
     const std::lock_guard lock(ctx.share.mutex);
     image = std::move(replacement);
-    image.internal_format = image.format.gl->sized;
+    if (!ctx.is_desktop() || image.internal_format == GL_NONE)
+        image.internal_format = image.format.gl->sized;
     ctx.share.changed(Shared::textures);
 }
 
@@ -60,8 +61,9 @@ GLboolean api::IsRenderbuffer(Context& ctx, GLuint renderbuffer) {
 void api::BindRenderbuffer(Context& ctx, GLenum target, GLuint renderbuffer) {
     if (target != GL_RENDERBUFFER)
         return ctx.error(GL_INVALID_ENUM, "the target must be GL_RENDERBUFFER");
-    ctx.framebuffer.renderbuffer =
-        renderbuffer != 0 ? ctx.share.renderbuffers.find_or_create(renderbuffer) : nullptr;
+    if (ctx.share.renderbuffers.check_bindable(ctx, renderbuffer))
+        ctx.framebuffer.renderbuffer =
+            renderbuffer != 0 ? ctx.share.renderbuffers.find_or_create(renderbuffer) : nullptr;
 }
 
 void api::RenderbufferStorage(Context& ctx, GLenum target, GLenum internalformat, GLsizei width,
@@ -85,7 +87,7 @@ void api::RenderbufferStorageMultisample(Context& ctx, GLenum target, GLsizei sa
     const auto count = round_up_samples(ctx, *format, samples);
     if (!count)
         return;
-    Image image = {{*format, GL_NONE, size, *count}};
+    Image image = {{*format, static_cast<GLenum16>(internalformat), size, *count}};
     if (!size.is_empty())
         image.texture = ctx.screen.create_texture(image.storage(pipe::TextureTarget::d2));
     renderbuffer->replace(ctx, std::move(image));

@@ -2,72 +2,11 @@
 #include "gl/pixel/client_pixels.hpp"
 
 #include "gl/context.hpp"
+#include "gl/pixel/transfer.hpp"
 #include "util/bits.hpp"
 
 namespace tepui::gl {
 namespace {
-
-struct PixelTypeInfo {
-    GLenum16 type;
-    uint8_t bytes;           // of one datum
-    format::Numeric numeric; // unless the format is an integer one
-    pipe::Format packed = pipe::Format::none;
-};
-
-const PixelTypeInfo* find_pixel_type(GLenum type) {
-    using enum pipe::Format;
-    using enum format::Numeric;
-    static constexpr PixelTypeInfo types[] = {
-        {GL_UNSIGNED_BYTE, 1, unorm},
-        {GL_BYTE, 1, snorm},
-        {GL_UNSIGNED_SHORT, 2, unorm},
-        {GL_SHORT, 2, snorm},
-        {GL_UNSIGNED_INT, 4, unorm},
-        {GL_INT, 4, snorm},
-        {GL_HALF_FLOAT, 2, sfloat},
-        {GL_HALF_FLOAT_OES, 2, sfloat},
-        {GL_FLOAT, 4, sfloat},
-        {GL_UNSIGNED_SHORT_5_6_5, 2, unorm, r5g6b5_unorm_pack16},
-        {GL_UNSIGNED_SHORT_4_4_4_4, 2, unorm, r4g4b4a4_unorm_pack16},
-        {GL_UNSIGNED_SHORT_5_5_5_1, 2, unorm, r5g5b5a1_unorm_pack16},
-        {GL_UNSIGNED_SHORT_4_4_4_4_REV_EXT, 2, unorm, a4r4g4b4_unorm_pack16}, // only ever with GL_BGRA
-        {GL_UNSIGNED_SHORT_1_5_5_5_REV_EXT, 2, unorm, a1r5g5b5_unorm_pack16}, // likewise
-        {GL_UNSIGNED_INT_2_10_10_10_REV, 4, unorm, a2b10g10r10_unorm_pack32},
-        {GL_UNSIGNED_INT_10F_11F_11F_REV, 4, ufloat, b10g11r11_ufloat_pack32},
-        {GL_UNSIGNED_INT_5_9_9_9_REV, 4, ufloat, e5b9g9r9_ufloat_pack32},
-        {GL_UNSIGNED_INT_24_8, 4, unorm, d24_unorm_s8_uint_pack32},
-        {GL_FLOAT_32_UNSIGNED_INT_24_8_REV, 4, sfloat, d32_sfloat_s8_uint},
-    };
-    const auto* found = std::find_if(std::begin(types), std::end(types),
-                                     [&](const PixelTypeInfo& info) { return info.type == type; });
-    return found == std::end(types) ? nullptr : found;
-}
-
-// An internal format whose pixels come in this format, and so have its channels.
-const InternalFormat* pixel_format_example(GLenum format) {
-    for (const InternalFormat& row : internal_formats()) {
-        if (row.client_format == format || (row.unsized == format && format != GL_NONE))
-            return &row;
-    }
-    return nullptr;
-}
-
-pipe::Format memory_format(PixelType pixel_type) {
-    using enum pipe::Format;
-    const PixelTypeInfo& type = *find_pixel_type(pixel_type.type);
-    const InternalFormat& example = *pixel_format_example(pixel_type.format);
-    const format::Description& channels = example.description();
-    if (type.packed != none)
-        return channels.is_integer() ? a2b10g10r10_uint_pack32 : type.packed;
-    if (channels.has_depth())
-        return type.bytes == 2 ? d16_unorm : type.type == GL_FLOAT ? d32_sfloat : d32_unorm;
-    if (channels.has_stencil() || pixel_type.format == GL_BGRA_EXT)
-        return example.layout;
-    format::Numeric numeric = type.numeric;
-    if (channels.is_integer())
-        numeric = numeric == format::Numeric::snorm ? format::Numeric::sint : format::Numeric::uint;
-    return format::array_format(channels.channel_count(), 8 * type.bytes, numeric);
-}
 
 // `base + count * stride`, which sticks at a size that nothing has.
 uint64_t advance_saturating(uint64_t base, uint64_t count, uint64_t stride) {
@@ -78,36 +17,39 @@ uint64_t advance_saturating(uint64_t base, uint64_t count, uint64_t stride) {
 }
 
 struct PixelSpan {
-    pipe::Format format;
+    PixelLayout layout;
     uint64_t row_stride;
     uint64_t layer_stride;
     uint64_t begin; // both count from the program's pointer
     uint64_t end;
 };
 
-PixelSpan pixel_span(pipe::Format format, ImageSize size, const PixelStore& store) {
-    const format::Description& description = format::describe(format);
+PixelSpan pixel_span(const PixelLayout& layout, ImageSize size, const PixelStore& store,
+                     bool is_volume = true) {
+    const format::Description& description = layout.bits;
     const auto row_bytes = [&](uint64_t width) {
         return div_round_up(width, description.block_width) * description.block_bytes;
     };
-    PixelSpan span = {format};
+    PixelSpan span = {layout};
     span.row_stride =
         align_up(row_bytes(store.row_length != 0 ? store.row_length : size.width), store.alignment);
     span.layer_stride = advance_saturating(
-        0, description.block_rows(store.image_height != 0 ? store.image_height : size.height),
+        0, description.block_rows(is_volume && store.image_height != 0 ? store.image_height : size.height),
         span.row_stride);
     if (size.is_empty())
         return span;
-    span.begin = advance_saturating(row_bytes(store.skip_pixels), store.skip_rows, span.row_stride);
-    span.begin = advance_saturating(span.begin, store.skip_images, span.layer_stride);
+    const GLint odd_pixels = store.skip_pixels % description.block_width;
+    span.begin =
+        advance_saturating(row_bytes(store.skip_pixels - odd_pixels), store.skip_rows, span.row_stride);
+    span.begin = advance_saturating(span.begin, is_volume ? store.skip_images : 0, span.layer_stride);
     span.end = advance_saturating(span.begin, size.depth - 1, span.layer_stride);
     span.end = advance_saturating(span.end, description.block_rows(size.height) - 1, span.row_stride);
-    span.end = advance_saturating(span.end, 1, row_bytes(size.width));
+    span.end = advance_saturating(span.end, 1, row_bytes(uint64_t{1} * size.width + odd_pixels));
     return span;
 }
 
 ClientPixels pixels_at(const PixelSpan& span, pipe::Buffer* buffer, uintptr_t address) {
-    return {.format = span.format,
+    return {.layout = span.layout,
             .buffer = buffer,
             .address = static_cast<uintptr_t>(address + span.begin),
             .row_stride = static_cast<size_t>(span.row_stride),
@@ -116,7 +58,7 @@ ClientPixels pixels_at(const PixelSpan& span, pipe::Buffer* buffer, uintptr_t ad
 }
 
 std::optional<ClientPixels> locate_pixels(Context& ctx, const PixelSpan& span, const Buffer* buffer,
-                                          const void* data, size_t datum_bytes, size_t capacity) {
+                                          const void* data, size_t capacity) {
     const auto address = std::bit_cast<uintptr_t>(data);
     if (!buffer) {
         if (span.end > std::min<size_t>(capacity, PTRDIFF_MAX))
@@ -125,7 +67,7 @@ std::optional<ClientPixels> locate_pixels(Context& ctx, const PixelSpan& span, c
     }
     if (buffer->is_locked())
         return ctx.fail(GL_INVALID_OPERATION, "the pixel buffer is mapped");
-    if (address % datum_bytes != 0)
+    if (address % span.layout.datum_bytes != 0)
         return ctx.fail(GL_INVALID_OPERATION, "the offset isn't a multiple of the type's size");
     if (span.end != 0 && advance_saturating(address, 1, span.end) > buffer->size)
         return ctx.fail(GL_INVALID_OPERATION, "the pixels reach past the end of the pixel buffer");
@@ -134,43 +76,85 @@ std::optional<ClientPixels> locate_pixels(Context& ctx, const PixelSpan& span, c
 
 constexpr PixelStore tight_store = {.alignment = 1};
 
+PixelSpan tight_span(pipe::Format format, ImageSize size) {
+    return pixel_span({.bits = describe(format), .plain = format}, size, tight_store);
+}
+
+std::optional<ClientPixels> stored_pixels(Context& ctx, PixelType pixel_type, ImageSize size, bool is_volume,
+                                          const PixelStore& store, const Buffer* buffer, const void* data,
+                                          size_t capacity) {
+    const std::optional<PixelLayout> layout = layout_of(pixel_type);
+    if (!layout) {
+        ctx.fail(GL_INVALID_OPERATION, "the format and the type don't go together");
+        return std::nullopt;
+    }
+    auto pixels = locate_pixels(ctx, pixel_span(*layout, size, store, is_volume), buffer, data, capacity);
+    if (pixels) {
+        pixels->type = pixel_type;
+        pixels->first_bit = store.skip_pixels % pixels->layout.bits.block_width;
+        pixels->lsb_first = store.lsb_first != 0;
+        pixels->swaps_bytes = store.swaps_bytes != 0 && pixels->layout.datum_bytes > 1;
+        pixels->transfers = changes_pixels(ctx, pixel_type.format);
+    }
+    return pixels;
+}
+
 } // namespace
 
-bool check_pixel_type(Context& ctx, PixelType pixel_type) {
-    if (!ctx.knows(pixel_type.format) || !pixel_format_example(pixel_type.format))
-        return ctx.fail(GL_INVALID_ENUM, "invalid pixel format");
-    if (!ctx.knows(pixel_type.type) || !find_pixel_type(pixel_type.type))
-        return ctx.fail(GL_INVALID_ENUM, "invalid pixel type");
-    return true;
+ClientPixels ClientPixels::from(GLint x, GLint y, GLint z) const {
+    ClientPixels rest = *this;
+    const size_t across = static_cast<size_t>(x) + first_bit;
+    const size_t skipped =
+        z * layer_stride + y * row_stride + across / layout.bits.block_width * layout.bits.block_bytes;
+    rest.first_bit = across % layout.bits.block_width;
+    rest.address += skipped;
+    rest.bytes -= std::min(skipped, bytes);
+    return rest;
 }
 
 ClientPixels tight_pixels(pipe::Format format, ImageSize size, const void* data) {
-    return pixels_at(pixel_span(format, size, tight_store), nullptr, std::bit_cast<uintptr_t>(data));
+    return pixels_at(tight_span(format, size), nullptr, std::bit_cast<uintptr_t>(data));
+}
+
+ClientPixels tight_pixels(PixelType pixel_type, ImageSize size, const void* data) {
+    ClientPixels pixels = pixels_at(pixel_span(*layout_of(pixel_type), size, tight_store), nullptr,
+                                    std::bit_cast<uintptr_t>(data));
+    pixels.type = pixel_type;
+    return pixels;
+}
+
+uint64_t unpacked_bytes(const Context& ctx, PixelType pixel_type, ImageSize size, bool is_volume) {
+    const std::optional<PixelLayout> layout = layout_of(pixel_type);
+    return layout && !size.is_negative() ? pixel_span(*layout, size, ctx.pixel.unpack, is_volume).end : 0;
 }
 
 std::optional<ClientPixels> unpack_source(Context& ctx, PixelType pixel_type, ImageSize size, bool is_volume,
                                           const void* data) {
-    PixelStore store = ctx.pixel.unpack;
-    if (!is_volume)
-        store.image_height = store.skip_images = 0;
-    return locate_pixels(ctx, pixel_span(memory_format(pixel_type), size, store),
-                         ctx.buffers.pixel_unpack.get(), data, find_pixel_type(pixel_type.type)->bytes,
-                         SIZE_MAX);
+    return stored_pixels(ctx, pixel_type, size, is_volume, ctx.pixel.unpack, ctx.buffers.pixel_unpack.get(),
+                         data, SIZE_MAX);
+}
+
+std::optional<ClientPixels> pack_destination(Context& ctx, PixelType pixel_type, ImageSize size,
+                                             bool is_volume, size_t capacity, void* data) {
+    return stored_pixels(ctx, pixel_type, size, is_volume, ctx.pixel.pack, ctx.buffers.pixel_pack.get(), data,
+                         capacity);
+}
+
+std::optional<ClientPixels> plain_source(Context& ctx, pipe::Format format, ImageSize size,
+                                         const void* data) {
+    return locate_pixels(ctx, tight_span(format, size), ctx.buffers.pixel_unpack.get(), data, SIZE_MAX);
+}
+
+std::optional<ClientPixels> plain_destination(Context& ctx, pipe::Format format, ImageSize size,
+                                              size_t capacity, void* data) {
+    return locate_pixels(ctx, tight_span(format, size), ctx.buffers.pixel_pack.get(), data, capacity);
 }
 
 std::optional<ClientPixels> compressed_source(Context& ctx, pipe::Format format, ImageSize size,
                                               GLsizei bytes, const void* data) {
-    const PixelSpan span = pixel_span(format, size, tight_store);
-    if (bytes < 0 || span.end != static_cast<uint64_t>(bytes))
+    if (bytes < 0 || tight_span(format, size).end != static_cast<uint64_t>(bytes))
         return ctx.fail(GL_INVALID_VALUE, "imageSize doesn't match the format and the dimensions");
-    return locate_pixels(ctx, span, ctx.buffers.pixel_unpack.get(), data, 1, SIZE_MAX);
-}
-
-std::optional<ClientPixels> pack_destination(Context& ctx, PixelType pixel_type, ImageSize size,
-                                             size_t capacity, void* data) {
-    return locate_pixels(ctx, pixel_span(memory_format(pixel_type), size, ctx.pixel.pack),
-                         ctx.buffers.pixel_pack.get(), data, find_pixel_type(pixel_type.type)->bytes,
-                         capacity);
+    return plain_source(ctx, format, size, data);
 }
 
 } // namespace tepui::gl

@@ -9,6 +9,9 @@ namespace tepui::gl {
 namespace {
 
 bool can_read_as(const Context& ctx, const InternalFormat& format, PixelType wanted) {
+    if (ctx.is_desktop())
+        return wanted.format != GL_COLOR_INDEX &&
+               is_integer_format(wanted.format) == format.is_integer_color();
     if (wanted == preferred_read_type(ctx, format))
         return true;
     switch (format.component_type()) {
@@ -29,17 +32,25 @@ void read_pixels(Context& ctx, const pipe::Rect& area, PixelType pixel_type, siz
     const ImageSize size = {area.width, area.height};
     if (size.is_negative())
         return ctx.error(GL_INVALID_VALUE, "the size is negative");
-    const std::optional<ReadSource> source = read_source(ctx, area);
+    const std::optional<ReadSource> source =
+        read_source(ctx, area, ctx.is_desktop() ? pixel_type.format : GL_RGBA);
     if (!source || !check_pixel_type(ctx, pixel_type))
         return;
     if (!can_read_as(ctx, *source->image.format.gl, pixel_type))
         return ctx.error(GL_INVALID_OPERATION, "the read buffer can't be read in this format and type");
-    std::optional<ClientPixels> pixels = pack_destination(ctx, pixel_type, size, capacity, data);
+    std::optional<ClientPixels> pixels = pack_destination(ctx, pixel_type, size, false, capacity, data);
     if (!pixels || size_of(source->box).is_empty())
         return;
-    pixels->address += source->skipped_y * pixels->row_stride +
-                       format::describe(pixels->format).row_bytes(source->skipped_x);
-    read_image(ctx, source->image, source->box, source->flipped, *pixels);
+    const InternalFormat& format = *source->image.format.gl;
+    const bool is_unorm = format.component_type() == GL_UNSIGNED_NORMALIZED,
+               is_fixed = is_unorm || format.component_type() == GL_SIGNED_NORMALIZED;
+    const GLenum clamp = ctx.fixed.clamp_read_color;
+    pixels->sums_luminance = true;
+    pixels->clamps = ctx.is_desktop() && format.description().is_color() && !format.is_integer_color() &&
+                     (clamp == GL_TRUE || (clamp == GL_FIXED_ONLY && is_fixed)) &&
+                     (!is_unorm || pixels->transfers || pixels->layout.channels[0] == 'l');
+    read_image(ctx, source->image, source->box, source->flipped,
+               pixels->from(source->skipped_x, source->skipped_y));
 }
 
 } // namespace

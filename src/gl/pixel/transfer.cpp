@@ -20,7 +20,7 @@ Layers layers_of(pipe::Format format, const pipe::Pixels& pixels) {
 }
 
 Layers layers_of(const ClientPixels& pixels, const std::byte* data) {
-    return {pixels.format, const_cast<std::byte*>(data), pixels.row_stride, pixels.layer_stride};
+    return {pixels.layout.plain, const_cast<std::byte*>(data), pixels.row_stride, pixels.layer_stride};
 }
 
 void convert_layers(const Layers& to, const Layers& from, ImageSize size, bool bottom_up = false,
@@ -42,7 +42,7 @@ std::optional<pipe::BufferPixels> as_buffer_pixels(const ClientPixels& pixels, p
                                                    ImageSize size) {
     const format::Description& description = format::describe(stored);
     const bool same_bits =
-        format::to_linear(pixels.format) == format::to_linear(stored) && description.is_color();
+        format::to_linear(pixels.layout.plain) == format::to_linear(stored) && description.is_color();
     if (!pixels.buffer || !same_bits || pixels.address % 4 != 0 ||
         pixels.address % description.block_bytes != 0)
         return std::nullopt;
@@ -67,17 +67,11 @@ void keep_blocks(Image& image, const pipe::Box& box, const Layers& source) {
     convert_layers(kept_blocks(image, box), source, size_of(box));
 }
 
-} // namespace
-
-void write_image(Context& ctx, Image& image, const pipe::Box& box, const ClientPixels& source) {
-    if (source.bytes == 0)
-        return;
+void write_plainly(Context& ctx, Image& image, const pipe::Box& box, const ClientPixels& source) {
     if (const auto direct = as_buffer_pixels(source, image.format.stored, size_of(box)))
         return ctx.pipe.copy_to_texture(image.region(box), *direct);
 
-    Layers from =
-        layers_of(source, source.buffer ? ctx.pipe.read_buffer(*source.buffer, source.address, source.bytes)
-                                        : std::bit_cast<const std::byte*>(source.address));
+    Layers from = layers_of(source, bytes_of(ctx, source));
     if (image.is_decoded()) {
         keep_blocks(image, box, from);
         from = kept_blocks(image, box);
@@ -93,10 +87,9 @@ void write_image(Context& ctx, Image& image, const pipe::Box& box, const ClientP
     }
 }
 
-void read_image(Context& ctx, const Image& image, const pipe::Box& box, bool bottom_up,
-                const ClientPixels& destination) {
-    if (destination.bytes == 0 || (image.is_decoded() && image.blocks.empty()))
-        return;
+// One layer of colours.
+void read_plainly(Context& ctx, const Image& image, const pipe::Box& box, bool bottom_up,
+                  const ClientPixels& destination) {
     const bool padded = image.format.has_padding_alpha();
     const auto direct = as_buffer_pixels(destination, image.format.stored, size_of(box));
     if (direct && !bottom_up && !padded)
@@ -112,13 +105,110 @@ void read_image(Context& ctx, const Image& image, const pipe::Box& box, bool bot
         return;
     }
     // Only the pixels themselves may be written, so rows with gaps between them go one by one.
-    const size_t row_bytes = format::describe(destination.format).row_bytes(box.width);
-    std::vector<std::byte> rows(row_bytes * box.height);
-    convert_layers({destination.format, rows.data(), row_bytes, 0}, from, size_of(box), bottom_up, alpha);
+    const size_t row_bytes = format::describe(destination.layout.plain).row_bytes(box.width);
+    std::vector<std::byte> rows(row_bytes * destination.layout.bits.block_rows(box.height));
+    convert_layers({destination.layout.plain, rows.data(), row_bytes, 0}, from, size_of(box), bottom_up,
+                   alpha);
     const size_t run = destination.row_stride == row_bytes ? rows.size() : row_bytes;
     for (size_t i = 0; i * run < rows.size(); ++i)
         ctx.pipe.write_buffer(*destination.buffer, destination.address + i * destination.row_stride, run,
                               &rows[i * run]);
+}
+
+void read_depths(Context& ctx, const Image& image, const pipe::Box& box, std::span<DepthAndStencil> texels) {
+    for (const pipe::Aspect aspect : {pipe::Aspect::depth, pipe::Aspect::stencil}) {
+        if (!pipe::aspects_of(image.format.gl->layout).has(aspect))
+            continue;
+        const format::Description& stored = describe(pipe::transfer_format(image.format.stored, aspect));
+        const pipe::Pixels pixels = ctx.pipe.download(image.region(box, aspect));
+        for (size_t i = 0; i < texels.size(); ++i) {
+            const format::Texel texel = format::unpack(
+                stored, pixels.data + i / box.width * pixels.row_stride + i % box.width * stored.block_bytes);
+            if (aspect == pipe::Aspect::depth)
+                texels[i].depth = static_cast<float>(texel[0]);
+            else
+                texels[i].stencil = static_cast<uint32_t>(texel[1]);
+        }
+    }
+}
+
+// The image's channels in the order of its layout, each as wide as can be.
+PixelType widest_type(const InternalFormat& format) {
+    PixelType type = lossless_type(format);
+    const bool is_integer = format.is_integer_color();
+    if (format.client_format == GL_ALPHA)
+        type.format = is_integer ? GL_ALPHA_INTEGER : GL_ALPHA;
+    else if (format.is_legacy() && format.description().has_alpha())
+        type.format = red_alpha_in_vector;
+    else if (format.client_format == GL_LUMINANCE_ALPHA)
+        type.format = is_integer ? red_alpha_integer : red_alpha;
+    else if (format.client_format == GL_LUMINANCE || format.client_format == GL_INTENSITY)
+        type.format = is_integer ? GL_RED_INTEGER : GL_RED;
+    return type;
+}
+
+// Whether each channel of the pixels means what the same one of the image's layout does.
+bool are_plain(const ClientPixels& pixels, const InternalFormat& format, bool is_written) {
+    const std::string_view channels = pixels.layout.channels;
+    if (channels.empty())
+        return true;
+    if (pixels.layout.plain == pipe::Format::none || pixels.transfers || pixels.swaps_bytes || pixels.clamps)
+        return false;
+    if (!format.description().is_color())
+        return is_written;
+    const bool are_legacy = channels[0] == 'l' || channels == "a";
+    if (!format.is_legacy())
+        return !are_legacy;
+    return !format.description().has_alpha() &&
+           channels == (format.client_format == GL_ALPHA             ? "a"
+                        : format.client_format == GL_LUMINANCE_ALPHA ? "la"
+                                                                     : "l");
+}
+
+} // namespace
+
+PixelType lossless_type(const InternalFormat& format) {
+    if (!format.description().is_color())
+        return depth_and_stencil_type;
+    return {format.is_integer_color() ? GLenum{GL_RGBA_INTEGER} : GL_RGBA,
+            format.is_integer_color() ? format.component_type() : GL_FLOAT};
+}
+
+void write_image(Context& ctx, Image& image, const pipe::Box& box, const ClientPixels& source) {
+    if (source.bytes == 0 || size_of(box).is_empty())
+        return;
+    if (are_plain(source, *image.format.gl, true))
+        return write_plainly(ctx, image, box, source);
+    const ImageSize size = {box.width, box.height};
+    std::vector<Vec4> memory(size_t{1} * size.width * size.height);
+    const ClientPixels layer = tight_pixels(widest_type(*image.format.gl), size, memory.data());
+    for (int32_t z = 0; z < box.depth; ++z) {
+        convert_pixels(ctx, layer, source.from(0, 0, z), size);
+        write_plainly(ctx, image, {box.x, box.y, box.z + z, box.width, box.height}, layer);
+    }
+}
+
+void read_image(Context& ctx, const Image& image, const pipe::Box& box, bool bottom_up,
+                const ClientPixels& destination) {
+    if (destination.bytes == 0 || size_of(box).is_empty() || (image.is_decoded() && image.blocks.empty()))
+        return;
+    const InternalFormat& format = *image.format.gl;
+    const ImageSize size = {box.width, box.height};
+    const bool is_plain = are_plain(destination, format, false) && format.description().is_color();
+    std::vector<DepthAndStencil> memory(is_plain ? 0 : size_t{2} * size.width * size.height);
+    for (int32_t z = 0; z < box.depth; ++z) {
+        const pipe::Box slice = {box.x, box.y, box.z + z, box.width, box.height};
+        if (is_plain) {
+            read_plainly(ctx, image, slice, bottom_up, destination.from(0, 0, z));
+            continue;
+        }
+        const ClientPixels layer = tight_pixels(widest_type(format), size, memory.data());
+        if (format.description().is_color())
+            read_plainly(ctx, image, slice, false, layer);
+        else
+            read_depths(ctx, image, slice, std::span(memory).first(memory.size() / 2));
+        convert_pixels(ctx, destination.from(0, 0, z), layer, size, bottom_up);
+    }
 }
 
 } // namespace tepui::gl

@@ -14,7 +14,7 @@ struct PropertyAlias {
     GLenum property;
 };
 
-constexpr std::array<PropertyAlias, 8> uniform_properties = {{
+constexpr std::array<PropertyAlias, 9> uniform_properties = {{
     {GL_UNIFORM_TYPE, GL_TYPE},
     {GL_UNIFORM_SIZE, GL_ARRAY_SIZE},
     {GL_UNIFORM_NAME_LENGTH, GL_NAME_LENGTH},
@@ -23,9 +23,10 @@ constexpr std::array<PropertyAlias, 8> uniform_properties = {{
     {GL_UNIFORM_ARRAY_STRIDE, GL_ARRAY_STRIDE},
     {GL_UNIFORM_MATRIX_STRIDE, GL_MATRIX_STRIDE},
     {GL_UNIFORM_IS_ROW_MAJOR, GL_IS_ROW_MAJOR},
+    {GL_UNIFORM_ATOMIC_COUNTER_BUFFER_INDEX, GL_ATOMIC_COUNTER_BUFFER_INDEX},
 }};
 
-constexpr std::array<PropertyAlias, 7> uniform_block_properties = {{
+constexpr std::array<PropertyAlias, 9> uniform_block_properties = {{
     {GL_UNIFORM_BLOCK_BINDING, GL_BUFFER_BINDING},
     {GL_UNIFORM_BLOCK_DATA_SIZE, GL_BUFFER_DATA_SIZE},
     {GL_UNIFORM_BLOCK_NAME_LENGTH, GL_NAME_LENGTH},
@@ -33,11 +34,24 @@ constexpr std::array<PropertyAlias, 7> uniform_block_properties = {{
     {GL_UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES, GL_ACTIVE_VARIABLES},
     {GL_UNIFORM_BLOCK_REFERENCED_BY_VERTEX_SHADER, GL_REFERENCED_BY_VERTEX_SHADER},
     {GL_UNIFORM_BLOCK_REFERENCED_BY_FRAGMENT_SHADER, GL_REFERENCED_BY_FRAGMENT_SHADER},
+    {GL_UNIFORM_BLOCK_REFERENCED_BY_GEOMETRY_SHADER, GL_REFERENCED_BY_GEOMETRY_SHADER},
+    {GL_UNIFORM_BLOCK_REFERENCED_BY_COMPUTE_SHADER, GL_REFERENCED_BY_COMPUTE_SHADER},
+}};
+
+constexpr std::array<PropertyAlias, 8> counter_buffer_properties = {{
+    {GL_ATOMIC_COUNTER_BUFFER_BINDING, GL_BUFFER_BINDING},
+    {GL_ATOMIC_COUNTER_BUFFER_DATA_SIZE, GL_BUFFER_DATA_SIZE},
+    {GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTERS, GL_NUM_ACTIVE_VARIABLES},
+    {GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTER_INDICES, GL_ACTIVE_VARIABLES},
+    {GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_VERTEX_SHADER, GL_REFERENCED_BY_VERTEX_SHADER},
+    {GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_GEOMETRY_SHADER, GL_REFERENCED_BY_GEOMETRY_SHADER},
+    {GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_FRAGMENT_SHADER, GL_REFERENCED_BY_FRAGMENT_SHADER},
+    {GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_COMPUTE_SHADER, GL_REFERENCED_BY_COMPUTE_SHADER},
 }};
 
 std::optional<GLenum> property_for(Context& ctx, std::span<const PropertyAlias> aliases, GLenum pname) {
     const auto alias = std::ranges::find(aliases, pname, &PropertyAlias::pname);
-    if (alias == aliases.end())
+    if (alias == aliases.end() || !ctx.knows(pname))
         return ctx.fail(GL_INVALID_ENUM, "unknown parameter");
     return alias->property;
 }
@@ -70,6 +84,23 @@ void describe(Context& ctx, GLuint program_name, Interface interface, GLuint ind
         *out.size = list.property(index, GL_ARRAY_SIZE);
     if (out.type)
         *out.type = list.property(index, GL_TYPE);
+}
+
+void describe_block(Context& ctx, GLuint program_name, Interface interface, GLuint index, GLenum pname,
+                    GLint* out) {
+    const Program* program = find_program(ctx, program_name);
+    if (!program)
+        return;
+    const ResourceList blocks(*program, interface);
+    const std::optional<GLenum> property = interface == Interface::uniform_block
+                                               ? property_for(ctx, uniform_block_properties, pname)
+                                               : property_for(ctx, counter_buffer_properties, pname);
+    if (!property || !blocks.check_index(ctx, index))
+        return;
+    if (*property == GL_ACTIVE_VARIABLES)
+        std::ranges::copy(blocks.members(index), out);
+    else
+        *out = blocks.property(index, *property);
 }
 
 } // namespace
@@ -145,18 +176,18 @@ void api::GetActiveUniformsiv(Context& ctx, GLuint program_name, GLsizei count, 
         *out++ = uniforms.property(index, *property);
 }
 
-void api::GetActiveUniformBlockiv(Context& ctx, GLuint program_name, GLuint index, GLenum pname, GLint* out) {
-    const Program* program = find_program(ctx, program_name);
-    if (!program)
-        return;
-    const ResourceList blocks(*program, Interface::uniform_block);
-    const std::optional<GLenum> property = property_for(ctx, uniform_block_properties, pname);
-    if (!property || !blocks.check_index(ctx, index))
-        return;
-    if (*property == GL_ACTIVE_VARIABLES)
-        std::ranges::copy(blocks.members(index), out);
-    else
-        *out = blocks.property(index, *property);
+void api::GetActiveUniformBlockiv(Context& ctx, GLuint program, GLuint index, GLenum pname, GLint* out) {
+    describe_block(ctx, program, Interface::uniform_block, index, pname, out);
+}
+
+void api::GetActiveAtomicCounterBufferiv(Context& ctx, GLuint program, GLuint index, GLenum pname,
+                                         GLint* out) {
+    describe_block(ctx, program, Interface::atomic_counter_buffer, index, pname, out);
+}
+
+void api::GetActiveUniformName(Context& ctx, GLuint program, GLuint index, GLsizei capacity, GLsizei* length,
+                               GLchar* name) {
+    describe(ctx, program, Interface::uniform, index, {capacity, length, nullptr, nullptr, name});
 }
 
 } // namespace tepui::gl

@@ -9,8 +9,8 @@ namespace tepui::gl {
 
 namespace {
 
-// Combinations don't know when their programs are deleted, so all are forgotten once there are this many.
-constexpr size_t most_combinations = 4096;
+// Variants don't know when their programs are deleted, so all are forgotten once there are this many.
+constexpr size_t most_variants = 4096;
 
 template <class T>
 void append_values(std::vector<T>& all, const std::vector<T>& part) {
@@ -36,7 +36,7 @@ void Assembly::add_part(const Installation& installed) {
     parts_.push_back({&installed, first});
 }
 
-std::string Assembly::assemble(const Device& device, std::span<Program* const> programs) {
+std::string Assembly::assemble(const Device& device, const Installations& programs, const VariantKey& key) {
     parts_.clear();
     values.constants.clear();
     values.samplers.clear();
@@ -44,56 +44,76 @@ std::string Assembly::assemble(const Device& device, std::span<Program* const> p
     values.uniform_buffers.clear();
     values.storage_buffers.clear();
     values.samplers_used = 0;
-    code = nullptr;
-    for (const Program* program : programs) {
-        if (program && (parts_.empty() || parts_.back().installed != program->installed.get()))
-            add_part(*program->installed);
+    variant = nullptr;
+    for (const Installation* installed : programs) {
+        if (installed)
+            add_part(*installed);
     }
     if (values.has_sampler_conflict())
         return "error: samplers of different types use one texture unit\n";
-    if (parts_.empty())
+    const Executable* first = programs[0] ? programs[0]->executable.get() : nullptr;
+    const auto has = [&](nir::Stage stage) { return first && first->reflection.facts.has(stage); };
+    if (!has(nir::Stage::vertex) && !has(nir::Stage::compute) &&
+        !key.emulated.any({Emulate::fixed_vertex, Emulate::window_space}))
         return {};
-    code = parts_[0].installed->executable->code.get();
-    if (code || !(first_part().has(nir::Stage::vertex) || first_part().has(nir::Stage::compute)))
-        return {};
-    const Combination& combination = find_combination(device);
-    code = combination.code.get();
-    return combination.error;
+    // A program that an ES context linked has kept no shaders.
+    const bool is_plain = first && first->plain.code &&
+                          (key == VariantKey{} || first->linked->shaders == glsl::LinkedProgram().shaders);
+    const Variant& found = is_plain ? first->plain : find_variant(device, key);
+    if (!found.code)
+        return found.error;
+    variant = &found;
+    values.constants.resize(found.reads.constants_bytes / 4);
+    append_values(values.samplers, found.samplers);
+    return {};
 }
 
-const Assembly::Combination& Assembly::find_combination(const Device& device) {
-    Hash128 key;
+const Variant& Assembly::find_variant(const Device& device, const VariantKey& key) {
+    Hash128 hash = hash_bytes_128(&key, sizeof key);
     for (const Part& part : parts_)
-        key = hash_bytes_128(&part.installed->executable->identity, sizeof(Hash128), key);
-    if (const auto known = combinations_.find(key); known != combinations_.end())
-        return known->second;
-    if (combinations_.size() >= most_combinations)
-        combinations_.clear();
-    return combinations_.emplace(key, combine(device, key)).first->second;
+        hash = hash_bytes_128(&part.installed->executable->identity, sizeof(Hash128), hash);
+    if (const auto known = variants_.find(hash); known != variants_.end())
+        return *known->second;
+    if (variants_.size() >= most_variants)
+        variants_.clear();
+    return *variants_.emplace(hash, std::make_unique<Variant>(load_or_make(device, key, hash))).first->second;
 }
 
-Assembly::Combination Assembly::combine(const Device& device, Hash128 key) const {
+Variant Assembly::load_or_make(const Device& device, const VariantKey& key, Hash128 hash) const {
     const DiskCache& cache = DiskCache::instance();
-    if (const std::optional<Bytes> entry = cache.load(key)) {
+    hash = hash_bytes_128(&hash, sizeof hash, device_key(device));
+    if (const std::optional<Bytes> entry = cache.load(hash)) {
         BlobReader in(*entry);
-        if (Ref<pipe::Program> cached = device.screen->load_program(in))
-            return {std::move(cached), {}};
+        if (Variant cached; cached.deserialize(in, *device.screen))
+            return cached;
     }
-    std::vector<glsl::PipelinePart> parts;
-    parts.reserve(parts_.size());
-    for (const Part& part : parts_)
-        parts.push_back({part.installed->executable->linked.get(), part.first});
-    glsl::LinkResult result = glsl::combine(parts, device.glsl);
-    Ref<pipe::Program> compiled =
-        result.program ? create_code(*device.screen, *result.program, size(), result.log) : nullptr;
-    if (!compiled)
-        return {nullptr, std::move(result.log)};
-    if (cache.enabled()) {
+    Variant made = make(device, key);
+    if (made.code && !made.staging && cache.enabled()) {
         BlobWriter out;
-        compiled->serialize(out);
-        cache.store(key, out.bytes());
+        made.serialize(out);
+        cache.store(hash, out.bytes());
     }
-    return {std::move(compiled), {}};
+    return made;
+}
+
+Variant Assembly::make(const Device& device, const VariantKey& key) const {
+    StateReads reads;
+    std::vector<glsl::PipelinePart> parts;
+    for (const Part& part : parts_) {
+        reads.add_uniforms(part.installed->executable->reflection, part.first.constants);
+        parts.push_back({part.installed->executable->linked.get(), part.first});
+    }
+    if (parts.empty())
+        return make_variant(device, glsl::LinkedProgram(), {}, {}, key);
+    const glsl::ProgramFacts& first = parts[0].program->reflection.facts;
+    if (!first.separable)
+        return make_variant(device, *parts[0].program, size(), std::move(reads), key);
+    glsl::LinkResult joined = glsl::combine(parts, device.glsl);
+    if (!joined.program)
+        return {.error = std::move(joined.log)};
+    joined.program->reflection.facts.attributes = first.attributes;
+    joined.program->reflection.facts.attribute_sources = first.attribute_sources;
+    return make_variant(device, *joined.program, size(), std::move(reads), key);
 }
 
 void Assembly::refresh_constants(const Installation& installed, size_t first, size_t count) {
@@ -106,17 +126,7 @@ void Assembly::refresh_constants(const Installation& installed, size_t first, si
     }
 }
 
-void Assembly::write_state(glsl::StateKind kind, const std::array<float, 4>& value) {
-    for (const Part& part : parts_) {
-        for (const glsl::StateUniform& uniform : part.installed->executable->reflection.state) {
-            if (uniform.kind == kind)
-                std::memcpy(&values.constants[(part.first.constants + uniform.offset) / 4], &value,
-                            sizeof value);
-        }
-    }
-}
-
-std::string assemble_pipeline(Context& ctx, const Pipeline& pipeline, Work work) {
+std::string check_pipeline(const Pipeline& pipeline) {
     if (pipeline.stages == StagePrograms{})
         return "error: the pipeline has no programs\n";
     for (const Program* program : pipeline.stages) {
@@ -130,10 +140,28 @@ std::string assemble_pipeline(Context& ctx, const Pipeline& pipeline, Work work)
                 return "error: a program is not in use for exactly the stages that it has\n";
         }
     }
+    return {};
+}
+
+Installations installations_of(const Pipeline& pipeline, Work work) {
     const std::span<Program* const> stages = pipeline.stages;
     const auto graphics = static_cast<size_t>(nir::Stage::compute);
-    return ctx.program.assembly->assemble(ctx.device, work == Work::draw ? stages.first(graphics)
-                                                                         : stages.subspan(graphics));
+    Installations found = {};
+    size_t count = 0;
+    for (const Program* program : work == Work::draw ? stages.first(graphics) : stages.subspan(graphics)) {
+        if (program && std::ranges::count(found, program->installed.get()) == 0)
+            found[count++] = program->installed.get();
+    }
+    return found;
+}
+
+Installations installations_in_use(const Context& ctx) {
+    const ProgramState& state = ctx.program;
+    if (!state.current)
+        return state.pipeline ? installations_of(*state.pipeline, ctx.program_work) : Installations{};
+    const Installation* installed = state.current->installed.get();
+    const bool computes = installed->executable->reflection.facts.has(nir::Stage::compute);
+    return {computes == (ctx.program_work == Work::dispatch) ? installed : nullptr};
 }
 
 } // namespace tepui::gl

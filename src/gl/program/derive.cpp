@@ -1,17 +1,21 @@
 // Hands the program in use, or the pipeline, to the pipe before a draw or dispatch.
 #include "gl/hooks.hpp"
+#include "gl/legacy/legacy.hpp"
 #include "gl/program/assembly.hpp"
 
 namespace tepui::gl {
 
 namespace {
 
-void publish_program(Context& ctx, pipe::Program* code, const ProgramValues& values,
-                     const glsl::ProgramFacts& first_stage) {
-    ctx.pipe_state.program = code;
+void publish_program(Context& ctx, const Variant& variant, const ProgramValues& values,
+                     bool reads_vertex_id) {
+    ctx.pipe_state.program = variant.code.get();
     ctx.pipe_state.constants = reinterpret_cast<const std::byte*>(values.constants.data());
-    ctx.shaders = {first_stage.attributes, first_stage.reads_vertex_id, values.samplers,
-                   values.images,          values.uniform_buffers,      values.storage_buffers};
+    if (ctx.shaders.sources != variant.sources)
+        ctx.dirty |= {Dirty::current_values, Dirty::vertex_array};
+    ctx.shaders = {variant.attributes,     reads_vertex_id,        variant.sources,
+                   values.samplers,        values.images,          values.uniform_buffers,
+                   values.storage_buffers, variant.buffer_textures};
 }
 
 // A draw without a vertex shader is undefined, but no error.
@@ -22,13 +26,16 @@ bool lack_shader(Context& ctx, Work work) {
 [[gnu::noinline]] bool derive_assembly(Context& ctx, Work work) {
     ProgramState& state = ctx.program;
     state.assembled = true;
-    const std::string error = state.current ? state.assembly->assemble(ctx.device, {&state.current, 1})
-                                            : assemble_pipeline(ctx, *state.pipeline, work);
+    const Installations programs = installations_in_use(ctx);
+    std::string error = !state.current && state.pipeline ? check_pipeline(*state.pipeline) : "";
+    if (error.empty())
+        error = state.assembly->assemble(ctx.device, programs, state.variant_key);
     if (!error.empty())
         return ctx.fail(GL_INVALID_OPERATION, error);
-    if (!state.assembly->code)
+    if (!state.assembly->variant)
         return lack_shader(ctx, work);
-    publish_program(ctx, state.assembly->code, state.assembly->values, state.assembly->first_part());
+    publish_program(ctx, *state.assembly->variant, state.assembly->values,
+                    programs[0] && programs[0]->executable->reflection.facts.reads_vertex_id);
     return true;
 }
 
@@ -40,44 +47,46 @@ ProgramState::~ProgramState() = default;
 bool derive_program(Context& ctx, Work work) {
     ProgramState& state = ctx.program;
     if (!state.current)
-        return state.pipeline ? derive_assembly(ctx, work) : lack_shader(ctx, work);
-
+        return derive_assembly(ctx, work);
     const Installation& installed = *state.current->installed;
-    const Executable& executable = *installed.executable;
-    const glsl::Reflection& reflection = executable.reflection;
-    if (!reflection.facts.has(work == Work::draw ? nir::Stage::vertex : nir::Stage::compute))
-        return lack_shader(ctx, work);
-    if (!executable.code || !reflection.state.empty() || installed.sampler_conflict)
+    const Variant& plain = installed.executable->plain;
+    const glsl::ProgramFacts& facts = installed.executable->reflection.facts;
+    if (!plain.code || !plain.reads.list.empty() || installed.sampler_conflict ||
+        facts.has(nir::Stage::compute) != (work == Work::dispatch) ||
+        (ctx.is_desktop() && state.variant_key != VariantKey{}))
         return derive_assembly(ctx, work);
     state.assembled = false;
-    publish_program(ctx, executable.code.get(), installed.values, reflection.facts);
+    publish_program(ctx, plain, installed.values, facts.reads_vertex_id);
     return true;
 }
 
 void derive_state_uniforms(Context& ctx) {
+    ctx.dirty = ctx.dirty - Dirty::modelview;
     if (!ctx.program.assembled)
         return;
     Assembly& assembly = *ctx.program.assembly;
-    const float near = ctx.fixed.depth_range[0];
-    const float far = ctx.fixed.depth_range[1];
-    assembly.write_state(glsl::StateKind::depth_range, {near, far, far - near, 0});
-    const uint8_t clip_enables =
-        ctx.fixed.enabled.bits() >> static_cast<unsigned>(Capability::clip_distance0);
-    assembly.write_state(glsl::StateKind::clip_enables, {static_cast<float>(clip_enables)});
+    settle_color_material(ctx);
+    for (const StateRead& read : assembly.variant->reads.list)
+        write_state(ctx, read, assembly.values.constants.data());
+}
 
-    // gl_PointCoord.y grows towards the bottom of the window, against gl_FragCoord.y.
-    const auto height = static_cast<float>(ctx.pipe_state.framebuffer.height);
-    const std::array<float, 4> upright = {1, 0, -1, 1};
-    const std::array<float, 4> flipped = {-1, height, 1, 0};
-    assembly.write_state(glsl::StateKind::window_transform, ctx.target.flipped ? flipped : upright);
-    ctx.pipe_dirty |= pipe::Dirty::constants;
+void derive_modelview(Context& ctx) {
+    if (!ctx.program.assembled)
+        return;
+    Assembly& assembly = *ctx.program.assembly;
+    for (const StateRead& read : assembly.variant->reads.list) {
+        if (read.follows_modelview())
+            write_state(ctx, read, assembly.values.constants.data());
+    }
 }
 
 FeedbackLayout feedback_layout(Context& ctx) {
     const ProgramState& state = ctx.program;
     Program* program = state.current;
-    if (!program && state.pipeline)
-        program = state.pipeline->stages[static_cast<size_t>(nir::Stage::vertex)];
+    for (const nir::Stage stage : {nir::Stage::geometry, nir::Stage::vertex}) {
+        if (!program && state.pipeline)
+            program = state.pipeline->stages[static_cast<size_t>(stage)];
+    }
     if (!program)
         return {};
     return {program, program->installed->executable->reflection.facts.feedback_strides};

@@ -64,9 +64,9 @@ bool split_subscript(std::string_view& name, uint32_t& subscript) {
 
 } // namespace
 
-Executable::Executable(Hash128 identity, std::unique_ptr<glsl::LinkedProgram> linked, Ref<pipe::Program> code)
+Executable::Executable(Hash128 identity, std::unique_ptr<glsl::LinkedProgram> linked, Variant plain)
     : identity(identity), linked(std::move(linked)), reflection(this->linked->reflection),
-      code(std::move(code)), locations(tabulate_locations(reflection)) {
+      plain(std::move(plain)), locations(tabulate_locations(reflection)) {
     for (size_t interface = 0; interface < glsl::interface_count; ++interface) {
         uint32_t index = 0;
         for (const Resource& resource : reflection.interfaces[interface]) {
@@ -103,8 +103,9 @@ FoundResource Executable::find(Interface interface, std::string_view name) const
 void Executable::serialize(BlobWriter& out) const {
     out.write(identity);
     glsl::serialize(*linked, out);
-    if (code)
-        code->serialize(out);
+    out.write(static_cast<bool>(plain.code));
+    if (plain.code)
+        plain.serialize(out);
 }
 
 Ref<Executable> Executable::deserialize(BlobReader& in, pipe::Screen& screen) {
@@ -112,11 +113,10 @@ Ref<Executable> Executable::deserialize(BlobReader& in, pipe::Screen& screen) {
     std::unique_ptr<glsl::LinkedProgram> linked = glsl::deserialize(in);
     if (!linked)
         return nullptr;
-    const bool has_code = !linked->reflection.facts.separable;
-    Ref<pipe::Program> code = has_code ? screen.load_program(in) : nullptr;
-    if (has_code && !code)
+    Variant plain;
+    if (in.read<bool>() && !plain.deserialize(in, screen))
         return nullptr;
-    return make_ref<Executable>(identity, std::move(linked), std::move(code));
+    return make_ref<Executable>(identity, std::move(linked), std::move(plain));
 }
 
 bool ProgramValues::has_sampler_conflict() const {
@@ -156,21 +156,6 @@ Installation::Installation(Ref<const Executable> installed)
     add_buffers(values.storage_buffers, Interface::storage_block);
     add_buffers(values.storage_buffers, Interface::atomic_counter_buffer);
     sampler_conflict = values.has_sampler_conflict();
-}
-
-Ref<pipe::Program> create_code(pipe::Screen& screen, const glsl::LinkedProgram& program,
-                               const glsl::SlotCounts& slots, std::string& log) {
-    if (slots.constants > screen.caps().max_constants_bytes) {
-        log += "error: the uniforms of all stages together are too large for this device\n";
-        return nullptr;
-    }
-    std::array<const nir::Shader*, nir::stage_count> stages = {};
-    size_t count = 0;
-    for (const auto& shader : program.shaders) {
-        if (shader)
-            stages[count++] = shader.get();
-    }
-    return screen.create_program({.stages = {stages.data(), count}, .constants_bytes = slots.constants});
 }
 
 Hash128 device_key(const Device& device) {

@@ -4,6 +4,7 @@
 #include "compiler/glsl/link.hpp"
 #include "gl/device.hpp"
 #include "gl/draw/derived.hpp"
+#include "gl/variant/variant.hpp"
 #include "util/blob.hpp"
 
 namespace tepui::gl {
@@ -33,8 +34,8 @@ struct FoundResource {
 
 class Executable : public RefCounted {
 public:
-    // `code` is null for a separable program, which is compiled for each pipeline that it is part of.
-    Executable(Hash128 identity, std::unique_ptr<glsl::LinkedProgram> linked, Ref<pipe::Program> code);
+    // `plain` has no code if the program must be joined to others, or to a key, before it can be compiled.
+    Executable(Hash128 identity, std::unique_ptr<glsl::LinkedProgram> linked, Variant plain);
 
     void serialize(BlobWriter& out) const;
     // Null if the bytes aren't an executable.
@@ -45,7 +46,7 @@ public:
     const Hash128 identity; // stands for all that went into the link
     const std::unique_ptr<const glsl::LinkedProgram> linked;
     const glsl::Reflection& reflection;
-    const Ref<pipe::Program> code;
+    const Variant plain; // under the default key
     const std::vector<UniformLocation> locations;
 
 private:
@@ -82,10 +83,6 @@ public:
     ProgramValues values;
     bool sampler_conflict = false;
 };
-
-// Compiles lowered shaders for the screen. Null, with the reason in `log`, if the screen can't run them.
-Ref<pipe::Program> create_code(pipe::Screen& screen, const glsl::LinkedProgram& program,
-                               const glsl::SlotCounts& slots, std::string& log);
 
 // Stands for all that a compile or a link depends on, besides the application's input.
 Hash128 device_key(const Device& device);

@@ -91,14 +91,19 @@ void LinkJob::link(Hash128 key) {
         debug_print("tepui: linked a program");
     if (!result.program)
         return;
-    Ref<pipe::Program> code;
-    if (!settings_.separable) {
-        code = create_code(*device_->screen, *result.program, result.program->reflection.facts.slots, log);
-        if (!code)
+    Variant plain;
+    if (const glsl::Reflection& reflection = result.program->reflection;
+        !settings_.separable && has_default_variant(*device_, *result.program)) {
+        StateReads reads;
+        reads.add_uniforms(reflection, 0);
+        plain = make_variant(*device_, *result.program, reflection.facts.slots, std::move(reads), {});
+        log += plain.error;
+        if (!plain.code)
             return;
-        result.program->shaders = {};
+        if (device_->api == Api::es) // which has no other variant
+            result.program->shaders = {};
     }
-    executable = make_ref<Executable>(key, std::move(result.program), std::move(code));
+    executable = make_ref<Executable>(key, std::move(result.program), std::move(plain));
 }
 
 void LinkJob::run() {

@@ -3,6 +3,7 @@ gl_sources += files(
   'assembly.cpp',
   'derive.cpp',
   'executable.cpp',
+  'handles.cpp',
   'interface_queries.cpp',
   'jobs.cpp',
   'objects.cpp',

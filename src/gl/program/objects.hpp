@@ -103,8 +103,9 @@ struct StageTokens {
     GLbitfield bit;
     GLenum referenced_by;
 };
-inline constexpr std::array<StageTokens, 3> stage_tokens = {{
+inline constexpr std::array<StageTokens, 4> stage_tokens = {{
     {nir::Stage::vertex, GL_VERTEX_SHADER, GL_VERTEX_SHADER_BIT, GL_REFERENCED_BY_VERTEX_SHADER},
+    {nir::Stage::geometry, GL_GEOMETRY_SHADER, GL_GEOMETRY_SHADER_BIT, GL_REFERENCED_BY_GEOMETRY_SHADER},
     {nir::Stage::fragment, GL_FRAGMENT_SHADER, GL_FRAGMENT_SHADER_BIT, GL_REFERENCED_BY_FRAGMENT_SHADER},
     {nir::Stage::compute, GL_COMPUTE_SHADER, GL_COMPUTE_SHADER_BIT, GL_REFERENCED_BY_COMPUTE_SHADER},
 }};

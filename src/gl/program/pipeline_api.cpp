@@ -71,7 +71,7 @@ void api::UseProgramStages(Context& ctx, GLuint name, GLbitfield stages, GLuint 
         return;
     GLbitfield unknown = stages;
     for (const StageTokens& tokens : stage_tokens)
-        unknown &= ~tokens.bit;
+        unknown &= ctx.knows(tokens.shader_type) ? ~tokens.bit : ~0U;
     if (unknown != 0 && stages != GL_ALL_SHADER_BITS)
         return ctx.error(GL_INVALID_VALUE, "unknown stage bits");
     if (pipeline == ctx.program.pipeline && !ctx.program.current && is_capturing(ctx))
@@ -109,9 +109,15 @@ void api::ValidateProgramPipeline(Context& ctx, GLuint name) {
     if (!pipeline)
         return;
     ctx.dirty |= Dirty::program; // the assembly is about to be overwritten
-    pipeline->log = assemble_pipeline(ctx, *pipeline, Work::draw);
-    if (pipeline->log.empty())
-        pipeline->log = assemble_pipeline(ctx, *pipeline, Work::dispatch);
+    pipeline->log = check_pipeline(*pipeline);
+    for (const Work work : {Work::draw, Work::dispatch}) {
+        const Installations programs = installations_of(*pipeline, work);
+        const bool needs_staging = pipeline->stages[static_cast<size_t>(nir::Stage::geometry)] &&
+                                   !ctx.caps.geometry && work == Work::draw;
+        if (pipeline->log.empty())
+            pipeline->log = ctx.program.assembly->assemble(
+                ctx.device, programs, {.emulated = needs_staging ? Emulate::staged : Flags<Emulate>()});
+    }
     pipeline->validated = pipeline->log.empty();
 }
 

@@ -39,6 +39,19 @@ void bind_name(Context& ctx, std::vector<glsl::NameBinding>& bindings, glsl::Nam
     bindings.push_back(std::move(binding));
 }
 
+std::optional<GLint> geometry_parameter(Context& ctx, const Executable* executable, GLenum pname) {
+    if (!executable || !executable->reflection.facts.has(nir::Stage::geometry))
+        return ctx.fail(GL_INVALID_OPERATION, "the program has no linked geometry shader");
+    // By the vertices of one primitive.
+    constexpr GLenum16 inputs[] = {
+        0, GL_POINTS, GL_LINES, GL_TRIANGLES, GL_LINES_ADJACENCY, 0, GL_TRIANGLES_ADJACENCY};
+    constexpr GLenum16 outputs[] = {0, GL_POINTS, GL_LINE_STRIP, GL_TRIANGLE_STRIP};
+    const nir::ShaderInfo::Geometry& geometry = executable->reflection.facts.geometry;
+    return pname == GL_GEOMETRY_VERTICES_OUT ? geometry.max_vertices
+           : pname == GL_GEOMETRY_INPUT_TYPE ? inputs[nir::vertex_count(geometry.input)]
+                                             : outputs[nir::vertex_count(geometry.output)];
+}
+
 std::optional<GLint> program_parameter(Context& ctx, Program& program, GLenum pname) {
     if (!ctx.knows(pname))
         return ctx.fail(GL_INVALID_ENUM, "unknown program parameter");
@@ -52,6 +65,9 @@ std::optional<GLint> program_parameter(Context& ctx, Program& program, GLenum pn
     program.settle(ctx);
     const Executable* executable = program.executable();
     switch (pname) {
+    case GL_GEOMETRY_VERTICES_OUT:
+    case GL_GEOMETRY_INPUT_TYPE:
+    case GL_GEOMETRY_OUTPUT_TYPE: return geometry_parameter(ctx, executable, pname);
     case GL_LINK_STATUS: return program.linked;
     case GL_VALIDATE_STATUS: return program.validated;
     case GL_INFO_LOG_LENGTH: return length_with_terminator(program.log);
@@ -86,8 +102,10 @@ void api::AttachShader(Context& ctx, GLuint program_name, GLuint shader_name) {
     Shader* shader = program ? find_shader(ctx, shader_name) : nullptr;
     if (!shader)
         return;
-    if (std::ranges::find(program->shaders, shader->stage, &Shader::stage) != program->shaders.end())
-        return ctx.error(GL_INVALID_OPERATION, "a shader of this type is attached already");
+    if (std::ranges::any_of(program->shaders, [&](const Shader* other) {
+            return ctx.is_desktop() ? other == shader : other->stage == shader->stage;
+        }))
+        return ctx.error(GL_INVALID_OPERATION, "the shader, or in ES one of its type, is attached already");
     program->shaders.push_back(shader);
     shader->hold();
 }

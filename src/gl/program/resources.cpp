@@ -21,7 +21,7 @@ struct OpaqueTokens {
 };
 
 // clang-format off
-constexpr std::array<OpaqueTokens, 7> opaque_tokens = {{
+constexpr std::array<OpaqueTokens, 11> opaque_tokens = {{
     {TextureShape::d2, false, {GL_SAMPLER_2D, GL_INT_SAMPLER_2D, GL_UNSIGNED_INT_SAMPLER_2D},
      GL_SAMPLER_2D_SHADOW, {GL_IMAGE_2D, GL_INT_IMAGE_2D, GL_UNSIGNED_INT_IMAGE_2D}},
     {TextureShape::d2, true, {GL_SAMPLER_2D_ARRAY, GL_INT_SAMPLER_2D_ARRAY, GL_UNSIGNED_INT_SAMPLER_2D_ARRAY},
@@ -35,6 +35,12 @@ constexpr std::array<OpaqueTokens, 7> opaque_tokens = {{
     {TextureShape::multisample, true,
      {GL_SAMPLER_2D_MULTISAMPLE_ARRAY, GL_INT_SAMPLER_2D_MULTISAMPLE_ARRAY,
       GL_UNSIGNED_INT_SAMPLER_2D_MULTISAMPLE_ARRAY}},
+    {TextureShape::d1, false, {GL_SAMPLER_1D, GL_INT_SAMPLER_1D, GL_UNSIGNED_INT_SAMPLER_1D}, GL_SAMPLER_1D_SHADOW},
+    {TextureShape::d1, true, {GL_SAMPLER_1D_ARRAY, GL_INT_SAMPLER_1D_ARRAY, GL_UNSIGNED_INT_SAMPLER_1D_ARRAY},
+     GL_SAMPLER_1D_ARRAY_SHADOW},
+    {TextureShape::rect, false, {GL_SAMPLER_2D_RECT, GL_INT_SAMPLER_2D_RECT, GL_UNSIGNED_INT_SAMPLER_2D_RECT},
+     GL_SAMPLER_2D_RECT_SHADOW},
+    {TextureShape::buffer, false, {GL_SAMPLER_BUFFER, GL_INT_SAMPLER_BUFFER, GL_UNSIGNED_INT_SAMPLER_BUFFER}},
     {TextureShape::external, false, {GL_SAMPLER_EXTERNAL_OES}},
 }};
 
@@ -151,8 +157,9 @@ GLint ResourceList::property(GLuint index, GLenum property) const {
     case GL_BUFFER_DATA_SIZE: return static_cast<GLint>(resource.data_size);
     case GL_NUM_ACTIVE_VARIABLES: return static_cast<GLint>(resource.members.count);
     case GL_BUFFER_BINDING:
-        return interface_ == Interface::uniform_block ? installed_->values.uniform_buffers[index].binding
-                                                      : static_cast<GLint>(resource.binding);
+        return interface_ == Interface::uniform_block   ? installed_->values.uniform_buffers[index].binding
+               : interface_ == Interface::storage_block ? installed_->values.storage_buffers[index].binding
+                                                        : static_cast<GLint>(resource.binding);
     default:
         return referenced_by(std::ranges::find(stage_tokens, property, &StageTokens::referenced_by)->stage);
     }

@@ -3,7 +3,9 @@
 
 #include <memory>
 
+#include "gl/draw/derived.hpp"
 #include "gl/object.hpp"
+#include "gl/variant/key.hpp"
 #include "util/worker_pool.hpp"
 
 namespace tepui::gl {
@@ -21,6 +23,9 @@ struct ProgramState {
     Program* uniform_target = nullptr; // of glUniform*: the current program, or the pipeline's active one
     NameTable<Pipeline> pipelines;
     GLuint last_pipeline = 0; // the highest name yet generated
+
+    VariantKey variant_key = {};
+    DirtyMask variant_groups; // those that the key depends on, besides its own
 
     bool assembled = false; // the pipe state points into `assembly`, not into a program
     std::unique_ptr<Assembly> assembly;

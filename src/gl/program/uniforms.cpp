@@ -221,4 +221,17 @@ void api::UniformBlockBinding(Context& ctx, GLuint name, GLuint index, GLuint bi
             ctx.program.assembled ? Dirty::program : Dirty::uniform_buffers);
 }
 
+void api::ShaderStorageBlockBinding(Context& ctx, GLuint name, GLuint index, GLuint binding) {
+    const Program* program = find_program(ctx, name);
+    if (!program)
+        return;
+    if (!program->linked ||
+        index >= program->executable()->reflection.list(glsl::Interface::storage_block).size() ||
+        binding >= ctx.limits.storage_buffer_bindings)
+        return ctx.error(GL_INVALID_VALUE,
+                         "no active storage block has this index, or the binding is too large");
+    ctx.set(program->installed->values.storage_buffers[index].binding, static_cast<uint16_t>(binding),
+            Dirty::program);
+}
+
 } // namespace tepui::gl

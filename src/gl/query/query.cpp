@@ -11,11 +11,13 @@ namespace {
 
 struct QueryTarget {
     GLenum16 token;
-    pipe::QueryKind kind;
+    std::optional<pipe::QueryKind> kind;
     Ref<Query> QueryState::*active;
 };
 
 constexpr QueryTarget query_targets[] = {
+    {GL_SAMPLES_PASSED, pipe::QueryKind::samples_passed, &QueryState::occlusion},
+    {GL_PRIMITIVES_GENERATED, std::nullopt, &QueryState::primitives_generated},
     {GL_ANY_SAMPLES_PASSED, pipe::QueryKind::any_samples_passed, &QueryState::occlusion},
     {GL_ANY_SAMPLES_PASSED_CONSERVATIVE, pipe::QueryKind::any_samples_passed, &QueryState::occlusion},
     {GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN, pipe::QueryKind::primitives_written,
@@ -31,22 +33,41 @@ const QueryTarget* checked_query_target(Context& ctx, GLenum token) {
 }
 
 // The first use of a name makes its object and fixes its target.
-Query* query_to_start(Context& ctx, GLuint name, GLenum target, pipe::QueryKind kind) {
-    if (!ctx.query.queries.is_in_use(name))
+Query* query_to_start(Context& ctx, GLuint name, GLenum target, std::optional<pipe::QueryKind> kind) {
+    if (name == 0 ||
+        (!ctx.query.queries.is_in_use(name) && !(ctx.is_compatibility() && target != GL_TIMESTAMP)))
         return ctx.fail(GL_INVALID_OPERATION, "the name was not generated, or has been deleted");
+    const bool has_counter = kind && (kind < pipe::QueryKind::time_elapsed || ctx.caps.timestamps);
     Query* query = ctx.query.queries.find(name);
     if (!query)
-        query = ctx.query.queries.find_or_create(name, target, ctx.pipe.create_query(kind));
+        query = ctx.query.queries.find_or_create(name, target,
+                                                 has_counter ? ctx.pipe.create_query(*kind) : nullptr);
     if (query->active || query->target != target)
         return ctx.fail(GL_INVALID_OPERATION, "the query is active, or belongs to another target");
     query->result.reset();
     return query;
 }
 
+// For a GPU without timers.
+uint64_t time_when_idle(Context& ctx) {
+    ctx.pipe.fence()->wait(pipe::Fence::forever);
+    return ctx.pipe.timestamp();
+}
+
+void end_query(Context& ctx, Query& query) {
+    if (query.counter)
+        ctx.pipe.end_query(*query.counter);
+    else
+        query.result =
+            query.target == GL_PRIMITIVES_GENERATED ? query.count : time_when_idle(ctx) - query.count;
+    if (query.target == GL_PRIMITIVES_GENERATED)
+        ctx.dirty |= Dirty::variant;
+}
+
 void end_active_query(Context& ctx, Ref<Query>& active) {
     const Ref<Query> query = std::move(active);
     query->active = false;
-    ctx.pipe.end_query(*query->counter);
+    end_query(ctx, *query);
 }
 
 template <class T>
@@ -83,9 +104,12 @@ void api::GenQueries(Context& ctx, GLsizei n, GLuint* ids) {
     ctx.query.queries.generate(ctx, n, ids);
 }
 
-// An active query loses its name, and lives until it is ended.
+// In ES, an active query loses its name, and lives until it is ended.
 void api::DeleteQueries(Context& ctx, GLsizei n, const GLuint* ids) {
-    ctx.query.queries.remove(ctx, n, ids, [](Query&) {});
+    ctx.query.queries.remove(ctx, n, ids, [&](const Query& query) {
+        if (query.active && ctx.is_desktop())
+            EndQuery(ctx, query.target);
+    });
 }
 
 GLboolean api::IsQuery(Context& ctx, GLuint id) {
@@ -99,7 +123,12 @@ void api::BeginQuery(Context& ctx, GLenum target, GLuint id) {
     if (ctx.query.*info->active)
         return ctx.error(GL_INVALID_OPERATION, "a query of this kind is already active");
     if (Query* query = query_to_start(ctx, id, target, info->kind)) {
-        ctx.pipe.begin_query(*query->counter);
+        if (query->counter)
+            ctx.pipe.begin_query(*query->counter);
+        else
+            query->count = target == GL_TIME_ELAPSED ? time_when_idle(ctx) : 0;
+        if (target == GL_PRIMITIVES_GENERATED)
+            ctx.dirty |= Dirty::variant;
         query->active = true;
         ctx.query.*info->active = query;
     }
@@ -118,8 +147,8 @@ void api::EndQuery(Context& ctx, GLenum target) {
 void api::QueryCounter(Context& ctx, GLuint id, GLenum target) {
     if (target != GL_TIMESTAMP_EXT)
         return ctx.error(GL_INVALID_ENUM, "the target must be GL_TIMESTAMP_EXT");
-    if (const Query* query = query_to_start(ctx, id, target, pipe::QueryKind::timestamp))
-        ctx.pipe.end_query(*query->counter);
+    if (Query* query = query_to_start(ctx, id, target, pipe::QueryKind::timestamp))
+        end_query(ctx, *query);
 }
 
 void api::GetQueryiv(Context& ctx, GLenum target, GLenum pname, GLint* params) {
@@ -130,8 +159,9 @@ void api::GetQueryiv(Context& ctx, GLenum target, GLenum pname, GLint* params) {
     if (pname == GL_CURRENT_QUERY) {
         const Query* active = info ? (ctx.query.*info->active).get() : nullptr;
         *params = active && active->target == target ? static_cast<GLint>(active->name) : 0;
-    } else if (pname == GL_QUERY_COUNTER_BITS_EXT && (is_timestamp || target == GL_TIME_ELAPSED_EXT)) {
-        *params = 64;
+    } else if (pname == GL_QUERY_COUNTER_BITS_EXT &&
+               (is_timestamp || target == GL_TIME_ELAPSED || ctx.is_desktop())) {
+        *params = info && info->kind == pipe::QueryKind::any_samples_passed ? 1 : 64;
     } else {
         ctx.error(GL_INVALID_ENUM, "unknown parameter for this target");
     }
@@ -151,6 +181,30 @@ void api::GetQueryObjecti64v(Context& ctx, GLuint id, GLenum pname, GLint64* par
 
 void api::GetQueryObjectui64v(Context& ctx, GLuint id, GLenum pname, GLuint64* params) {
     get_query_object(ctx, id, pname, params);
+}
+
+// The CPU decides, so a mode that waits does so here.
+void api::BeginConditionalRender(Context& ctx, GLuint id, GLenum mode) {
+    Query* query = ctx.query.queries.find(id);
+    if (mode < GL_QUERY_WAIT || mode > GL_QUERY_BY_REGION_NO_WAIT)
+        return ctx.error(GL_INVALID_ENUM, "unknown mode");
+    if (!query)
+        return ctx.error(GL_INVALID_VALUE, "no such query");
+    if (ctx.query.is_conditional || query->active || query->target == GL_TIMESTAMP ||
+        checked_query_target(ctx, query->target)->active != &QueryState::occlusion)
+        return ctx.error(GL_INVALID_OPERATION,
+                         "there is a condition already, or the query is active or doesn't count samples");
+    if (!query->result)
+        query->result =
+            ctx.pipe.query_result(*query->counter, mode == GL_QUERY_WAIT || mode == GL_QUERY_BY_REGION_WAIT);
+    ctx.query.is_conditional = true;
+    ctx.set(ctx.query.skips_drawing, query->result == 0U, Dirty::fast_draw);
+}
+
+void api::EndConditionalRender(Context& ctx) {
+    if (!std::exchange(ctx.query.is_conditional, false))
+        return ctx.error(GL_INVALID_OPERATION, "there is no condition");
+    ctx.set(ctx.query.skips_drawing, false, Dirty::fast_draw);
 }
 
 } // namespace tepui::gl

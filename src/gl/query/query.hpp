@@ -12,7 +12,8 @@ public:
         : Object(name), target(target), counter(std::move(counter)) {}
 
     const GLenum target;
-    const Ref<pipe::Query> counter;
+    const Ref<pipe::Query> counter; // null if the CPU counts
+    uint64_t count = 0;
     bool active = false;
     std::optional<uint64_t> result; // once it is known
 };

@@ -80,7 +80,9 @@ bool get_target_blend(const TargetBlend& blend, GLenum pname, StateWriter& out) 
     case GL_BLEND: return out(blend.enabled);
     case GL_BLEND_EQUATION_RGB: return out(blend_ops[blend.color.op]);
     case GL_BLEND_EQUATION_ALPHA: return out(blend_ops[blend.alpha.op]);
+    case GL_BLEND_SRC:
     case GL_BLEND_SRC_RGB: return out(blend_factors[blend.color.src]);
+    case GL_BLEND_DST:
     case GL_BLEND_DST_RGB: return out(blend_factors[blend.color.dst]);
     case GL_BLEND_SRC_ALPHA: return out(blend_factors[blend.alpha.src]);
     case GL_BLEND_DST_ALPHA: return out(blend_factors[blend.alpha.dst]);
@@ -116,6 +118,11 @@ bool derive_blend(Context& ctx) {
         blends[i].color.src = with_opaque_destination(blends[i].color.src);
         blends[i].color.dst = with_opaque_destination(blends[i].color.dst);
     }
+    const bool is_logical = ctx.is_enabled(Capability::color_logic_op);
+    ctx.pipe_state.logic_op =
+        is_logical ? static_cast<pipe::LogicOp>(ctx.fixed.logic_op - GL_CLEAR) : pipe::LogicOp::copy;
+    for (unsigned i = 0; is_logical && i < blends.size(); ++i)
+        blends[i].enabled = false;
     const auto& colors = ctx.pipe_state.framebuffer.colors;
     for (unsigned i = 1; i < colors.size(); ++i) {
         if (colors[i] && (is_dual_source(blends[0]) || is_dual_source(blends[i])))
@@ -124,9 +131,17 @@ bool derive_blend(Context& ctx) {
     return true;
 }
 
+void derive_blend_color(Context& ctx) {
+    ctx.pipe_state.blend_color = shown_color(ctx, ctx.fixed.blend_color);
+}
+
 bool get_blend_state(Context& ctx, GLenum pname, StateWriter& out) {
     if (pname == GL_BLEND_COLOR)
-        return out.normalized(ctx.pipe_state.blend_color);
+        return out.normalized(shown_color(ctx, ctx.fixed.blend_color));
+    if (pname == GL_LOGIC_OP_MODE)
+        return out(ctx.fixed.logic_op);
+    if (pname == GL_CLAMP_READ_COLOR)
+        return out(ctx.fixed.clamp_read_color);
     return get_target_blend(ctx.fixed.blend[0], pname, out);
 }
 
@@ -141,9 +156,7 @@ bool get_indexed_blend_state(Context& ctx, GLenum pname, GLuint index, StateWrit
 }
 
 void api::BlendColor(Context& ctx, GLfloat red, GLfloat green, GLfloat blue, GLfloat alpha) {
-    // Nothing is derived from it, so it lives in the pipe's state.
-    ctx.pipe_state.blend_color = {red, green, blue, alpha};
-    ctx.pipe_dirty |= pipe::Dirty::blend_color;
+    ctx.set(ctx.fixed.blend_color, {red, green, blue, alpha}, Dirty::blend_color);
 }
 
 void api::BlendEquation(Context& ctx, GLenum mode) {
@@ -186,6 +199,12 @@ void api::ColorMask(Context& ctx, GLboolean red, GLboolean green, GLboolean blue
 
 void api::ColorMaski(Context& ctx, GLuint index, GLboolean r, GLboolean g, GLboolean b, GLboolean a) {
     set_color_mask(ctx, index, r, g, b, a);
+}
+
+void api::LogicOp(Context& ctx, GLenum opcode) {
+    if (opcode < GL_CLEAR || opcode > GL_SET)
+        return ctx.error(GL_INVALID_ENUM, "unknown operation");
+    ctx.set(ctx.fixed.logic_op, opcode, Dirty::blend);
 }
 
 } // namespace tepui::gl

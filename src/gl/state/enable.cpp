@@ -1,6 +1,7 @@
 // glEnable and its relatives.
 #include "gl/context.hpp"
 #include "gl/hooks.hpp"
+#include "gl/legacy/legacy.hpp"
 
 namespace tepui::gl {
 
@@ -10,37 +11,72 @@ struct CapabilityInfo {
     GLenum16 token;
     Capability capability;
     DirtyMask groups;
+    GLbitfield pushed_with = 0; // besides GL_ENABLE_BIT
 };
 
-constexpr CapabilityInfo clip_distance(unsigned index) {
-    return {static_cast<GLenum16>(GL_CLIP_DISTANCE0_APPLE + index),
-            static_cast<Capability>(static_cast<unsigned>(Capability::clip_distance0) + index),
-            Dirty::state_uniforms};
+constexpr Capability nth(Capability first, unsigned index) {
+    return static_cast<Capability>(static_cast<unsigned>(first) + index);
 }
 
+constexpr CapabilityInfo clip_distance(uint16_t index) {
+    return {GLenum16(GL_CLIP_DISTANCE0 + index),
+            nth(Capability::clip_distance0, index),
+            {Dirty::state_uniforms, Dirty::variant},
+            GL_TRANSFORM_BIT};
+}
+
+constexpr CapabilityInfo light_switch(uint16_t index) {
+    return {GLenum16(GL_LIGHT0 + index), nth(Capability::light0, index), Dirty::variant, GL_LIGHTING_BIT};
+}
+
+// clang-format off
 constexpr CapabilityInfo capability_table[] = {
-    {GL_DEPTH_TEST, Capability::depth_test, Dirty::depth_stencil},
-    {GL_CULL_FACE, Capability::cull_face, Dirty::rasterizer},
-    {GL_SCISSOR_TEST, Capability::scissor_test, Dirty::scissor},
-    {GL_STENCIL_TEST, Capability::stencil_test, Dirty::depth_stencil},
-    {GL_POLYGON_OFFSET_FILL, Capability::polygon_offset_fill, Dirty::rasterizer},
-    {GL_DITHER, Capability::dither, {}},
+    {GL_DEPTH_TEST, Capability::depth_test, Dirty::depth_stencil, GL_DEPTH_BUFFER_BIT},
+    {GL_CULL_FACE, Capability::cull_face, Dirty::rasterizer, GL_POLYGON_BIT},
+    {GL_SCISSOR_TEST, Capability::scissor_test, Dirty::scissor, GL_SCISSOR_BIT},
+    {GL_STENCIL_TEST, Capability::stencil_test, Dirty::depth_stencil, GL_STENCIL_BUFFER_BIT},
+    {GL_POLYGON_OFFSET_FILL, Capability::polygon_offset_fill, Dirty::rasterizer, GL_POLYGON_BIT},
+    {GL_LIGHTING, Capability::lighting, Dirty::variant, GL_LIGHTING_BIT},
+    {GL_ALPHA_TEST, Capability::alpha_test, Dirty::variant, GL_COLOR_BUFFER_BIT},
+    {GL_FOG, Capability::fog, Dirty::variant, GL_FOG_BIT},
+    {GL_DITHER, Capability::dither, {}, GL_COLOR_BUFFER_BIT},
     {GL_RASTERIZER_DISCARD, Capability::rasterizer_discard, Dirty::rasterizer},
     {GL_PRIMITIVE_RESTART_FIXED_INDEX, Capability::primitive_restart, Dirty::fast_draw},
-    {GL_SAMPLE_ALPHA_TO_COVERAGE, Capability::sample_alpha_to_coverage, Dirty::multisample},
-    {GL_SAMPLE_COVERAGE, Capability::sample_coverage, Dirty::multisample},
+    {GL_PRIMITIVE_RESTART, Capability::restart_at_index, Dirty::fast_draw},
+    {GL_MULTISAMPLE, Capability::multisample, {Dirty::multisample, Dirty::variant}, GL_MULTISAMPLE_BIT},
+    {GL_SAMPLE_ALPHA_TO_COVERAGE, Capability::sample_alpha_to_coverage, {Dirty::multisample, Dirty::variant},
+     GL_MULTISAMPLE_BIT},
+    {GL_SAMPLE_ALPHA_TO_ONE, Capability::sample_alpha_to_one, Dirty::variant, GL_MULTISAMPLE_BIT},
+    {GL_SAMPLE_COVERAGE, Capability::sample_coverage, Dirty::multisample, GL_MULTISAMPLE_BIT},
     {GL_SAMPLE_MASK, Capability::sample_mask, Dirty::multisample},
     {GL_DEBUG_OUTPUT, Capability::debug_output, {}},
     {GL_DEBUG_OUTPUT_SYNCHRONOUS, Capability::debug_output_synchronous, {}},
-    clip_distance(0),
-    clip_distance(1),
-    clip_distance(2),
-    clip_distance(3),
-    clip_distance(4),
-    clip_distance(5),
-    clip_distance(6),
-    clip_distance(7),
+    {GL_DEPTH_CLAMP, Capability::depth_clamp, Dirty::rasterizer, GL_TRANSFORM_BIT},
+    {GL_FRAMEBUFFER_SRGB, Capability::framebuffer_srgb, Dirty::framebuffer, GL_COLOR_BUFFER_BIT},
+    {GL_TEXTURE_CUBE_MAP_SEAMLESS, Capability::seamless_cube_maps, Dirty::textures},
+    {GL_PROGRAM_POINT_SIZE, Capability::program_point_size, Dirty::variant, GL_ENABLE_BIT},
+    {GL_COLOR_LOGIC_OP, Capability::color_logic_op, Dirty::blend, GL_COLOR_BUFFER_BIT},
+    {GL_INDEX_LOGIC_OP, Capability::index_logic_op, {}, GL_COLOR_BUFFER_BIT},
+    {GL_LINE_SMOOTH, Capability::line_smooth, {}, GL_LINE_BIT},
+    {GL_LINE_STIPPLE, Capability::line_stipple, Dirty::variant, GL_LINE_BIT},
+    {GL_POLYGON_SMOOTH, Capability::polygon_smooth, {}, GL_POLYGON_BIT},
+    {GL_POLYGON_STIPPLE, Capability::polygon_stipple, Dirty::variant, GL_POLYGON_BIT},
+    {GL_POLYGON_OFFSET_LINE, Capability::polygon_offset_line, Dirty::variant, GL_POLYGON_BIT},
+    {GL_POLYGON_OFFSET_POINT, Capability::polygon_offset_point, {}, GL_POLYGON_BIT},
+    {GL_POINT_SMOOTH, Capability::point_smooth, Dirty::variant, GL_POINT_BIT},
+    {GL_POINT_SPRITE, Capability::point_sprite, Dirty::variant, GL_POINT_BIT},
+    {GL_COLOR_MATERIAL, Capability::color_material, {Dirty::variant, Dirty::state_uniforms}, GL_LIGHTING_BIT},
+    {GL_NORMALIZE, Capability::normalize, Dirty::variant, GL_TRANSFORM_BIT},
+    {GL_RESCALE_NORMAL, Capability::rescale_normal, Dirty::variant, GL_TRANSFORM_BIT},
+    {GL_COLOR_SUM, Capability::color_sum, Dirty::variant, GL_FOG_BIT},
+    {GL_AUTO_NORMAL, Capability::auto_normal, {}, GL_EVAL_BIT},
+    {GL_VERTEX_PROGRAM_TWO_SIDE, Capability::vertex_program_two_side, Dirty::variant, GL_ENABLE_BIT},
+    clip_distance(0), clip_distance(1), clip_distance(2), clip_distance(3),
+    clip_distance(4), clip_distance(5), clip_distance(6), clip_distance(7),
+    light_switch(0), light_switch(1), light_switch(2), light_switch(3),
+    light_switch(4), light_switch(5), light_switch(6), light_switch(7),
 };
+// clang-format on
 
 const CapabilityInfo* find_capability(const Context& ctx, GLenum token) {
     const CapabilityInfo* info = std::ranges::find(capability_table, token, &CapabilityInfo::token);
@@ -52,8 +88,10 @@ void set_capability(Context& ctx, GLenum token, bool on) {
         return set_blending(ctx, std::nullopt, on);
     const CapabilityInfo* info = find_capability(ctx, token);
     if (!info)
-        return ctx.error(GL_INVALID_ENUM, "unknown capability");
-    Flags<Capability> enabled = ctx.fixed.enabled;
+        return set_legacy_enabled(ctx, token, on) ? void() : ctx.error(GL_INVALID_ENUM, "unknown capability");
+    if (token == GL_COLOR_MATERIAL)
+        settle_color_material(ctx);
+    Capabilities enabled = ctx.fixed.enabled;
     enabled.set(info->capability, on);
     ctx.set(ctx.fixed.enabled, enabled, info->groups);
 }
@@ -64,11 +102,25 @@ bool check_indexed_capability(Context& ctx, GLenum token, GLuint index) {
     return check_index(ctx, index, ctx.limits.draw_buffers);
 }
 
+std::optional<bool> is_switched_on(Context& ctx, GLenum token) {
+    if (const CapabilityInfo* info = find_capability(ctx, token))
+        return ctx.is_enabled(info->capability);
+    return ctx.is_compatibility() ? is_legacy_enabled(ctx, token) : std::nullopt;
+}
+
 } // namespace
 
+Capabilities capabilities_in(GLbitfield groups) {
+    Capabilities found;
+    for (const CapabilityInfo& info : capability_table)
+        found.set(info.capability,
+                  info.pushed_with != 0 && (groups & (info.pushed_with | GL_ENABLE_BIT)) != 0);
+    return found;
+}
+
 bool get_capability_state(Context& ctx, GLenum pname, StateWriter& out) {
-    const CapabilityInfo* info = find_capability(ctx, pname);
-    return info && out(ctx.is_enabled(info->capability));
+    const std::optional<bool> is_on = is_switched_on(ctx, pname);
+    return is_on && out(*is_on);
 }
 
 void api::Enable(Context& ctx, GLenum cap) {
@@ -82,10 +134,10 @@ void api::Disable(Context& ctx, GLenum cap) {
 GLboolean api::IsEnabled(Context& ctx, GLenum cap) {
     if (cap == GL_BLEND)
         return ctx.fixed.blend[0].enabled;
-    const CapabilityInfo* info = find_capability(ctx, cap);
-    if (!info)
+    const std::optional<bool> is_on = is_switched_on(ctx, cap);
+    if (!is_on)
         ctx.error(GL_INVALID_ENUM, "unknown capability");
-    return info && ctx.is_enabled(info->capability);
+    return is_on.value_or(false);
 }
 
 void api::Enablei(Context& ctx, GLenum target, GLuint index) {

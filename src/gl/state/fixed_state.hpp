@@ -21,8 +21,59 @@ enum class Capability : uint8_t {
     sample_mask,
     debug_output,
     debug_output_synchronous,
-    clip_distance0, // the first of eight
+    depth_clamp,
+    framebuffer_srgb,
+    seamless_cube_maps,
+    program_point_size,
+    color_logic_op,
+    line_smooth,
+    polygon_smooth,
+    polygon_offset_line,
+    polygon_offset_point,
+    multisample,
+    sample_alpha_to_one,
+    restart_at_index,
+    // The compatibility profile's.
+    index_logic_op,
+    alpha_test,
+    lighting,
+    color_material,
+    normalize,
+    rescale_normal,
+    fog,
+    color_sum,
+    line_stipple,
+    polygon_stipple,
+    point_smooth,
+    point_sprite,
+    auto_normal,
+    vertex_program_two_side,
+    // Each is the first of eight.
+    light0,
+    clip_distance0 = light0 + 8,
 };
+using Capabilities = Flags<Capability, uint64_t>;
+
+// Those that these groups of glPushAttrib hold.
+Capabilities capabilities_in(GLbitfield groups);
+
+// As GLSL's gl_PointParameters has it.
+struct Points {
+    float clamped_size() const { return std::max(std::min(size, max_size), min_size); }
+
+    float size = 1, min_size = 0, max_size = 1, fade_size = 1;
+    std::array<float, 3> attenuation = {1, 0, 0};
+    GLenum sprite_origin = GL_UPPER_LEFT;
+};
+
+inline constexpr std::array<GLenum16, 8> hint_targets = {GL_GENERATE_MIPMAP_HINT,
+                                                         GL_FRAGMENT_SHADER_DERIVATIVE_HINT,
+                                                         GL_PERSPECTIVE_CORRECTION_HINT,
+                                                         GL_POINT_SMOOTH_HINT,
+                                                         GL_LINE_SMOOTH_HINT,
+                                                         GL_POLYGON_SMOOTH_HINT,
+                                                         GL_FOG_HINT,
+                                                         GL_TEXTURE_COMPRESSION_HINT};
 
 struct StencilFace {
     pipe::Compare compare = pipe::Compare::always;
@@ -36,7 +87,7 @@ struct StencilFace {
 };
 
 struct FixedState {
-    Flags<Capability> enabled = Capability::dither;
+    Capabilities enabled = {Capability::dither, Capability::multisample};
 
     pipe::Rect viewport;
     pipe::Rect scissor;
@@ -45,6 +96,10 @@ struct FixedState {
     GLenum16 cull_face = GL_BACK;
     GLenum16 front_face = GL_CCW;
     float line_width = 1;
+    Points points;
+    std::array<GLenum16, 2> polygon_modes = {GL_FILL, GL_FILL}; // front and back
+    GLenum16 provoking_vertex = GL_LAST_VERTEX_CONVENTION;
+    GLuint restart_index = 0;
     float polygon_offset_factor = 0;
     float polygon_offset_units = 0;
 
@@ -59,13 +114,21 @@ struct FixedState {
 
     std::array<pipe::TargetBlend, pipe::max_color_targets> blend = {}; // with the colour write masks
 
+    Vec4 blend_color = {};
+    GLenum16 logic_op = GL_COPY;
+    GLenum16 clamp_read_color = GL_FIXED_ONLY;
+
+    GLenum16 clear_color_type = GL_FLOAT;  // that the bits of the colour have
     std::array<float, 4> clear_color = {}; // not clamped
     float clear_depth = 1;
     GLint clear_stencil = 0;
 
-    GLenum16 mipmap_hint = GL_DONT_CARE;
-    GLenum16 derivative_hint = GL_DONT_CARE;
+    std::array<uint8_t, hint_targets.size()> hints = {}; // counted from GL_DONT_CARE
 };
+
+inline uint8_t enabled_clip_planes(const FixedState& state) {
+    return state.enabled.bits() >> static_cast<unsigned>(Capability::clip_distance0);
+}
 
 // Switches blending for one draw buffer, or for all.
 void set_blending(Context& ctx, std::optional<GLuint> buffer, bool enabled);

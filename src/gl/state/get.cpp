@@ -1,6 +1,7 @@
 // glGet* and glGetString*. Each topic answers for its own state.
 #include "gl/context.hpp"
 #include "gl/hooks.hpp"
+#include "gl/legacy/legacy.hpp"
 
 namespace tepui::gl {
 
@@ -12,6 +13,11 @@ void get_state(Context& ctx, GLenum pname, StateWriter out) {
                                  get_blend_state, get_buffer_state, get_program_state, get_texture_state,
                                  get_framebuffer_state, get_pixel_state, get_limit, get_debug_state}) {
             if (topic(ctx, pname, out))
+                return;
+        }
+        for (const auto topic : {get_transform_state, get_lighting_state, get_client_array_state,
+                                 get_evaluator_state, get_reporting_state, get_legacy_state}) {
+            if (ctx.is_compatibility() && topic(ctx, pname, out))
                 return;
         }
     }
@@ -34,12 +40,20 @@ const char* find_string(Context& ctx, GLenum name) {
     switch (name) {
     case GL_VENDOR: return "Tepui";
     case GL_RENDERER: return ctx.device.renderer.c_str();
-    case GL_EXTENSIONS: return ctx.device.extension_string.c_str();
+    case GL_EXTENSIONS:
+        return ctx.api != Api::core
+                   ? ctx.device.extension_string.c_str()
+                   : ctx.fail(GL_INVALID_ENUM, "the core profile lists extensions with glGetStringi");
     case GL_VERSION:
+        if (ctx.is_desktop())
+            return ctx.is_compatibility() ? "3.3 (Compatibility Profile) Tepui " TEPUI_VERSION
+                                          : "3.3 (Core Profile) Tepui " TEPUI_VERSION;
         return version == 31   ? "OpenGL ES 3.1 Tepui " TEPUI_VERSION
                : version == 30 ? "OpenGL ES 3.0 Tepui " TEPUI_VERSION
                                : "OpenGL ES 2.0 Tepui " TEPUI_VERSION;
     case GL_SHADING_LANGUAGE_VERSION:
+        if (ctx.is_desktop())
+            return "3.30";
         return version == 31   ? "OpenGL ES GLSL ES 3.10"
                : version == 30 ? "OpenGL ES GLSL ES 3.00"
                                : "OpenGL ES GLSL ES 1.00";
@@ -62,6 +76,10 @@ void api::GetInteger64v(Context& ctx, GLenum pname, GLint64* data) {
 }
 
 void api::GetFloatv(Context& ctx, GLenum pname, GLfloat* data) {
+    get_state(ctx, pname, StateWriter(data));
+}
+
+void api::GetDoublev(Context& ctx, GLenum pname, GLdouble* data) {
     get_state(ctx, pname, StateWriter(data));
 }
 

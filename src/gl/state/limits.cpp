@@ -8,37 +8,42 @@ namespace {
 
 using glsl::StageLimits;
 
-// A limit's names for the vertex, fragment and compute stages.
+// A limit's names for the vertex, fragment, compute and geometry stages.
 struct PerStageLimit {
     uint32_t StageLimits::*limit;
-    std::array<GLenum16, 3> names;
+    std::array<GLenum16, 4> names;
 };
 
 constexpr PerStageLimit per_stage_limits[] = {
     {&StageLimits::uniform_components,
-     {GL_MAX_VERTEX_UNIFORM_COMPONENTS, GL_MAX_FRAGMENT_UNIFORM_COMPONENTS,
-      GL_MAX_COMPUTE_UNIFORM_COMPONENTS}},
+     {GL_MAX_VERTEX_UNIFORM_COMPONENTS, GL_MAX_FRAGMENT_UNIFORM_COMPONENTS, GL_MAX_COMPUTE_UNIFORM_COMPONENTS,
+      GL_MAX_GEOMETRY_UNIFORM_COMPONENTS}},
     {&StageLimits::uniform_blocks,
-     {GL_MAX_VERTEX_UNIFORM_BLOCKS, GL_MAX_FRAGMENT_UNIFORM_BLOCKS, GL_MAX_COMPUTE_UNIFORM_BLOCKS}},
+     {GL_MAX_VERTEX_UNIFORM_BLOCKS, GL_MAX_FRAGMENT_UNIFORM_BLOCKS, GL_MAX_COMPUTE_UNIFORM_BLOCKS,
+      GL_MAX_GEOMETRY_UNIFORM_BLOCKS}},
     {&StageLimits::storage_blocks,
      {GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS, GL_MAX_FRAGMENT_SHADER_STORAGE_BLOCKS,
-      GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS}},
+      GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, GL_MAX_GEOMETRY_SHADER_STORAGE_BLOCKS}},
     {&StageLimits::samplers,
-     {GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS, GL_MAX_TEXTURE_IMAGE_UNITS, GL_MAX_COMPUTE_TEXTURE_IMAGE_UNITS}},
+     {GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS, GL_MAX_TEXTURE_IMAGE_UNITS, GL_MAX_COMPUTE_TEXTURE_IMAGE_UNITS,
+      GL_MAX_GEOMETRY_TEXTURE_IMAGE_UNITS}},
     {&StageLimits::images,
-     {GL_MAX_VERTEX_IMAGE_UNIFORMS, GL_MAX_FRAGMENT_IMAGE_UNIFORMS, GL_MAX_COMPUTE_IMAGE_UNIFORMS}},
+     {GL_MAX_VERTEX_IMAGE_UNIFORMS, GL_MAX_FRAGMENT_IMAGE_UNIFORMS, GL_MAX_COMPUTE_IMAGE_UNIFORMS,
+      GL_MAX_GEOMETRY_IMAGE_UNIFORMS}},
     {&StageLimits::atomic_counters,
-     {GL_MAX_VERTEX_ATOMIC_COUNTERS, GL_MAX_FRAGMENT_ATOMIC_COUNTERS, GL_MAX_COMPUTE_ATOMIC_COUNTERS}},
+     {GL_MAX_VERTEX_ATOMIC_COUNTERS, GL_MAX_FRAGMENT_ATOMIC_COUNTERS, GL_MAX_COMPUTE_ATOMIC_COUNTERS,
+      GL_MAX_GEOMETRY_ATOMIC_COUNTERS}},
     {&StageLimits::atomic_counter_buffers,
      {GL_MAX_VERTEX_ATOMIC_COUNTER_BUFFERS, GL_MAX_FRAGMENT_ATOMIC_COUNTER_BUFFERS,
-      GL_MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS}},
+      GL_MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS, GL_MAX_GEOMETRY_ATOMIC_COUNTER_BUFFERS}},
 };
 
 bool get_stage_limit(const glsl::Limits& limits, GLenum pname, StateWriter& out) {
     const StageLimits& vertex = limits.of(nir::Stage::vertex);
     const StageLimits& fragment = limits.of(nir::Stage::fragment);
     const StageLimits& compute = limits.of(nir::Stage::compute);
-    const std::array stages = {&vertex, &fragment, &compute};
+    const StageLimits& geometry = limits.of(nir::Stage::geometry);
+    const std::array stages = {&vertex, &fragment, &compute, &geometry};
     for (const PerStageLimit& row : per_stage_limits) {
         for (size_t i = 0; i < stages.size(); ++i) {
             if (row.names[i] == pname)
@@ -54,6 +59,17 @@ bool get_stage_limit(const glsl::Limits& limits, GLenum pname, StateWriter& out)
     case GL_MAX_COMBINED_VERTEX_UNIFORM_COMPONENTS: return out(all_components(vertex));
     case GL_MAX_COMBINED_FRAGMENT_UNIFORM_COMPONENTS: return out(all_components(fragment));
     case GL_MAX_COMBINED_COMPUTE_UNIFORM_COMPONENTS: return out(all_components(compute));
+    case GL_MAX_COMBINED_GEOMETRY_UNIFORM_COMPONENTS: return out(all_components(geometry));
+    case GL_MAX_GEOMETRY_INPUT_COMPONENTS: return out(geometry.input_components);
+    case GL_MAX_GEOMETRY_OUTPUT_COMPONENTS: return out(geometry.output_components);
+    case GL_MAX_GEOMETRY_OUTPUT_VERTICES: return out(limits.geometry_output_vertices);
+    case GL_MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS: return out(limits.geometry_total_output_components);
+    case GL_MAX_TESS_CONTROL_ATOMIC_COUNTERS:
+    case GL_MAX_TESS_CONTROL_ATOMIC_COUNTER_BUFFERS:
+    case GL_MAX_TESS_CONTROL_SHADER_STORAGE_BLOCKS:
+    case GL_MAX_TESS_EVALUATION_ATOMIC_COUNTERS:
+    case GL_MAX_TESS_EVALUATION_ATOMIC_COUNTER_BUFFERS:
+    case GL_MAX_TESS_EVALUATION_SHADER_STORAGE_BLOCKS: return out(0);
     case GL_MAX_VERTEX_OUTPUT_COMPONENTS: return out(vertex.output_components);
     case GL_MAX_FRAGMENT_INPUT_COMPONENTS: return out(fragment.input_components);
     default: return false;
@@ -101,8 +117,21 @@ bool get_limit(Context& ctx, GLenum pname, StateWriter& out) {
     constexpr unsigned max_index = (1U << 24) - 1; // what every Vulkan device and GPU can address
     const pipe::Caps& caps = ctx.caps;
     switch (pname) {
-    case GL_MAJOR_VERSION: return out(ctx.device.es_version / 10);
-    case GL_MINOR_VERSION: return out(ctx.device.es_version % 10);
+    case GL_MAJOR_VERSION: return out(ctx.is_desktop() ? 3 : ctx.device.es_version / 10);
+    case GL_MINOR_VERSION: return out(ctx.is_desktop() ? 3 : ctx.device.es_version % 10);
+    case GL_CONTEXT_PROFILE_MASK:
+        return out(ctx.is_compatibility() ? GL_CONTEXT_COMPATIBILITY_PROFILE_BIT
+                                          : GL_CONTEXT_CORE_PROFILE_BIT);
+    case GL_CONTEXT_FLAGS:
+        return out((ctx.config.forward_compatible ? GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT : 0) |
+                   (ctx.config.debug ? GL_CONTEXT_FLAG_DEBUG_BIT : 0) |
+                   (ctx.config.robust_access ? GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT : 0));
+    case GL_POINT_SIZE_GRANULARITY: return out(0.125F);
+    case GL_LINE_WIDTH_GRANULARITY: return out(1.0F);
+    case GL_MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB: return out(4);
+    case GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION: return out(false);
+    case GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT: return out(caps.storage_buffer_alignment);
+    case GL_MAX_TEXTURE_BUFFER_SIZE: return out(ctx.limits.storage_block_size / 16);
     case GL_NUM_EXTENSIONS: return out(ctx.device.extensions.size());
     case GL_CONTEXT_ROBUST_ACCESS_KHR: return out(ctx.config.robust_access);
     case GL_RESET_NOTIFICATION_STRATEGY:
@@ -110,7 +139,9 @@ bool get_limit(Context& ctx, GLenum pname, StateWriter& out) {
 
     case GL_SUBPIXEL_BITS: return out(caps.subpixel_bits);
     case GL_MAX_VIEWPORT_DIMS: return out(caps.max_framebuffer_size, caps.max_framebuffer_size);
+    case GL_POINT_SIZE_RANGE:
     case GL_ALIASED_POINT_SIZE_RANGE: return out(1.0F, caps.max_point_size);
+    case GL_LINE_WIDTH_RANGE:
     case GL_ALIASED_LINE_WIDTH_RANGE: return out(1.0F, caps.max_line_width);
     case GL_MAX_ELEMENT_INDEX:
     case GL_MAX_ELEMENTS_INDICES:

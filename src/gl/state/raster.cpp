@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gl/api/arguments.hpp"
 #include "gl/context.hpp"
 #include "gl/draw/derive.hpp"
 #include "gl/hooks.hpp"
@@ -12,13 +13,8 @@ namespace tepui::gl {
 
 namespace {
 
-// NaN becomes zero.
-float clamp_to_unit(float value) {
-    return value > 0 ? std::min(value, 1.0F) : 0;
-}
-
 pipe::Cull culled_faces(const Context& ctx) {
-    if (!ctx.is_enabled(Capability::cull_face))
+    if (!ctx.is_enabled(Capability::cull_face) || ctx.route.pixels != PixelSource::none)
         return pipe::Cull::none;
     if (ctx.fixed.cull_face == GL_FRONT_AND_BACK)
         return pipe::Cull::both;
@@ -52,6 +48,8 @@ void derive_viewport(Context& ctx) {
     pipe::Viewport& viewport = ctx.pipe_state.viewport;
     viewport = {static_cast<float>(box.x),      static_cast<float>(box.y), static_cast<float>(box.width),
                 static_cast<float>(box.height), ctx.fixed.depth_range[0],  ctx.fixed.depth_range[1]};
+    if (const pipe::Framebuffer& all = ctx.pipe_state.framebuffer; ctx.route.pixels != PixelSource::none)
+        viewport = {0, 0, static_cast<float>(all.width), static_cast<float>(all.height)};
     if (ctx.target.flipped) {
         viewport.y = static_cast<float>(ctx.pipe_state.framebuffer.height) - viewport.y;
         viewport.height = -viewport.height;
@@ -64,7 +62,10 @@ void derive_rasterizer(Context& ctx) {
         .cull = culled_faces(ctx),
         .front_is_ccw = (fixed.front_face == GL_CCW) != ctx.target.flipped,
         .discard = ctx.is_enabled(Capability::rasterizer_discard),
-        .depth_bias = ctx.is_enabled(Capability::polygon_offset_fill),
+        .depth_bias =
+            ctx.is_enabled(Capability::polygon_offset_fill) && ctx.route.pixels == PixelSource::none,
+        .depth_clamp = ctx.is_enabled(Capability::depth_clamp),
+        .first_vertex_provokes = fixed.provoking_vertex == GL_FIRST_VERTEX_CONVENTION,
         .depth_bias_factor = fixed.polygon_offset_factor,
         .depth_bias_units = fixed.polygon_offset_units,
         .line_width = std::clamp(ctx.target.multisampled ? fixed.line_width : std::round(fixed.line_width),
@@ -76,7 +77,7 @@ void derive_multisample(Context& ctx) {
     const FixedState& fixed = ctx.fixed;
     pipe::Multisample& multisample = ctx.pipe_state.multisample;
     multisample = {};
-    if (!ctx.target.multisampled)
+    if (!ctx.target.multisampled || !ctx.is_enabled(Capability::multisample))
         return;
     multisample.alpha_to_coverage = ctx.is_enabled(Capability::sample_alpha_to_coverage);
     if (ctx.is_enabled(Capability::sample_mask))
@@ -103,12 +104,21 @@ bool get_raster_state(Context& ctx, GLenum pname, StateWriter& out) {
     case GL_POLYGON_OFFSET_UNITS: return out(fixed.polygon_offset_units);
     case GL_SAMPLE_COVERAGE_VALUE: return out(fixed.sample_coverage);
     case GL_SAMPLE_COVERAGE_INVERT: return out(fixed.sample_coverage_inverted);
-    case GL_COLOR_CLEAR_VALUE: return out.normalized(fixed.clear_color);
+    case GL_COLOR_CLEAR_VALUE: return out.normalized(shown_color(ctx, fixed.clear_color));
     case GL_DEPTH_CLEAR_VALUE: return out.normalized(std::array{fixed.clear_depth});
     case GL_STENCIL_CLEAR_VALUE: return out(fixed.clear_stencil);
-    case GL_GENERATE_MIPMAP_HINT: return out(fixed.mipmap_hint);
-    case GL_FRAGMENT_SHADER_DERIVATIVE_HINT: return out(fixed.derivative_hint);
-    default: return false;
+    case GL_POLYGON_MODE: return out.all(fixed.polygon_modes);
+    case GL_PROVOKING_VERTEX: return out(fixed.provoking_vertex);
+    case GL_PRIMITIVE_RESTART_INDEX: return out(static_cast<GLint>(fixed.restart_index));
+    case GL_POINT_SIZE: return out(fixed.points.size);
+    case GL_POINT_SIZE_MIN: return out(fixed.points.min_size);
+    case GL_POINT_SIZE_MAX: return out(fixed.points.max_size);
+    case GL_POINT_FADE_THRESHOLD_SIZE: return out(fixed.points.fade_size);
+    case GL_POINT_DISTANCE_ATTENUATION: return out.all(fixed.points.attenuation);
+    case GL_POINT_SPRITE_COORD_ORIGIN: return out(fixed.points.sprite_origin);
+    default:
+        const size_t hint = std::ranges::find(hint_targets, pname) - hint_targets.begin();
+        return hint < hint_targets.size() && out(GL_DONT_CARE + fixed.hints[hint]);
     }
 }
 
@@ -143,8 +153,9 @@ void api::FrontFace(Context& ctx, GLenum mode) {
 }
 
 void api::LineWidth(Context& ctx, GLfloat width) {
-    if (!(width > 0))
-        return ctx.error(GL_INVALID_VALUE, "the width must be positive");
+    if (!(width > 0) || (width > 1 && ctx.config.forward_compatible))
+        return ctx.error(GL_INVALID_VALUE,
+                         "the width must be positive, and at most one if the context is forward-compatible");
     ctx.set(ctx.fixed.line_width, width, Dirty::rasterizer);
 }
 
@@ -165,6 +176,7 @@ void api::SampleMaski(Context& ctx, GLuint maskNumber, GLbitfield mask) {
 
 void api::ClearColor(Context& ctx, GLfloat red, GLfloat green, GLfloat blue, GLfloat alpha) {
     ctx.fixed.clear_color = {red, green, blue, alpha};
+    ctx.fixed.clear_color_type = GL_FLOAT;
 }
 
 void api::ClearDepthf(Context& ctx, GLfloat d) {
@@ -175,15 +187,76 @@ void api::ClearStencil(Context& ctx, GLint s) {
     ctx.fixed.clear_stencil = s;
 }
 
-void api::Hint(Context& ctx, GLenum target, GLenum mode) {
-    if (mode != GL_FASTEST && mode != GL_NICEST && mode != GL_DONT_CARE)
-        ctx.error(GL_INVALID_ENUM, "unknown mode");
-    else if (target == GL_GENERATE_MIPMAP_HINT)
-        ctx.fixed.mipmap_hint = mode;
-    else if (target == GL_FRAGMENT_SHADER_DERIVATIVE_HINT)
-        ctx.fixed.derivative_hint = mode;
+void api::ClearColorIui(Context& ctx, GLuint red, GLuint green, GLuint blue, GLuint alpha) {
+    ctx.fixed.clear_color = std::bit_cast<Vec4>(pipe::ColorBits{red, green, blue, alpha});
+    ctx.fixed.clear_color_type = GL_UNSIGNED_INT;
+}
+
+void api::ClearColorIi(Context& ctx, GLint red, GLint green, GLint blue, GLint alpha) {
+    ClearColorIui(ctx, red, green, blue, alpha);
+    ctx.fixed.clear_color_type = GL_INT;
+}
+
+void api::ClearDepth(Context& ctx, GLdouble depth) {
+    ClearDepthf(ctx, static_cast<float>(depth));
+}
+
+void api::DepthRange(Context& ctx, GLdouble n, GLdouble f) {
+    DepthRangef(ctx, static_cast<float>(n), static_cast<float>(f));
+}
+
+void api::PolygonMode(Context& ctx, GLenum face, GLenum mode) {
+    const bool is_one_face = ctx.is_compatibility() && (face == GL_FRONT || face == GL_BACK);
+    if ((face != GL_FRONT_AND_BACK && !is_one_face) || mode < GL_POINT || mode > GL_FILL)
+        return ctx.error(GL_INVALID_ENUM, "unknown face or mode");
+    if (face != GL_BACK)
+        ctx.set(ctx.fixed.polygon_modes[0], mode, Dirty::variant);
+    if (face != GL_FRONT)
+        ctx.set(ctx.fixed.polygon_modes[1], mode, Dirty::variant);
+}
+
+void api::ProvokingVertex(Context& ctx, GLenum mode) {
+    if (mode != GL_FIRST_VERTEX_CONVENTION && mode != GL_LAST_VERTEX_CONVENTION)
+        return ctx.error(GL_INVALID_ENUM, "unknown convention");
+    ctx.set(ctx.fixed.provoking_vertex, mode, {Dirty::rasterizer, Dirty::variant});
+}
+
+void api::PrimitiveRestartIndex(Context& ctx, GLuint index) {
+    ctx.set(ctx.fixed.restart_index, index, Dirty::fast_draw);
+}
+
+void api::PointSize(Context& ctx, GLfloat size) {
+    if (!(size > 0))
+        return ctx.error(GL_INVALID_VALUE, "the size must be positive");
+    ctx.set(ctx.fixed.points.size, size, {Dirty::variant, Dirty::state_uniforms});
+}
+
+void api::PointParameter(Context& ctx, GLenum pname, Setting value) {
+    Points& points = ctx.fixed.points;
+    const GLenum known = ctx.knows(pname) && value.suits(pname) ? pname : GL_NONE;
+    float* size = known == GL_POINT_SIZE_MIN              ? &points.min_size
+                  : known == GL_POINT_SIZE_MAX            ? &points.max_size
+                  : known == GL_POINT_FADE_THRESHOLD_SIZE ? &points.fade_size
+                                                          : nullptr;
+    if (size && value.real() >= 0)
+        *size = value.real();
+    else if (known == GL_POINT_DISTANCE_ATTENUATION)
+        std::copy_n(value.values.begin(), 3, points.attenuation.begin());
+    else if (known == GL_POINT_SPRITE_COORD_ORIGIN &&
+             (value.token() == GL_LOWER_LEFT || value.token() == GL_UPPER_LEFT))
+        points.sprite_origin = value.token();
     else
-        ctx.error(GL_INVALID_ENUM, "unknown hint");
+        return ctx.error(size || known == GL_POINT_SPRITE_COORD_ORIGIN ? GL_INVALID_VALUE : GL_INVALID_ENUM,
+                         "unknown parameter, or a bad value");
+    ctx.dirty |= {Dirty::variant, Dirty::state_uniforms};
+}
+
+void api::Hint(Context& ctx, GLenum target, GLenum mode) {
+    const size_t hint = std::ranges::find(hint_targets, target) - hint_targets.begin();
+    const bool is_known = ctx.is_desktop() ? hint < hint_targets.size() && ctx.knows(target) : hint < 2;
+    if (!is_known || mode < GL_DONT_CARE || mode > GL_NICEST)
+        return ctx.error(GL_INVALID_ENUM, "unknown hint or mode");
+    ctx.fixed.hints[hint] = mode - GL_DONT_CARE;
 }
 
 } // namespace tepui::gl

@@ -23,12 +23,15 @@ void StateWriter::put(int64_t value) {
     case Type::uint32: return store(static_cast<GLuint>(std::clamp<int64_t>(value, 0, UINT32_MAX)));
     case Type::int64: return store<GLint64>(value);
     case Type::real: return store(static_cast<GLfloat>(value));
+    case Type::wide_real: return store(static_cast<GLdouble>(value));
     }
 }
 
 void StateWriter::put(double value) {
     if (type_ == Type::real)
         store(static_cast<GLfloat>(value));
+    else if (type_ == Type::wide_real)
+        store(value);
     else if (type_ == Type::boolean)
         store<GLboolean>(value != 0);
     else
@@ -36,7 +39,7 @@ void StateWriter::put(double value) {
 }
 
 void StateWriter::put_normalized(float value) {
-    const bool is_integer = type_ != Type::real && type_ != Type::boolean;
+    const bool is_integer = type_ < Type::real && type_ != Type::boolean;
     put(is_integer ? std::clamp<double>(value, -1, 1) * INT32_MAX : value);
 }
 

@@ -15,6 +15,11 @@ public:
     explicit StateWriter(GLuint* out) : out_(out), type_(Type::uint32) {}
     explicit StateWriter(GLint64* out) : out_(out), type_(Type::int64) {}
     explicit StateWriter(GLfloat* out) : out_(out), type_(Type::real) {}
+    explicit StateWriter(GLdouble* out) : out_(out), type_(Type::wide_real) {}
+
+    int value_bytes() const {
+        return type_ == Type::boolean ? 1 : type_ == Type::int64 || type_ == Type::wide_real ? 8 : 4;
+    }
 
     // Takes booleans, integers and floats.
     template <class... Values>
@@ -32,11 +37,18 @@ public:
         return true;
     }
 
+    template <class Values>
+    bool all(const Values& values) {
+        for (const auto value : values)
+            (*this)(value);
+        return true;
+    }
+
     // The name of an object; zero for null.
     bool name(const Object* object);
 
 private:
-    enum class Type : uint8_t { boolean, int32, uint32, int64, real };
+    enum class Type : uint8_t { boolean, int32, uint32, int64, real, wide_real };
 
     void put(int64_t value);
     void put(double value);

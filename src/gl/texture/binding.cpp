@@ -12,6 +12,8 @@ namespace {
     const auto target = find_texture_target(ctx, token);
     if (!target)
         return ctx.error(GL_INVALID_ENUM, "invalid texture target");
+    if (!ctx.share.textures.check_bindable(ctx, name))
+        return;
     Texture* texture = name == 0 ? ctx.texture.defaults.textures[static_cast<size_t>(*target)].get()
                                  : ctx.share.textures.find_or_create(name, *target);
     if (texture->target != target)
@@ -63,6 +65,7 @@ void api::ActiveTexture(Context& ctx, GLenum texture) {
     if (texture - GL_TEXTURE0 >= ctx.limits.texture_units)
         return ctx.error(GL_INVALID_ENUM, "no such texture unit");
     ctx.texture.active = texture - GL_TEXTURE0;
+    ctx.texture.units_used = std::max(ctx.texture.units_used, ctx.texture.active + 1);
 }
 
 void api::BindTexture(Context& ctx, GLenum target, GLuint texture) {
@@ -71,6 +74,28 @@ void api::BindTexture(Context& ctx, GLenum target, GLuint texture) {
         return bind_texture_slowly(ctx, target, texture);
     if (rebind(ctx.texture.binding(object->target), object))
         ctx.dirty |= Dirty::textures;
+}
+
+// Every texture is as resident as any other.
+GLboolean api::AreTexturesResident(Context& ctx, GLsizei n, const GLuint* textures,
+                                   GLboolean* /*residences*/) {
+    const bool all_exist =
+        n >= 0 && std::all_of(textures, textures + n, [&](GLuint name) { return IsTexture(ctx, name); });
+    if (!all_exist)
+        ctx.error(GL_INVALID_VALUE, "the count is negative, or a name is no texture's");
+    return all_exist;
+}
+
+void api::PrioritizeTextures(Context& ctx, GLsizei n, const GLuint* textures, const GLfloat* priorities) {
+    if (n < 0)
+        return ctx.error(GL_INVALID_VALUE, "the count is negative");
+    for (GLsizei i = 0; i < n; ++i) {
+        if (Texture* texture = ctx.share.textures.find(textures[i])) {
+            Texture::Parameters parameters = texture->parameters();
+            parameters.priority = clamp_to_unit(priorities[i]);
+            texture->set_parameters(ctx, parameters);
+        }
+    }
 }
 
 } // namespace tepui::gl

@@ -5,13 +5,13 @@
 namespace tepui::gl {
 namespace {
 
-Demands demands_met_by(const Image& image, pipe::Aspect aspect) {
+Demands demands_met_by(const Context& ctx, const Image& image, pipe::Aspect aspect) {
     const format::Description& description = image.format.gl->description();
     Demands met;
     if (aspect == pipe::Aspect::depth) {
         met = {Demand::floats, Demand::shadow, Demand::comparison, Demand::filtered_comparison};
         // ES 3 forbids filtering depth values; OES_depth_texture's unsized formats allow it.
-        met.set(Demand::filtering, !image.is_sized() && image.format.is_filterable());
+        met.set(Demand::filtering, (ctx.is_desktop() || !image.is_sized()) && image.format.is_filterable());
     } else if (aspect == pipe::Aspect::stencil || description.numeric == format::Numeric::uint) {
         met = Demand::unsigned_integers;
     } else if (description.numeric == format::Numeric::sint) {
@@ -24,11 +24,9 @@ Demands demands_met_by(const Image& image, pipe::Aspect aspect) {
 }
 
 // The program's swizzle, applied after the one that the format needs.
-pipe::Swizzles sampling_swizzle(const Image& image, pipe::Aspect aspect, pipe::Swizzles swizzle) {
+pipe::Swizzles sampling_swizzle(const InternalFormat& format, pipe::Swizzles swizzle) {
     using enum pipe::Swizzle;
-    const bool as_luminance = aspect == pipe::Aspect::depth && !image.is_sized();
-    const pipe::Swizzles inner =
-        as_luminance ? pipe::Swizzles{red, red, red, one} : image.format.gl->swizzle();
+    const pipe::Swizzles inner = format.swizzle();
     for (pipe::Swizzle& channel : swizzle) {
         if (channel <= alpha)
             channel = inner[static_cast<size_t>(channel)];
@@ -37,6 +35,11 @@ pipe::Swizzles sampling_swizzle(const Image& image, pipe::Aspect aspect, pipe::S
 }
 
 } // namespace
+
+GLenum depth_mode_of(const Context& ctx, const Texture& texture) {
+    const GLenum mode = texture.parameters().depth_mode;
+    return !ctx.is_compatibility() ? GL_RED : mode != GL_NONE ? mode : GL_LUMINANCE;
+}
 
 std::optional<Texture::Levels> Texture::levels() const {
     auto base = static_cast<unsigned>(parameters_.base_level);
@@ -71,23 +74,28 @@ bool Texture::is_mipmap_complete(Levels levels) const {
     return parameters_.base_level <= parameters_.max_level;
 }
 
-Texture::Sampling Texture::make_sampling(Levels levels) const {
+Texture::Sampling Texture::make_sampling(const Context& ctx, Levels levels) const {
     const Image& base = *image(levels.base);
     const format::Description& description = base.format.gl->description();
     pipe::Aspect aspect = description.has_depth() ? pipe::Aspect::depth : pipe::Aspect::color;
     if (description.has_stencil() && (parameters_.samples_stencil || !description.has_depth()))
         aspect = pipe::Aspect::stencil;
+    InternalFormat shown = *base.format.gl;
+    if (aspect == pipe::Aspect::depth)
+        shown.client_format = ctx.is_desktop()  ? depth_mode_of(ctx, *this)
+                              : base.is_sized() ? GL_RED
+                                                : GL_LUMINANCE;
     pipe::TextureView* view = base.texture->view({
         .target = target_info(target).pipe,
         .format = base.format.stored,
         .aspects = aspect,
         .first_level = base.level,
         .levels = static_cast<uint8_t>(levels.last - levels.base + 1),
-        .swizzle = sampling_swizzle(base, aspect, parameters_.swizzle),
+        .swizzle = sampling_swizzle(shown, parameters_.swizzle),
         .first_layer = base.layer,
         .layers = static_cast<uint16_t>(target == TextureTarget::d3 ? 1 : base.size.depth * faces()),
     });
-    return {view, demands_met_by(base, aspect)};
+    return {view, demands_met_by(ctx, base, aspect), static_cast<GLenum16>(shown.base_format())};
 }
 
 // Everything that any sampler could read is gathered at once, so that contexts which only sample a settled
@@ -108,7 +116,7 @@ void Texture::settle_slowly(Context& ctx) {
             if (!ctx.share.has_one_owner())
                 ctx.pipe.flush();
         }
-        sampling_ = make_sampling(*used);
+        sampling_ = make_sampling(ctx, *used);
         sampling_.meets.set(Demand::mipmaps, has_mipmaps);
     }
     settled_.store(true, std::memory_order_release);

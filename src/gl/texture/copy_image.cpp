@@ -38,7 +38,7 @@ std::optional<CopyEnd> find_copy_end(Context& ctx, GLuint name, GLenum token, GL
     if (token == GL_RENDERBUFFER)
         return renderbuffer_copy_end(ctx, name, level);
     const auto target = find_texture_target(ctx, token);
-    if (!target || target == TextureTarget::external)
+    if (!target || target == TextureTarget::external || target == TextureTarget::buffer)
         return ctx.fail(GL_INVALID_ENUM, "invalid target");
     Texture* texture = ctx.share.textures.find(name);
     if (!texture)

@@ -64,17 +64,26 @@ pipe::ColorBits border_texel(const pipe::ColorBits& color, const InternalFormat&
         texel[0] = clamped_border_channel(color[0], format::Numeric::uint, 8);
     const auto bits = format.color_bits();
     for (size_t i = 0; i < 4; ++i) {
-        if (bits[i] != 0)
+        if (bits[i] != 0 && (i == 0 || format.client_format != GL_INTENSITY))
             texel[static_cast<size_t>(format.swizzle()[i])] =
                 clamped_border_channel(color[i], numeric, bits[i]);
     }
     return texel;
 }
 
-pipe::SamplerDescription tailor_sampler(Context& ctx, Texture& texture, const SamplerState& state) {
+pipe::SamplerDescription tailor_sampler(Context& ctx, Texture& texture, const SamplerState& state,
+                                        float bias) {
     const Texture::Sampling& sampling = texture.settle(ctx);
     pipe::SamplerDescription description = state.description(ctx);
     description.compare_enabled &= sampling.meets.has(Demand::comparison);
+    description.lod_bias =
+        std::clamp(state.values().pipe.lod_bias + bias, -ctx.caps.max_lod_bias, ctx.caps.max_lod_bias);
+    if (ctx.is_desktop())
+        description.seamless_cube = ctx.is_enabled(Capability::seamless_cube_maps);
+    if ((state.demands() - sampling.meets).has(Demand::filtering)) {
+        description.min_filter = description.mag_filter = pipe::Filter::nearest;
+        description.mip_filter = std::min(description.mip_filter, pipe::MipFilter::nearest);
+    }
     if (state.demands().has(Demand::border)) {
         description.integer_border = !sampling.meets.has(Demand::floats);
         description.border =
@@ -98,8 +107,18 @@ pipe::Sampler* slot_sampler(Context& ctx, size_t slot, const pipe::SamplerDescri
     // Multisample textures are only ever fetched from, so no sampling state matters.
     if (multisample_targets.has(texture.target) && !unmet.has(texel))
         return {texture.settle(ctx).view, slot_sampler(ctx, slot, {})};
-    if (!(unmet - Demands{Demand::comparison, Demand::border}))
-        return {texture.settle(ctx).view, slot_sampler(ctx, slot, tailor_sampler(ctx, texture, state))};
+    // Desktop GL filters all floats, so those that the GPU can't are at least sampled.
+    if (ctx.is_desktop() && texture.settle(ctx).meets.has(Demand::floats))
+        unmet -= Demand::filtering;
+    if (!(unmet - tailoring_demands)) {
+        pipe::TextureView* view = texture.settle(ctx).view;
+        if (pipe::ViewDescription encoded = view->description; unmet.has(Demand::encoded_texels)) {
+            encoded.format = format::to_linear(encoded.format);
+            view = view->texture->view(encoded);
+        }
+        const float bias = ctx.texture.units[ctx.shaders.samplers[slot].unit].lod_bias;
+        return {view, slot_sampler(ctx, slot, tailor_sampler(ctx, texture, state, bias))};
+    }
     auto& stand_in = ctx.texture.stand_ins[static_cast<size_t>(texture.target)][static_cast<size_t>(texel)];
     if (!stand_in.view)
         stand_in = make_stand_in(ctx, texture.target, texel);
@@ -116,7 +135,9 @@ bool derive_textures(Context& ctx) {
         Texture& texture = *unit.textures[static_cast<size_t>(target_read_by(type))];
         SamplerState& state = unit.sampler ? unit.sampler->state : texture.sampler;
         const Texture::Sampling& sampling = texture.settle(ctx);
-        if (const Demands unmet = (state.demands() | texel_demand(type)) - sampling.meets) [[unlikely]]
+        if (const Demands unmet = (state.demands() | texel_demand(type)) - sampling.meets;
+            unmet || (ctx.is_desktop() && (unit.lod_bias != 0 || texture.target == TextureTarget::cube)))
+            [[unlikely]]
             ctx.pipe_state.textures[slot] = bind_with_unmet_demands(ctx, slot, texture, state, unmet);
         else
             ctx.pipe_state.textures[slot] = {sampling.view, state.pipe_sampler(ctx)};

@@ -8,9 +8,10 @@ namespace tepui::gl {
 
 inline TextureTarget target_read_by(const glsl::ValueType& type) {
     using enum TextureTarget;
-    // By glsl::TextureShape, then by whether it is an array. ES has no 1D, rectangle or buffer textures.
+    // By glsl::TextureShape, then by whether it is an array.
     static constexpr TextureTarget targets[][2] = {
-        {}, {d2, d2_array}, {d3}, {cube}, {}, {}, {multisample, multisample_array}, {external}};
+        {d1, d1_array}, {d2, d2_array}, {d3}, {cube}, {rectangle}, {buffer}, {multisample, multisample_array},
+        {external}};
     return targets[static_cast<size_t>(type.shape)][type.arrayed];
 }
 

@@ -25,8 +25,10 @@ std::optional<uint8_t> round_up_samples(Context& ctx, const StorageFormat& forma
 }
 
 std::optional<StorageFormat> renderable_storage(Context& ctx, GLenum internal_format) {
-    if (const InternalFormat* format = find_sized_format(ctx, internal_format)) {
-        if (const StorageFormat storage = choose_storage(ctx.screen, *format); storage.is_renderable())
+    if (const InternalFormat* format = ctx.is_desktop() ? find_desktop_format(ctx, internal_format)
+                                                        : find_sized_format(ctx, internal_format)) {
+        if (const StorageFormat storage = choose_storage(ctx.device, *format);
+            storage.is_renderable() || (ctx.is_desktop() && format->is_legacy()))
             return storage;
     }
     return ctx.fail(GL_INVALID_ENUM, "not a sized format that can be rendered to");

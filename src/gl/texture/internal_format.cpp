@@ -104,6 +104,48 @@ constexpr InternalFormat table[] = {
     {GL_R32UI, GL_RED_INTEGER, r32_uint, target | bits | image, {u32}},
     {GL_R32I, GL_RED_INTEGER, r32_sint, target | bits | image, {s32}},
 
+    {GL_ALPHA16, GL_ALPHA, r16_unorm, plain},
+    {GL_ALPHA8_SNORM, GL_ALPHA, r8_snorm, plain},
+    {GL_ALPHA16_SNORM, GL_ALPHA, r16_snorm, plain},
+    {GL_ALPHA8UI_EXT, GL_ALPHA, r8_uint, plain},
+    {GL_ALPHA8I_EXT, GL_ALPHA, r8_sint, plain},
+    {GL_ALPHA16UI_EXT, GL_ALPHA, r16_uint, plain},
+    {GL_ALPHA16I_EXT, GL_ALPHA, r16_sint, plain},
+    {GL_ALPHA32UI_EXT, GL_ALPHA, r32_uint, plain},
+    {GL_ALPHA32I_EXT, GL_ALPHA, r32_sint, plain},
+    {GL_LUMINANCE16, GL_LUMINANCE, r16_unorm, plain},
+    {GL_LUMINANCE8_SNORM, GL_LUMINANCE, r8_snorm, plain},
+    {GL_LUMINANCE16_SNORM, GL_LUMINANCE, r16_snorm, plain},
+    {GL_LUMINANCE8UI_EXT, GL_LUMINANCE, r8_uint, plain},
+    {GL_LUMINANCE8I_EXT, GL_LUMINANCE, r8_sint, plain},
+    {GL_LUMINANCE16UI_EXT, GL_LUMINANCE, r16_uint, plain},
+    {GL_LUMINANCE16I_EXT, GL_LUMINANCE, r16_sint, plain},
+    {GL_LUMINANCE32UI_EXT, GL_LUMINANCE, r32_uint, plain},
+    {GL_LUMINANCE32I_EXT, GL_LUMINANCE, r32_sint, plain},
+    {GL_INTENSITY8, GL_INTENSITY, r8_unorm, plain},
+    {GL_INTENSITY16F_ARB, GL_INTENSITY, r16_sfloat, plain},
+    {GL_INTENSITY32F_ARB, GL_INTENSITY, r32_sfloat, plain},
+    {GL_INTENSITY16, GL_INTENSITY, r16_unorm, plain},
+    {GL_INTENSITY8_SNORM, GL_INTENSITY, r8_snorm, plain},
+    {GL_INTENSITY16_SNORM, GL_INTENSITY, r16_snorm, plain},
+    {GL_INTENSITY8UI_EXT, GL_INTENSITY, r8_uint, plain},
+    {GL_INTENSITY8I_EXT, GL_INTENSITY, r8_sint, plain},
+    {GL_INTENSITY16UI_EXT, GL_INTENSITY, r16_uint, plain},
+    {GL_INTENSITY16I_EXT, GL_INTENSITY, r16_sint, plain},
+    {GL_INTENSITY32UI_EXT, GL_INTENSITY, r32_uint, plain},
+    {GL_INTENSITY32I_EXT, GL_INTENSITY, r32_sint, plain},
+    {GL_LUMINANCE16_ALPHA16, GL_LUMINANCE_ALPHA, r16g16_unorm, plain},
+    {GL_LUMINANCE8_ALPHA8_SNORM, GL_LUMINANCE_ALPHA, r8g8_snorm, plain},
+    {GL_LUMINANCE16_ALPHA16_SNORM, GL_LUMINANCE_ALPHA, r16g16_snorm, plain},
+    {GL_LUMINANCE_ALPHA8UI_EXT, GL_LUMINANCE_ALPHA, r8g8_uint, plain},
+    {GL_LUMINANCE_ALPHA8I_EXT, GL_LUMINANCE_ALPHA, r8g8_sint, plain},
+    {GL_LUMINANCE_ALPHA16UI_EXT, GL_LUMINANCE_ALPHA, r16g16_uint, plain},
+    {GL_LUMINANCE_ALPHA16I_EXT, GL_LUMINANCE_ALPHA, r16g16_sint, plain},
+    {GL_LUMINANCE_ALPHA32UI_EXT, GL_LUMINANCE_ALPHA, r32g32_uint, plain},
+    {GL_LUMINANCE_ALPHA32I_EXT, GL_LUMINANCE_ALPHA, r32g32_sint, plain},
+    {GL_SLUMINANCE8, GL_LUMINANCE, r8_srgb, plain},
+    {GL_SLUMINANCE8_ALPHA8, GL_LUMINANCE_ALPHA, r8g8b8a8_srgb, plain},
+
     {GL_ETC1_RGB8_OES, GL_RGB, etc2_r8g8b8_unorm_block, plain},
     {GL_COMPRESSED_RGB8_ETC2, GL_RGB, etc2_r8g8b8_unorm_block, bits},
     {GL_COMPRESSED_SRGB8_ETC2, GL_RGB, etc2_r8g8b8_srgb_block, bits},
@@ -127,34 +169,71 @@ constexpr InternalFormat table[] = {
     {GL_COMPRESSED_SIGNED_RED_RGTC1_EXT, GL_RED, bc4_snorm_block, bits, {GL_BYTE}},
     {GL_COMPRESSED_RED_GREEN_RGTC2_EXT, GL_RG, bc5_unorm_block, bits, {GL_UNSIGNED_BYTE}},
     {GL_COMPRESSED_SIGNED_RED_GREEN_RGTC2_EXT, GL_RG, bc5_snorm_block, bits, {GL_BYTE}},
-    {GL_COMPRESSED_RGBA_ASTC_4x4, GL_RGBA, astc_4x4_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_4x4, GL_RGBA, astc_4x4_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_5x4, GL_RGBA, astc_5x4_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_5x4, GL_RGBA, astc_5x4_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_5x5, GL_RGBA, astc_5x5_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_5x5, GL_RGBA, astc_5x5_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_6x5, GL_RGBA, astc_6x5_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_6x5, GL_RGBA, astc_6x5_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_6x6, GL_RGBA, astc_6x6_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_6x6, GL_RGBA, astc_6x6_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_8x5, GL_RGBA, astc_8x5_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x5, GL_RGBA, astc_8x5_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_8x6, GL_RGBA, astc_8x6_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x6, GL_RGBA, astc_8x6_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_8x8, GL_RGBA, astc_8x8_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x8, GL_RGBA, astc_8x8_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_10x5, GL_RGBA, astc_10x5_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x5, GL_RGBA, astc_10x5_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_10x6, GL_RGBA, astc_10x6_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x6, GL_RGBA, astc_10x6_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_10x8, GL_RGBA, astc_10x8_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x8, GL_RGBA, astc_10x8_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_10x10, GL_RGBA, astc_10x10_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x10, GL_RGBA, astc_10x10_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_12x10, GL_RGBA, astc_12x10_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_12x10, GL_RGBA, astc_12x10_srgb_block, bits},
-    {GL_COMPRESSED_RGBA_ASTC_12x12, GL_RGBA, astc_12x12_unorm_block, bits},
-    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_12x12, GL_RGBA, astc_12x12_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_4x4_KHR, GL_RGBA, astc_4x4_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_4x4_KHR, GL_RGBA, astc_4x4_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_5x4_KHR, GL_RGBA, astc_5x4_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_5x4_KHR, GL_RGBA, astc_5x4_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_5x5_KHR, GL_RGBA, astc_5x5_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_5x5_KHR, GL_RGBA, astc_5x5_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_6x5_KHR, GL_RGBA, astc_6x5_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_6x5_KHR, GL_RGBA, astc_6x5_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_6x6_KHR, GL_RGBA, astc_6x6_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_6x6_KHR, GL_RGBA, astc_6x6_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_8x5_KHR, GL_RGBA, astc_8x5_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x5_KHR, GL_RGBA, astc_8x5_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_8x6_KHR, GL_RGBA, astc_8x6_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x6_KHR, GL_RGBA, astc_8x6_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_8x8_KHR, GL_RGBA, astc_8x8_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x8_KHR, GL_RGBA, astc_8x8_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_10x5_KHR, GL_RGBA, astc_10x5_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x5_KHR, GL_RGBA, astc_10x5_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_10x6_KHR, GL_RGBA, astc_10x6_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x6_KHR, GL_RGBA, astc_10x6_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_10x8_KHR, GL_RGBA, astc_10x8_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x8_KHR, GL_RGBA, astc_10x8_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_10x10_KHR, GL_RGBA, astc_10x10_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x10_KHR, GL_RGBA, astc_10x10_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_12x10_KHR, GL_RGBA, astc_12x10_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_12x10_KHR, GL_RGBA, astc_12x10_srgb_block, bits},
+    {GL_COMPRESSED_RGBA_ASTC_12x12_KHR, GL_RGBA, astc_12x12_unorm_block, bits},
+    {GL_COMPRESSED_SRGB8_ALPHA8_ASTC_12x12_KHR, GL_RGBA, astc_12x12_srgb_block, bits},
+};
+// clang-format on
+
+// Each run of tokens ends in the sized format that stands for them all, and then a zero.
+// clang-format off
+constexpr GLenum16 stand_ins[] = {
+    4, GL_RGBA, GL_COMPRESSED_RGBA, GL_RGBA8, 0,
+    3, GL_RGB, GL_COMPRESSED_RGB, GL_RGB8, 0,
+    GL_RG, GL_COMPRESSED_RG, GL_RG8, 0,
+    GL_RED, GL_COMPRESSED_RED, GL_R8, 0,
+    GL_R3_G3_B2, GL_RGB4, GL_RGB5, GL_RGB565, 0,
+    GL_RGBA2, GL_RGBA4, 0,
+    GL_RGB12, GL_RGB16, 0,
+    GL_RGBA12, GL_RGBA16, 0,
+    GL_SRGB, GL_COMPRESSED_SRGB, GL_SRGB8, 0,
+    GL_SRGB_ALPHA, GL_COMPRESSED_SRGB_ALPHA, GL_SRGB8_ALPHA8, 0,
+    GL_RED_SNORM, GL_R8_SNORM, 0,
+    GL_RG_SNORM, GL_RG8_SNORM, 0,
+    GL_RGB_SNORM, GL_RGB8_SNORM, 0,
+    GL_RGBA_SNORM, GL_RGBA8_SNORM, 0,
+    GL_DEPTH_COMPONENT, GL_DEPTH_COMPONENT32, GL_DEPTH_COMPONENT24, 0,
+    GL_DEPTH_STENCIL, GL_DEPTH24_STENCIL8, 0,
+    GL_STENCIL_INDEX, GL_STENCIL_INDEX1, GL_STENCIL_INDEX4, GL_STENCIL_INDEX16, GL_STENCIL_INDEX8, 0,
+    GL_ALPHA, GL_ALPHA4, GL_COMPRESSED_ALPHA, GL_ALPHA8, 0,
+    GL_ALPHA12, GL_ALPHA16, 0,
+    GL_ALPHA_SNORM, GL_ALPHA8_SNORM, 0,
+    1, GL_LUMINANCE, GL_LUMINANCE4, GL_COMPRESSED_LUMINANCE, GL_LUMINANCE8, 0,
+    GL_LUMINANCE12, GL_LUMINANCE16, 0,
+    GL_LUMINANCE_SNORM, GL_LUMINANCE8_SNORM, 0,
+    GL_SLUMINANCE, GL_COMPRESSED_SLUMINANCE, GL_SLUMINANCE8, 0,
+    2, GL_LUMINANCE_ALPHA, GL_LUMINANCE6_ALPHA2, GL_COMPRESSED_LUMINANCE_ALPHA, GL_LUMINANCE8_ALPHA8, 0,
+    GL_LUMINANCE12_ALPHA4, GL_LUMINANCE12_ALPHA12, GL_LUMINANCE16_ALPHA16, 0,
+    GL_LUMINANCE_ALPHA_SNORM, GL_LUMINANCE8_ALPHA8_SNORM, 0,
+    GL_SLUMINANCE_ALPHA, GL_COMPRESSED_SLUMINANCE_ALPHA, GL_SLUMINANCE8_ALPHA8, 0,
+    GL_INTENSITY, GL_INTENSITY4, GL_COMPRESSED_INTENSITY, GL_INTENSITY8, 0,
+    GL_INTENSITY12, GL_INTENSITY16, 0,
+    GL_INTENSITY_SNORM, GL_INTENSITY8_SNORM, 0,
 };
 // clang-format on
 
@@ -181,6 +260,9 @@ pipe::Format roomier_format(pipe::Format format) {
     case b8g8r8a8_unorm: return r8g8b8a8_unorm;
     case b10g11r11_ufloat_pack32:
     case e5b9g9r9_ufloat_pack32: return r16g16b16a16_sfloat;
+    case r8_srgb: return r8g8b8a8_srgb;
+    case r16g16b16a16_unorm:
+    case r16g16b16a16_snorm: return r32g32b32a32_sfloat;
     case r16_unorm:
     case r16_snorm: return r32_sfloat;
     case r16g16_unorm:
@@ -204,24 +286,37 @@ pipe::Format padded_to_four_channels(pipe::Format format) {
                : format;
 }
 
-pipe::Usages wanted_usages(const InternalFormat& format) {
+pipe::Usages wanted_usages(const InternalFormat& format, bool may_be_drawn) {
     const format::Description& description = format.description();
     if (!description.is_color())
         return {pipe::Usage::sampled, pipe::Usage::depth_stencil_target};
     pipe::Usages usages = pipe::Usage::sampled;
     usages.set(pipe::Usage::filtered, !description.is_integer());
-    usages.set(pipe::Usage::color_target, format.traits.has(FormatTrait::renderable));
+    usages.set(pipe::Usage::color_target, may_be_drawn);
     return usages;
 }
 
 } // namespace
+
+GLenum InternalFormat::base_format() const {
+    constexpr GLenum16 by_channels[] = {GL_RED, GL_RG, GL_RGB, GL_RGBA};
+    return is_legacy() || client_format == GL_RGB || !description().is_color()
+               ? client_format
+               : by_channels[description().channel_count() - 1];
+}
+
+bool InternalFormat::is_legacy() const {
+    return client_format == GL_ALPHA || client_format == GL_LUMINANCE ||
+           client_format == GL_LUMINANCE_ALPHA || client_format == GL_INTENSITY;
+}
 
 pipe::Swizzles InternalFormat::swizzle() const {
     using enum pipe::Swizzle;
     switch (client_format) {
     case GL_ALPHA: return {zero, zero, zero, red};
     case GL_LUMINANCE: return {red, red, red, one};
-    case GL_LUMINANCE_ALPHA: return {red, red, red, green};
+    case GL_LUMINANCE_ALPHA: return {red, red, red, description().has_alpha() ? alpha : green};
+    case GL_INTENSITY: return {red, red, red, red};
     case GL_RGB:
     case GL_RGB_INTEGER: return {red, green, blue, one};
     default: return pipe::no_swizzle;
@@ -232,7 +327,8 @@ std::array<uint8_t, 4> InternalFormat::color_bits() const {
     const auto& color = description().color;
     switch (client_format) {
     case GL_ALPHA: return {0, 0, 0, color[0].bits};
-    case GL_LUMINANCE_ALPHA: return {color[0].bits, 0, 0, color[1].bits};
+    case GL_INTENSITY:
+    case GL_LUMINANCE_ALPHA: return {color[0].bits, 0, 0, color[0].bits};
     case GL_RGB: return {color[0].bits, color[1].bits, color[2].bits, 0};
     default: return {color[0].bits, color[1].bits, color[2].bits, color[3].bits};
     }
@@ -258,9 +354,19 @@ const InternalFormat* find_sized_format(GLenum sized) {
 
 const InternalFormat* find_sized_format(const Context& ctx, GLenum sized) {
     // EXT_texture_format_BGRA8888 lets GL_BGRA stand wherever a sized format may.
-    if (sized == GL_BGRA_EXT)
+    if (sized == GL_BGRA_EXT && !ctx.is_desktop())
         return find_sized_format(GL_BGRA8_EXT);
-    return ctx.knows(sized) ? find_sized_format(sized) : nullptr;
+    const InternalFormat* format = ctx.knows(sized) ? find_sized_format(sized) : nullptr;
+    return format && ctx.api == Api::core && format->is_legacy() ? nullptr : format;
+}
+
+const InternalFormat* find_desktop_format(const Context& ctx, GLenum internal_format) {
+    const std::span<const GLenum16> runs = format_rows::stand_ins;
+    const auto found = std::ranges::find(runs, internal_format);
+    if (found == runs.end() || internal_format == 0)
+        return find_sized_format(ctx, internal_format);
+    const bool is_known = internal_format <= 4 ? ctx.is_compatibility() : ctx.knows(internal_format);
+    return is_known ? find_sized_format(ctx, std::find(found, runs.end(), 0)[-1]) : nullptr;
 }
 
 const InternalFormat* match_format(GLenum internal_format, GLenum format, GLenum type) {
@@ -289,17 +395,33 @@ bool is_unsized_format(GLenum internal_format) {
            find_format_where([&](const InternalFormat& row) { return row.unsized == internal_format; });
 }
 
-StorageFormat storage_as(const pipe::Screen& screen, const InternalFormat& format, pipe::Format stored) {
-    const pipe::FormatSupport support = screen.format_support(stored);
-    return {&format, stored, support.usages, support.sample_counts};
+bool is_generic_compressed(GLenum token) {
+    return (token >= GL_COMPRESSED_ALPHA && token <= GL_COMPRESSED_RGBA) || token == GL_COMPRESSED_RED ||
+           token == GL_COMPRESSED_RG ||
+           (token >= GL_COMPRESSED_SRGB && token <= GL_COMPRESSED_SLUMINANCE_ALPHA);
 }
 
-StorageFormat choose_storage(const pipe::Screen& screen, const InternalFormat& format) {
-    const pipe::Usages wanted = wanted_usages(format);
+bool is_generic_format(GLenum token) {
+    return token <= 4 || is_unsized_format(token) || is_generic_compressed(token) || token == GL_INTENSITY ||
+           token == GL_STENCIL_INDEX || token == GL_SLUMINANCE || token == GL_SLUMINANCE_ALPHA;
+}
+
+StorageFormat storage_as(const pipe::Screen& screen, const InternalFormat& format, pipe::Format stored) {
+    const pipe::FormatSupport support = screen.format_support(stored);
+    return {&format, stored, support.usages, support.sample_counts,
+            format.traits.has(FormatTrait::renderable)};
+}
+
+StorageFormat choose_storage(const Device& device, const InternalFormat& format) {
+    const bool may_be_drawn =
+        format.traits.has(FormatTrait::renderable) || (device.api != Api::es && !format.is_compressed() &&
+                                                       !format.is_legacy() && format.sized != GL_RGB9_E5);
+    const pipe::Usages wanted = wanted_usages(format, may_be_drawn);
     StorageFormat best{&format};
     for (auto stored = padded_to_four_channels(format.layout); stored != pipe::Format::none;
          stored = roomier_format(stored)) {
-        const StorageFormat candidate = storage_as(screen, format, stored);
+        StorageFormat candidate = storage_as(*device.screen, format, stored);
+        candidate.may_be_drawn = may_be_drawn;
         if (candidate.usages.contains(wanted))
             return candidate;
         if (!best.usages.has(pipe::Usage::sampled))

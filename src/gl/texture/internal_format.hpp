@@ -8,6 +8,8 @@
 
 namespace tepui::gl {
 
+class Device;
+
 enum class FormatTrait : uint8_t {
     renderable,
     image,        // may be bound to an image unit
@@ -25,6 +27,10 @@ struct InternalFormat {
     const format::Description& description() const { return format::describe(layout); }
     bool is_compressed() const { return description().is_compressed(); }
     bool is_integer_color() const { return description().is_color() && description().is_integer(); }
+    // GL_RGBA, GL_INTENSITY and so on, for integers too.
+    GLenum base_format() const;
+    // Whether its channels aren't red, green, blue and alpha.
+    bool is_legacy() const;
     // Where GL's red, green, blue and alpha are found in `layout`.
     pipe::Swizzles swizzle() const;
     // The sizes of GL's red, green, blue and alpha. Luminance counts as red.
@@ -43,6 +49,11 @@ const InternalFormat* match_format(GLenum internal_format, GLenum format, GLenum
 // The colour format whose channels have these sizes, in whatever order they are stored.
 const InternalFormat* find_surface_format(pipe::Format stored, bool has_alpha);
 bool is_unsized_format(GLenum internal_format);
+// Desktop GL has more of those, and some that ask for any compression, which they don't get.
+bool is_generic_format(GLenum internal_format);
+bool is_generic_compressed(GLenum internal_format);
+// What desktop GL makes of any internal format, sized or not.
+const InternalFormat* find_desktop_format(const Context& ctx, GLenum internal_format);
 
 // An internal format on a screen. `stored` may have more channels or bits than GL's format, or be decoded.
 // A padding alpha channel holds anything: whoever reads it must read one instead.
@@ -51,10 +62,10 @@ struct StorageFormat {
     pipe::Format stored = pipe::Format::none;
     pipe::Usages usages; // of `stored`
     uint8_t sample_counts = 0;
+    bool may_be_drawn = false; // as far as the API goes
 
     bool is_renderable() const {
-        return gl->traits.has(FormatTrait::renderable) &&
-               usages.any({pipe::Usage::color_target, pipe::Usage::depth_stencil_target});
+        return may_be_drawn && usages.any({pipe::Usage::color_target, pipe::Usage::depth_stencil_target});
     }
     bool is_filterable() const { return usages.has(pipe::Usage::filtered); }
     bool has_padding_alpha() const {
@@ -64,7 +75,7 @@ struct StorageFormat {
     unsigned multisample_counts() const { return is_renderable() ? sample_counts & ~1U : 0; }
 };
 
-StorageFormat choose_storage(const pipe::Screen& screen, const InternalFormat& format);
+StorageFormat choose_storage(const Device& device, const InternalFormat& format);
 StorageFormat storage_as(const pipe::Screen& screen, const InternalFormat& format, pipe::Format stored);
 
 } // namespace tepui::gl

@@ -33,6 +33,11 @@ public:
         return std::isnan(value) ? 0 : static_cast<GLint>(std::clamp<double>(value, INT32_MIN, INT32_MAX));
     }
 
+    ParameterValue element(size_t index) const {
+        ParameterValue one = *this;
+        one.values_ = static_cast<const GLint*>(values_) + index;
+        return one;
+    }
     pipe::ColorBits as_color() const {
         pipe::ColorBits color;
         for (size_t i = 0; i < 4; ++i) {
@@ -63,7 +68,10 @@ constexpr GLenum16 min_filter_tokens[] = {GL_NEAREST,
                                           GL_LINEAR_MIPMAP_NEAREST,
                                           GL_NEAREST_MIPMAP_LINEAR,
                                           GL_LINEAR_MIPMAP_LINEAR};
-constexpr GLenum16 wrap_tokens[] = {GL_REPEAT, GL_MIRRORED_REPEAT, GL_CLAMP_TO_EDGE, GL_CLAMP_TO_BORDER};
+constexpr GLenum16 wrap_tokens[] = {GL_REPEAT, GL_MIRRORED_REPEAT, GL_CLAMP_TO_EDGE, GL_CLAMP_TO_BORDER,
+                                    GL_CLAMP};
+constexpr GLenum16 decode_tokens[] = {GL_DECODE_EXT, GL_SKIP_DECODE_EXT};
+constexpr GLenum16 depth_mode_tokens[] = {GL_LUMINANCE, GL_INTENSITY, GL_ALPHA, GL_RED};
 constexpr GLenum16 compare_mode_tokens[] = {GL_NONE, GL_COMPARE_REF_TO_TEXTURE};
 constexpr GLenum16 compare_func_tokens[] = {GL_NEVER,   GL_LESS,     GL_EQUAL,  GL_LEQUAL,
                                             GL_GREATER, GL_NOTEQUAL, GL_GEQUAL, GL_ALWAYS};
@@ -97,7 +105,16 @@ bool edit_sampler_values(Context& ctx, SamplerState::Values& values, GLenum pnam
     case GL_TEXTURE_MAG_FILTER: return choose_token(ctx, state.mag_filter, mag_filter_tokens, value);
     case GL_TEXTURE_WRAP_S:
     case GL_TEXTURE_WRAP_T:
-    case GL_TEXTURE_WRAP_R: return choose_token(ctx, state.wrap[wrap_axis(pname)], wrap_tokens, value);
+    case GL_TEXTURE_WRAP_R: {
+        const unsigned axis = wrap_axis(pname);
+        const bool valid = choose_token(ctx, state.wrap[axis], wrap_tokens, value);
+        values.legacy_clamps =
+            (values.legacy_clamps & ~(1U << axis)) | (value.as_integer() == GL_CLAMP ? 1U << axis : 0);
+        state.wrap[axis] = std::min(state.wrap[axis], pipe::Wrap::clamp_to_border);
+        return valid;
+    }
+    case GL_TEXTURE_SRGB_DECODE_EXT: return choose_token(ctx, values.skips_srgb_decode, decode_tokens, value);
+    case GL_TEXTURE_LOD_BIAS: state.lod_bias = value.as_float(); return true;
     case GL_TEXTURE_COMPARE_MODE: return choose_token(ctx, state.compare_enabled, compare_mode_tokens, value);
     case GL_TEXTURE_COMPARE_FUNC: return choose_token(ctx, state.compare, compare_func_tokens, value);
     case GL_TEXTURE_MIN_LOD: state.min_lod = value.as_float(); return true;
@@ -125,6 +142,10 @@ void set_texture_sampling(Context& ctx, Texture& texture, GLenum pname, const Pa
     if (texture.target == TextureTarget::external && (values.pipe.mip_filter != pipe::MipFilter::none ||
                                                       values.pipe.wrap != texture.sampler.values().pipe.wrap))
         return ctx.error(GL_INVALID_ENUM, "an external texture has no mipmaps and clamps to its edge");
+    if (texture.target == TextureTarget::rectangle &&
+        (values.pipe.mip_filter != pipe::MipFilter::none ||
+         std::min(values.pipe.wrap[0], values.pipe.wrap[1]) < pipe::Wrap::clamp_to_edge))
+        return ctx.error(GL_INVALID_ENUM, "a rectangle texture has no mipmaps and doesn't repeat");
     texture.sampler.set(ctx, values);
 }
 
@@ -134,7 +155,7 @@ bool edit_level(Context& ctx, GLint& level, const ParameterValue& value) {
 }
 
 void set_texture_parameter(Context& ctx, GLenum target, GLenum pname, const ParameterValue& value) {
-    Texture* texture = bound_texture(ctx, target, TextureTargets::all());
+    Texture* texture = bound_texture(ctx, target, TextureTargets::all() - TextureTarget::buffer);
     if (!texture)
         return;
     Texture::Parameters edited = texture->parameters();
@@ -154,6 +175,23 @@ void set_texture_parameter(Context& ctx, GLenum target, GLenum pname, const Para
         break;
     case GL_DEPTH_STENCIL_TEXTURE_MODE:
         valid = choose_token(ctx, edited.samples_stencil, depth_stencil_mode_tokens, value);
+        break;
+    case GL_TEXTURE_SWIZZLE_RGBA:
+        valid = value.is_vector() || ctx.fail(GL_INVALID_ENUM, "the swizzle needs four values");
+        for (size_t i = 0; i < edited.swizzle.size() && valid; ++i)
+            valid = choose_token(ctx, edited.swizzle[i], swizzle_tokens, value.element(i));
+        break;
+    case GL_DEPTH_TEXTURE_MODE:
+        valid = choose_token(ctx, edited.depth_mode, depth_mode_tokens, value);
+        edited.depth_mode = value.as_integer();
+        break;
+    case GL_GENERATE_MIPMAP:
+        edited.generates_mipmaps = value.as_float() != 0;
+        valid = true;
+        break;
+    case GL_TEXTURE_PRIORITY:
+        edited.priority = clamp_to_unit(value.as_float());
+        valid = true;
         break;
     default: return set_texture_sampling(ctx, *texture, pname, value);
     }
@@ -190,7 +228,12 @@ bool get_sampler_value(const SamplerState::Values& values, GLenum pname, Paramet
     case GL_TEXTURE_MAG_FILTER: return out(mag_filter_tokens[index(state.mag_filter)]);
     case GL_TEXTURE_WRAP_S:
     case GL_TEXTURE_WRAP_T:
-    case GL_TEXTURE_WRAP_R: return out(wrap_tokens[index(state.wrap[wrap_axis(pname)])]);
+    case GL_TEXTURE_WRAP_R:
+        return out(values.legacy_clamps >> wrap_axis(pname) & 1
+                       ? GL_CLAMP
+                       : wrap_tokens[index(state.wrap[wrap_axis(pname)])]);
+    case GL_TEXTURE_SRGB_DECODE_EXT: return out(decode_tokens[values.skips_srgb_decode]);
+    case GL_TEXTURE_LOD_BIAS: return out(state.lod_bias);
     case GL_TEXTURE_COMPARE_MODE: return out(compare_mode_tokens[index(state.compare_enabled)]);
     case GL_TEXTURE_COMPARE_FUNC: return out(compare_func_tokens[index(state.compare)]);
     case GL_TEXTURE_MIN_LOD: return out(state.min_lod);
@@ -205,7 +248,7 @@ bool get_sampler_value(const SamplerState::Values& values, GLenum pname, Paramet
     }
 }
 
-bool get_texture_value(const Texture& texture, GLenum pname, ParameterAnswer& answer) {
+bool get_texture_value(const Context& ctx, const Texture& texture, GLenum pname, ParameterAnswer& answer) {
     const Texture::Parameters& parameters = texture.parameters();
     StateWriter& out = answer.out;
     switch (pname) {
@@ -217,6 +260,14 @@ bool get_texture_value(const Texture& texture, GLenum pname, ParameterAnswer& an
     case GL_TEXTURE_SWIZZLE_A:
         return out(swizzle_tokens[static_cast<size_t>(parameters.swizzle[pname - GL_TEXTURE_SWIZZLE_R])]);
     case GL_DEPTH_STENCIL_TEXTURE_MODE: return out(depth_stencil_mode_tokens[parameters.samples_stencil]);
+    case GL_TEXTURE_SWIZZLE_RGBA:
+        return std::ranges::all_of(parameters.swizzle, [&](pipe::Swizzle from) {
+            return out(swizzle_tokens[static_cast<size_t>(from)]);
+        });
+    case GL_DEPTH_TEXTURE_MODE: return out(depth_mode_of(ctx, texture));
+    case GL_GENERATE_MIPMAP: return out(parameters.generates_mipmaps);
+    case GL_TEXTURE_PRIORITY: return out(parameters.priority);
+    case GL_TEXTURE_RESIDENT: return out(true);
     case GL_TEXTURE_IMMUTABLE_FORMAT: return out(texture.immutable_levels() != 0);
     case GL_TEXTURE_IMMUTABLE_LEVELS: return out(texture.immutable_levels());
     case GL_IMAGE_FORMAT_COMPATIBILITY_TYPE: return out(GL_IMAGE_FORMAT_COMPATIBILITY_BY_SIZE);
@@ -226,8 +277,8 @@ bool get_texture_value(const Texture& texture, GLenum pname, ParameterAnswer& an
 }
 
 void get_texture_parameter(Context& ctx, GLenum target, GLenum pname, ParameterAnswer answer) {
-    const Texture* texture = bound_texture(ctx, target, TextureTargets::all());
-    if (texture && (!ctx.knows(pname) || !get_texture_value(*texture, pname, answer)))
+    const Texture* texture = bound_texture(ctx, target, TextureTargets::all() - TextureTarget::buffer);
+    if (texture && (!ctx.knows(pname) || !get_texture_value(ctx, *texture, pname, answer)))
         ctx.error(GL_INVALID_ENUM, "invalid parameter");
 }
 

@@ -1,6 +1,7 @@
 // Queries of texture images, formats, bindings and limits.
 #include "gl/context.hpp"
 #include "gl/hooks.hpp"
+#include "gl/pixel/client_pixels.hpp"
 #include "gl/texture/texture.hpp"
 #include "util/bits.hpp"
 
@@ -14,8 +15,8 @@ bool get_level_value(const ImageDescription& image, GLenum pname, StateWriter& o
     const bool is_luminance =
         format.client_format == GL_LUMINANCE || format.client_format == GL_LUMINANCE_ALPHA;
     auto bits = format.color_bits();
-    if (is_luminance)
-        bits[0] = 0;
+    const unsigned luminance_bits = is_luminance ? std::exchange(bits[0], 0) : 0;
+    const unsigned intensity_bits = format.client_format == GL_INTENSITY ? std::exchange(bits, {})[0] : 0;
     const auto type_if = [&](unsigned size) { return out(size != 0 ? format.component_type() : GL_NONE); };
     switch (pname) {
     case GL_TEXTURE_WIDTH: return out(image.size.width);
@@ -29,6 +30,11 @@ bool get_level_value(const ImageDescription& image, GLenum pname, StateWriter& o
     case GL_TEXTURE_GREEN_SIZE:
     case GL_TEXTURE_BLUE_SIZE:
     case GL_TEXTURE_ALPHA_SIZE: return out(bits[pname - GL_TEXTURE_RED_SIZE]);
+    case GL_TEXTURE_BORDER: return out(0);
+    case GL_TEXTURE_LUMINANCE_SIZE: return out(luminance_bits);
+    case GL_TEXTURE_INTENSITY_SIZE: return out(intensity_bits);
+    case GL_TEXTURE_LUMINANCE_TYPE: return type_if(luminance_bits);
+    case GL_TEXTURE_INTENSITY_TYPE: return type_if(intensity_bits);
     case GL_TEXTURE_DEPTH_SIZE: return out(format.description().depth.bits);
     case GL_TEXTURE_STENCIL_SIZE: return out(format.description().stencil.bits);
     case GL_TEXTURE_SHARED_SIZE: return out(format.sized == GL_RGB9_E5 ? 5 : 0);
@@ -41,30 +47,65 @@ bool get_level_value(const ImageDescription& image, GLenum pname, StateWriter& o
     }
 }
 
+bool get_buffer_value(const IndexedBuffer& source, GLenum pname, StateWriter& out) {
+    switch (pname) {
+    case GL_TEXTURE_BUFFER_DATA_STORE_BINDING: return out.name(source.buffer.get());
+    case GL_TEXTURE_BUFFER_OFFSET: return out(source.offset);
+    case GL_TEXTURE_BUFFER_SIZE:
+        return out(source.size != 0 || !source.buffer ? source.size : source.buffer->size);
+    default: return false;
+    }
+}
+
+ImageDescription image_in(const Context& ctx, const ImageSlot& slot) {
+    const Texture& texture = slot.texture;
+    const ImageDescription* image = texture.image(slot.level, slot.face);
+    if (slot.is_proxy) {
+        const auto found = ctx.texture.proxies.find({texture.target, slot.level});
+        image = found != ctx.texture.proxies.end() ? &found->second : nullptr;
+    }
+    if (const BufferTexels& buffer = texture.buffer; texture.target == TextureTarget::buffer)
+        return {{buffer.format}, buffer.format->sized, {static_cast<GLsizei>(buffer.texels(ctx)), 1, 1}};
+    ImageDescription shown = image ? *image : ImageDescription{.internal_format = GL_RGBA, .size = {0, 0, 0}};
+    shown.size = size_of(with_layers_in_z(texture.target, shown.size.box()));
+    return shown;
+}
+
 void get_level_parameter(Context& ctx, GLenum target, GLint level, GLenum pname, StateWriter out) {
-    const auto slot = bound_image_slot(ctx, target, level, mipmapped_targets | multisample_targets);
+    const auto slot = slot_or_proxy(ctx, target, level, TextureTargets::all() - TextureTarget::external);
     if (!slot)
         return;
-    constexpr ImageDescription undefined = {.internal_format = GL_RGBA, .size = {0, 0, 0}};
-    const ImageDescription* image = slot->texture.image(slot->level, slot->face);
-    if (!get_level_value(image ? *image : undefined, pname, out))
-        ctx.error(GL_INVALID_ENUM, "invalid parameter");
+    const ImageDescription image = image_in(ctx, *slot);
+    const GLenum known = ctx.knows(pname) ? pname : GL_NONE;
+    if (known != GL_TEXTURE_COMPRESSED_IMAGE_SIZE) {
+        if (!get_level_value(image, known, out) && !get_buffer_value(slot->texture.buffer.source, known, out))
+            ctx.error(GL_INVALID_ENUM, "invalid parameter");
+    } else if (image.is_defined() && image.format.gl->is_compressed() && !slot->is_proxy) {
+        out(tight_pixels(image.format.gl->layout, image.size, nullptr).layer_stride * image.size.depth);
+    } else {
+        ctx.error(GL_INVALID_OPERATION, "the image isn't compressed");
+    }
 }
 
 bool is_listed_compressed_format(const Context& ctx, const InternalFormat& format) {
-    return format.is_compressed() && ctx.knows(format.sized);
+    // Desktop GL lists only those that suit any picture.
+    const bool is_special = format.description().srgb || format.client_format == GL_RED ||
+                            format.client_format == GL_RG || format.sized == GL_COMPRESSED_RGBA_S3TC_DXT1_EXT;
+    return format.is_compressed() && ctx.knows(format.sized) &&
+           !(ctx.is_desktop() && is_special && format.layout < pipe::Format::etc2_r8g8b8_unorm_block);
 }
 
 // The most samples that every one of these formats supports.
 unsigned common_max_samples(const Context& ctx, std::initializer_list<GLenum> formats) {
     unsigned counts = ~0U;
     for (const GLenum format : formats)
-        counts &= choose_storage(ctx.screen, *find_sized_format(format)).multisample_counts();
+        counts &= choose_storage(ctx.device, *find_sized_format(format)).multisample_counts();
     return std::bit_floor(counts | 1);
 }
 
 bool get_texture_limit(const Context& ctx, GLenum pname, StateWriter& out) {
     switch (pname) {
+    case GL_MAX_RECTANGLE_TEXTURE_SIZE:
     case GL_MAX_TEXTURE_SIZE: return out(ctx.caps.max_texture_size);
     case GL_MAX_CUBE_MAP_TEXTURE_SIZE: return out(ctx.caps.max_cube_size);
     case GL_MAX_3D_TEXTURE_SIZE: return out(ctx.caps.max_3d_texture_size);
@@ -99,6 +140,9 @@ bool get_texture_state(Context& ctx, GLenum pname, StateWriter& out) {
     }
     switch (pname) {
     case GL_ACTIVE_TEXTURE: return out(GL_TEXTURE0 + ctx.texture.active);
+    case GL_TEXTURE_BUFFER_FORMAT_ARB: return out(buffer_texture(ctx, ctx.texture.active).format->sized);
+    case GL_TEXTURE_BUFFER_DATA_STORE_BINDING:
+        return out.name(buffer_texture(ctx, ctx.texture.active).source.buffer.get());
     case GL_SAMPLER_BINDING: return out.name(unit.sampler.get());
     default: return get_texture_limit(ctx, pname, out);
     }

@@ -15,6 +15,7 @@ void SamplerState::assign(const Values& values) {
     demands_.set(Demand::mipmaps, state.mip_filter != pipe::MipFilter::none);
     demands_.set(state.compare_enabled ? Demand::filtered_comparison : Demand::filtering, filters);
     demands_.set(Demand::comparison, state.compare_enabled);
+    demands_.set(Demand::encoded_texels, values.skips_srgb_decode);
     demands_.set(Demand::border,
                  std::count(state.wrap.begin(), state.wrap.end(), pipe::Wrap::clamp_to_border) != 0);
 }
@@ -28,10 +29,19 @@ void SamplerState::set(Context& ctx, const Values& values) {
     ctx.share.changed(Shared::textures);
 }
 
+uint8_t SamplerState::clamped_axes() const {
+    const bool blends_in_border =
+        values_.pipe.min_filter == pipe::Filter::linear || values_.pipe.mag_filter == pipe::Filter::linear;
+    return blends_in_border ? values_.legacy_clamps : 0;
+}
+
 pipe::SamplerDescription SamplerState::description(const Context& ctx) const {
     pipe::SamplerDescription description = values_.pipe;
     description.seamless_cube = ctx.has(Feature::es_3_0);
     description.border = {};
+    description.lod_bias = std::clamp(description.lod_bias, -ctx.caps.max_lod_bias, ctx.caps.max_lod_bias);
+    for (const unsigned axis : SetBits<uint32_t>(values_.legacy_clamps & ~clamped_axes()))
+        description.wrap[axis] = pipe::Wrap::clamp_to_edge;
     description.max_lod = std::max(description.max_lod, description.min_lod);
     if (description.min_filter == pipe::Filter::linear)
         description.max_anisotropy = static_cast<uint16_t>(values_.max_anisotropy);

@@ -18,11 +18,13 @@ enum class Demand : uint16_t {
     mipmaps,
     filtering,
     filtered_comparison,
-    // Unmet, these two leave the texture complete, but call for a sampler tailored to its format.
     comparison,
     border,
+    encoded_texels,
 };
 using Demands = Flags<Demand, uint16_t>;
+// Unmet, these leave the texture complete, but call for a sampler or a view tailored to its format.
+inline constexpr Demands tailoring_demands = {Demand::comparison, Demand::border, Demand::encoded_texels};
 
 class SamplerState {
 public:
@@ -31,6 +33,8 @@ public:
                                          .mip_filter = pipe::MipFilter::linear,
                                          .compare = pipe::Compare::less_equal};
         float max_anisotropy = 1;
+        uint8_t legacy_clamps = 0; // the axes with GL_CLAMP, which `pipe` clamps to the border
+        bool skips_srgb_decode = false;
         bool operator==(const Values&) const = default;
     };
 
@@ -39,6 +43,8 @@ public:
     const Values& values() const { return values_; }
     void set(Context& ctx, const Values& values);
     Demands demands() const { return demands_; }
+    // Those whose coordinates the shader must clamp.
+    uint8_t clamped_axes() const;
 
     // For a texture that meets every demand.
     pipe::SamplerDescription description(const Context& ctx) const;

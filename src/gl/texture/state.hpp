@@ -2,14 +2,31 @@
 #pragma once
 
 #include "gl/device.hpp"
+#include "gl/texture/image.hpp"
+#include <map>
 
 namespace tepui::gl {
 
 class Sampler;
 class Texture;
 
-enum class TextureTarget : uint8_t { d2, cube, d3, d2_array, multisample, multisample_array, external };
-inline constexpr size_t texture_target_count = 7;
+enum class TextureTarget : uint8_t {
+    d2,
+    cube,
+    d3,
+    d2_array,
+    multisample,
+    multisample_array,
+    external,
+    d1,
+    d1_array,
+    rectangle,
+    buffer
+};
+inline constexpr size_t texture_target_count = 11;
+
+// After those of the program. It holds the pixels of glDrawPixels.
+inline constexpr unsigned pixel_unit = max_texture_units;
 
 // What a shader's sampler returns: floats, signed or unsigned integers, or the result of a comparison.
 inline constexpr size_t texel_kind_count = 4;
@@ -17,6 +34,7 @@ inline constexpr size_t texel_kind_count = 4;
 struct TextureUnit {
     std::array<Ref<Texture>, texture_target_count> textures; // never null
     Ref<Sampler> sampler;
+    float lod_bias = 0;
 };
 
 struct ImageUnit {
@@ -50,9 +68,11 @@ struct TextureState {
     }
 
     unsigned active = 0;
-    std::array<TextureUnit, max_texture_units> units;
+    unsigned units_used = 1; // none beyond has been active
+    std::array<TextureUnit, pixel_unit + 1> units;
     std::array<ImageUnit, max_image_units> image_units;
     TextureUnit defaults;
+    std::map<std::pair<TextureTarget, unsigned>, ImageDescription> proxies; // by level
     std::array<std::array<StandIn, texel_kind_count>, texture_target_count> stand_ins;
     std::vector<TailoredSampler> tailored_samplers; // by pipe slot; empty until one is needed
 };

@@ -36,6 +36,21 @@ std::optional<ImageSlot> bound_image_slot(Context& ctx, GLenum token, GLint leve
     return ImageSlot{*ctx.texture.binding(parsed->target), static_cast<unsigned>(level), parsed->face};
 }
 
+std::optional<ImageSlot> slot_or_proxy(Context& ctx, GLenum token, GLint level, TextureTargets allowed) {
+    if (!ctx.is_desktop() || !is_proxy(token))
+        return bound_image_slot(ctx, token, level, allowed);
+    const GLenum real = std::ranges::find(target_infos, token, &TargetInfo::proxy)->token;
+    std::optional<ImageSlot> slot = bound_image_slot(
+        ctx, real == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X : real, level, allowed);
+    if (slot)
+        slot->is_proxy = true;
+    return slot;
+}
+
+bool is_within_limits(const Context& ctx, TextureTarget target, unsigned level, ImageSize size) {
+    return minified(target, largest_image(ctx, target), level).contains(size.box());
+}
+
 ImageSize largest_image(const Context& ctx, TextureTarget target) {
     const auto square = [](uint32_t side, uint32_t depth) {
         return ImageSize{static_cast<GLsizei>(side), static_cast<GLsizei>(side), static_cast<GLsizei>(depth)};
@@ -68,7 +83,7 @@ bool check_level(Context& ctx, TextureTarget target, GLint level) {
 }
 
 bool check_image_size(Context& ctx, TextureTarget target, unsigned level, ImageSize size) {
-    if (!minified(target, largest_image(ctx, target), level).contains(size.box()))
+    if (!is_within_limits(ctx, target, level, size))
         return ctx.fail(GL_INVALID_VALUE, "the size is negative or above the limit");
     if (target == TextureTarget::cube && size.width != size.height)
         return ctx.fail(GL_INVALID_VALUE, "cube map faces must be square");
@@ -78,6 +93,8 @@ bool check_image_size(Context& ctx, TextureTarget target, unsigned level, ImageS
 bool check_format_suits_target(Context& ctx, TextureTarget target, const InternalFormat& format) {
     if (target == TextureTarget::d3 && (format.is_compressed() || !format.description().is_color()))
         return ctx.fail(GL_INVALID_OPERATION, "a 3D texture can't hold compressed, depth or stencil texels");
+    if (format.is_compressed() && (axis_count(target) == 1 || target == TextureTarget::rectangle))
+        return ctx.fail(GL_INVALID_ENUM, "a 1D or rectangle texture can't be compressed");
     if (format.sized == GL_ETC1_RGB8_OES && !flat_targets.has(target))
         return ctx.fail(GL_INVALID_OPERATION, "ETC1 is for 2D textures and cube maps");
     if (format.sized == GL_STENCIL_INDEX8 && !ctx.has(Feature::OES_texture_stencil8))

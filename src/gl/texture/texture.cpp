@@ -11,7 +11,7 @@ namespace {
 
 SamplerState::Values initial_sampler_values(TextureTarget target) {
     SamplerState::Values values;
-    if (target == TextureTarget::external) {
+    if (target == TextureTarget::external || target == TextureTarget::rectangle) {
         values.pipe.min_filter = pipe::Filter::linear;
         values.pipe.mip_filter = pipe::MipFilter::none;
         values.pipe.wrap.fill(pipe::Wrap::clamp_to_edge);
@@ -159,7 +159,7 @@ void Texture::move_levels(Context& ctx, Levels levels, const Place& place) {
 }
 
 void Texture::generate_mipmaps(Context& ctx, Levels levels) {
-    const std::lock_guard lock(ctx.share.mutex);
+    std::unique_lock lock(ctx.share.mutex);
     if (!is_mipmap_complete(levels) || !is_gathered(levels)) {
         slot(levels.last, 0); // allocates now, so that nothing fails half-way
         const Place place = gathering_place(ctx, levels);
@@ -171,6 +171,10 @@ void Texture::generate_mipmaps(Context& ctx, Levels levels) {
             sharing_ = Sharing::none;
     }
     const Image& base = *image(levels.base);
+    lock.unlock();
+    if (!base.format.usages.contains({pipe::Usage::filtered, pipe::Usage::color_target}) ||
+        base.format.gl->is_compressed())
+        return generate_mipmaps_on_cpu(ctx, *this, levels);
     ctx.pipe.generate_mipmaps(*base.texture, base.level, base.level + levels.last - levels.base);
 }
 

@@ -5,10 +5,19 @@
 // changed texture is used it is settled: images that ended up apart are gathered, and the view is made.
 #pragma once
 
+#include "gl/buffer/buffer.hpp"
 #include "gl/texture/sampler.hpp"
 #include "gl/texture/target.hpp"
 
 namespace tepui::gl {
+
+// What a buffer texture shows.
+struct BufferTexels {
+    uint32_t texels(const Context& ctx) const;
+
+    IndexedBuffer source;
+    const InternalFormat* format = find_sized_format(GL_R8);
+};
 
 class Texture : public Object {
 public:
@@ -17,12 +26,16 @@ public:
         GLint max_level = 1000;
         pipe::Swizzles swizzle = pipe::no_swizzle;
         bool samples_stencil = false;
+        bool generates_mipmaps = false;
+        GLenum16 depth_mode = GL_NONE; // stands for the profile's default
+        float priority = 1;
         bool operator==(const Parameters&) const = default;
     };
 
     struct Sampling {
         pipe::TextureView* view = nullptr; // null if the base level is incomplete
         Demands meets;                     // empty likewise
+        GLenum16 base_format = GL_NONE;    // as a texture environment sees it
     };
 
     struct Levels {
@@ -65,6 +78,7 @@ public:
     void mark_exported() { sharing_ = std::max(sharing_, Sharing::exported); }
 
     const TextureTarget target;
+    BufferTexels buffer;
 
 private:
     enum class Sharing : uint8_t { none, exported, imported };
@@ -77,7 +91,7 @@ private:
     void changed(Context& ctx);
     void settle_slowly(Context& ctx);
     bool is_mipmap_complete(Levels levels) const;
-    Sampling make_sampling(Levels levels) const;
+    Sampling make_sampling(const Context& ctx, Levels levels) const;
 
     Image& slot(unsigned level, unsigned face);
     Ref<pipe::Texture> create_storage(Context& ctx, const ImageDescription& first, unsigned levels) const;
@@ -101,5 +115,13 @@ private:
     Sharing sharing_ = Sharing::none;
     std::vector<Image> images_; // by level, then face
 };
+
+const BufferTexels& buffer_texture(const Context& ctx, unsigned unit);
+// How depths are spread over the channels.
+GLenum depth_mode_of(const Context& ctx, const Texture& texture);
+// For a format that the GPU can't draw to or filter. The levels exist.
+void generate_mipmaps_on_cpu(Context& ctx, Texture& texture, Texture::Levels levels);
+// For GL_GENERATE_MIPMAP.
+void texels_changed(Context& ctx, const ImageSlot& slot);
 
 } // namespace tepui::gl

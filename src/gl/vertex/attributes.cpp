@@ -28,15 +28,9 @@ constexpr ComponentType component_types[] = {
     {GL_HALF_FLOAT, ComponentType::real, 16},
     {GL_HALF_FLOAT_OES, ComponentType::real, 16},
     {GL_FIXED, ComponentType::fixed_point, 32},
+    {GL_DOUBLE, ComponentType::real, 64},
     {GL_UNSIGNED_INT_2_10_10_10_REV, ComponentType::unsigned_integer, aux::VertexFormat::packed},
     {GL_INT_2_10_10_10_REV, ComponentType::signed_integer, aux::VertexFormat::packed},
-};
-
-struct FormatRequest {
-    GLint size;
-    GLenum type;
-    bool normalized;
-    bool integer;
 };
 
 format::Numeric numeric_class(ComponentType::Kind kind, const FormatRequest& request) {
@@ -51,7 +45,8 @@ format::Numeric numeric_class(ComponentType::Kind kind, const FormatRequest& req
 }
 
 std::optional<aux::VertexFormat> checked_vertex_format(Context& ctx, const FormatRequest& request) {
-    if (request.size < 1 || request.size > 4)
+    const bool is_bgra = request.size == GL_BGRA && ctx.is_desktop() && !request.integer;
+    if (!is_bgra && (request.size < 1 || request.size > 4))
         return ctx.fail(GL_INVALID_VALUE, "the size is not between 1 and 4");
     const ComponentType* type = std::ranges::find(component_types, request.type, &ComponentType::token);
     if (type == std::end(component_types) || !ctx.knows(request.type))
@@ -59,10 +54,13 @@ std::optional<aux::VertexFormat> checked_vertex_format(Context& ctx, const Forma
     const bool is_packed = type->bits == aux::VertexFormat::packed;
     if (request.integer && (is_packed || type->kind > ComponentType::signed_integer))
         return ctx.fail(GL_INVALID_ENUM, "the type is not a plain integer");
-    if (is_packed && request.size != 4)
+    if (is_bgra && (!request.normalized || (!is_packed && request.type != GL_UNSIGNED_BYTE)))
+        return ctx.fail(GL_INVALID_OPERATION, "GL_BGRA needs normalised bytes, or a packed type");
+    if (is_packed && request.size != 4 && !is_bgra)
         return ctx.fail(GL_INVALID_OPERATION, "a packed type needs a size of 4");
     return aux::VertexFormat{numeric_class(type->kind, request), type->bits,
-                             static_cast<uint8_t>(request.size), type->kind == ComponentType::fixed_point};
+                             static_cast<uint8_t>(is_bgra ? 4 : request.size),
+                             type->kind == ComponentType::fixed_point, is_bgra};
 }
 
 void touch_vertex_array(Context& ctx) {
@@ -86,8 +84,8 @@ bool set_attribute_format(Context& ctx, VertexAttribute& attribute, const Format
     const auto format = checked_vertex_format(ctx, request);
     if (!format)
         return false;
-    attribute.type = {static_cast<GLenum16>(request.type), format->channels, request.normalized,
-                      request.integer};
+    attribute.type = {static_cast<GLenum16>(request.type), static_cast<uint16_t>(request.size),
+                      request.normalized, request.integer};
     attribute.format = *format;
     const pipe::Format exact = format->exact();
     const bool is_supported = exact != pipe::Format::none &&
@@ -116,7 +114,8 @@ VertexBinding* checked_binding(Context& ctx, GLuint index) {
 }
 
 bool check_named_array(Context& ctx) {
-    return ctx.vertex.array->name != 0 || ctx.fail(GL_INVALID_OPERATION, "the default vertex array is bound");
+    return ctx.vertex.array->name != 0 || ctx.is_compatibility() ||
+           ctx.fail(GL_INVALID_OPERATION, "the default vertex array is bound");
 }
 
 bool check_stride(Context& ctx, GLsizei stride) {
@@ -125,22 +124,9 @@ bool check_stride(Context& ctx, GLsizei stride) {
     return true;
 }
 
-void set_attribute_pointer(Context& ctx, GLuint index, const FormatRequest& request, GLsizei stride,
-                           const void* pointer) {
-    VertexAttribute* attribute = checked_attribute(ctx, index);
-    if (!attribute || !check_stride(ctx, stride))
-        return;
-    Buffer* buffer = ctx.buffers.array.get();
-    if (!buffer && pointer && ctx.vertex.array->name != 0)
-        return ctx.error(GL_INVALID_OPERATION, "only the default vertex array can point to client memory");
-    if (!set_attribute_format(ctx, *attribute, request))
-        return;
-    attribute->given_stride = stride;
-    attribute->given_pointer = pointer;
-    set_in_array(ctx, attribute->binding, index);
-    set_in_array(ctx, attribute->relative_offset, 0);
-    set_binding_source(ctx, ctx.vertex.array->bindings[index], buffer, buffer ? nullptr : pointer,
-                       reinterpret_cast<uintptr_t>(pointer), stride ? stride : attribute->format.bytes());
+// The core profile has no default array.
+bool check_generic_array(Context& ctx, GLuint index) {
+    return checked_attribute(ctx, index) && (ctx.api != Api::core || check_named_array(ctx));
 }
 
 void set_separate_format(Context& ctx, GLuint index, const FormatRequest& request, GLuint relative_offset) {
@@ -154,7 +140,7 @@ void set_separate_format(Context& ctx, GLuint index, const FormatRequest& reques
 }
 
 bool get_current_attribute(const Context& ctx, GLuint index, StateWriter& out) {
-    for (const uint32_t bits : ctx.pipe_state.current_attributes[index]) {
+    for (const uint32_t bits : ctx.vertex.current[index].bits) {
         switch (ctx.vertex.current_types[index]) {
         case GL_FLOAT: out(std::bit_cast<float>(bits)); break;
         case GL_INT: out(static_cast<int32_t>(bits)); break;
@@ -185,12 +171,37 @@ bool get_attribute_parameter(const Context& ctx, GLuint index, GLenum pname, Sta
 }
 
 void query_attribute(Context& ctx, GLuint index, GLenum pname, StateWriter out) {
+    if (index == 0 && pname == GL_CURRENT_VERTEX_ATTRIB && ctx.is_compatibility())
+        return ctx.error(GL_INVALID_OPERATION, "attribute zero has no current value");
     if (checked_attribute(ctx, index) &&
         !(ctx.knows(pname) && get_attribute_parameter(ctx, index, pname, out)))
         ctx.error(GL_INVALID_ENUM, "unknown attribute parameter");
 }
 
 } // namespace
+
+void set_attribute_pointer(Context& ctx, unsigned index, const FormatRequest& request, GLsizei stride,
+                           const void* pointer) {
+    VertexAttribute* attribute = &ctx.vertex.array->attributes[index];
+    if (!check_stride(ctx, stride))
+        return;
+    Buffer* buffer = ctx.buffers.array.get();
+    if (!buffer && pointer && ctx.vertex.array->name != 0)
+        return ctx.error(GL_INVALID_OPERATION, "only the default vertex array can point to client memory");
+    if (!set_attribute_format(ctx, *attribute, request))
+        return;
+    attribute->given_stride = stride;
+    attribute->given_pointer = pointer;
+    set_in_array(ctx, attribute->binding, index);
+    set_in_array(ctx, attribute->relative_offset, 0);
+    set_binding_source(ctx, ctx.vertex.array->bindings[index], buffer, buffer ? nullptr : pointer,
+                       reinterpret_cast<uintptr_t>(pointer), stride ? stride : attribute->format.bytes());
+}
+
+void enable_attribute(Context& ctx, unsigned index, bool on) {
+    uint32_t& enabled = ctx.vertex.array->enabled;
+    set_in_array(ctx, enabled, on ? enabled | 1U << index : enabled & ~(1U << index));
+}
 
 bool get_indexed_vertex_state(Context& ctx, GLenum pname, GLuint index, StateWriter& out) {
     if (pname != GL_VERTEX_BINDING_BUFFER && pname != GL_VERTEX_BINDING_OFFSET &&
@@ -206,34 +217,26 @@ bool get_indexed_vertex_state(Context& ctx, GLenum pname, GLuint index, StateWri
     }
 }
 
-void api::VertexAttrib(Context& ctx, GLuint index, ValueShape shape, const void* values) {
-    if (!checked_attribute(ctx, index))
-        return;
-    pipe::ColorBits& current = ctx.pipe_state.current_attributes[index];
-    current = {0, 0, 0, shape.type == GL_FLOAT ? std::bit_cast<uint32_t>(1.0F) : 1};
-    std::memcpy(current.data(), values, shape.rows * sizeof current[0]);
-    ctx.vertex.current_types[index] = shape.type;
-    ctx.pipe_dirty |= pipe::Dirty::current_attributes;
-}
-
 void api::EnableVertexAttribArray(Context& ctx, GLuint index) {
-    if (checked_attribute(ctx, index))
-        set_in_array(ctx, ctx.vertex.array->enabled, ctx.vertex.array->enabled | 1U << index);
+    if (check_generic_array(ctx, index))
+        enable_attribute(ctx, index, true);
 }
 
 void api::DisableVertexAttribArray(Context& ctx, GLuint index) {
-    if (checked_attribute(ctx, index))
-        set_in_array(ctx, ctx.vertex.array->enabled, ctx.vertex.array->enabled & ~(1U << index));
+    if (check_generic_array(ctx, index))
+        enable_attribute(ctx, index, false);
 }
 
 void api::VertexAttribPointer(Context& ctx, GLuint index, GLint size, GLenum type, GLboolean normalized,
                               GLsizei stride, const void* pointer) {
-    set_attribute_pointer(ctx, index, {size, type, normalized != GL_FALSE, false}, stride, pointer);
+    if (check_generic_array(ctx, index))
+        set_attribute_pointer(ctx, index, {size, type, normalized != GL_FALSE, false}, stride, pointer);
 }
 
 void api::VertexAttribIPointer(Context& ctx, GLuint index, GLint size, GLenum type, GLsizei stride,
                                const void* pointer) {
-    set_attribute_pointer(ctx, index, {size, type, false, true}, stride, pointer);
+    if (check_generic_array(ctx, index))
+        set_attribute_pointer(ctx, index, {size, type, false, true}, stride, pointer);
 }
 
 void api::VertexAttribFormat(Context& ctx, GLuint attribindex, GLint size, GLenum type, GLboolean normalized,
@@ -278,6 +281,10 @@ void api::BindVertexBuffer(Context& ctx, GLuint bindingindex, GLuint buffer, GLi
 }
 
 void api::GetVertexAttribfv(Context& ctx, GLuint index, GLenum pname, GLfloat* params) {
+    query_attribute(ctx, index, pname, StateWriter(params));
+}
+
+void api::GetVertexAttribdv(Context& ctx, GLuint index, GLenum pname, GLdouble* params) {
     query_attribute(ctx, index, pname, StateWriter(params));
 }
 

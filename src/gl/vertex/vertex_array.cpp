@@ -5,6 +5,7 @@
 
 #include "gl/context.hpp"
 #include "gl/draw/derive.hpp"
+#include "gl/legacy/legacy.hpp"
 #include "util/bits.hpp"
 
 namespace tepui::gl {
@@ -41,6 +42,9 @@ void bind_vertex_array(Context& ctx, VertexArray* array) {
 VertexArray::VertexArray(GLuint name) : Object(name) {
     for (size_t i = 0; i < attributes.size(); ++i)
         attributes[i].binding = static_cast<uint8_t>(i);
+    attributes[attrib::secondary_color].type.size = 3;
+    attributes[attrib::secondary_color].format.channels = 3;
+    attributes[attrib::secondary_color].fetched_as = pipe::Format::r32g32b32_sfloat;
 }
 
 void VertexArray::detach(const Buffer& buffer) {
@@ -71,24 +75,31 @@ bool VertexArray::lacks_buffer() const {
     return false;
 }
 
-void VertexArray::rebuild(const pipe::Caps& caps, uint64_t buffer_epoch) {
+void VertexArray::rebuild(const pipe::Caps& caps, uint64_t buffer_epoch,
+                          const glsl::AttributeSources& sources) {
     input.layout = {};
-    unfetchable = 0;
-    for (const unsigned i : SetBits(enabled)) {
-        const VertexAttribute& attribute = attributes[i];
+    slots = unfetchable = 0;
+    sources_ = sources;
+    // The pipe has too few buffers for the bindings of both kinds of attribute.
+    const bool shares_buffers = enabled >> pipe::max_vertex_attributes == 0;
+    for (unsigned i = 0; i < pipe::max_vertex_attributes; ++i) {
+        if ((enabled >> source_of(i) & 1) == 0)
+            continue;
+        slots |= 1U << i;
+        const VertexAttribute& attribute = feeding(i);
         const VertexBinding& binding = bindings[attribute.binding];
         if (!is_fetchable(attribute, binding, caps)) {
             unfetchable |= 1U << i;
             continue;
         }
-        input.layout.attributes[i] = {attribute.fetched_as, attribute.binding, attribute.relative_offset};
-        input.layout.steps[attribute.binding] = {binding.stride, binding.divisor};
-        input.buffers[attribute.binding] =
-            binding.buffer && binding.offset < binding.buffer->size
-                ? pipe::VertexBuffer{binding.buffer->storage.get(), binding.offset}
-                : pipe::VertexBuffer{};
+        const uint8_t buffer = shares_buffers ? attribute.binding : i;
+        input.layout.attributes[i] = {attribute.fetched_as, buffer, attribute.relative_offset};
+        input.layout.steps[buffer] = {binding.stride, binding.divisor};
+        input.buffers[buffer] = binding.buffer && binding.offset < binding.buffer->size
+                                    ? pipe::VertexBuffer{binding.buffer->storage.get(), binding.offset}
+                                    : pipe::VertexBuffer{};
     }
-    input.layout.enabled = enabled & ~unfetchable;
+    input.layout.enabled = slots & ~unfetchable;
     layout_serial = 0;
     stale = false;
     epoch_ = buffer_epoch;
@@ -96,10 +107,19 @@ void VertexArray::rebuild(const pipe::Caps& caps, uint64_t buffer_epoch) {
 
 void derive_vertex_array(Context& ctx) {
     VertexArray& array = *ctx.vertex.array;
-    array.refresh(ctx.caps, ctx.share.epoch(Shared::buffers));
+    array.refresh(ctx.caps, ctx.share.epoch(Shared::buffers), ctx.shaders.sources);
     ctx.pipe_state.vertex_input = &array.input;
     if (array.layout_serial == 0 || array.layout_serial != ctx.vertex.sent_serial)
         send_layout(ctx, array);
+}
+
+void derive_current_values(Context& ctx) {
+    for (unsigned slot = 0; slot < pipe::max_vertex_attributes; ++slot)
+        ctx.pipe_state.current_attributes[slot] = ctx.vertex.current[ctx.shaders.sources[slot]].bits;
+    if (ctx.route.watches_edge_flag)
+        ctx.dirty |= Dirty::variant;
+    if (ctx.is_enabled(Capability::color_material) && !ctx.program.variant_key.has(Emulate::fixed_vertex))
+        ctx.dirty |= Dirty::state_uniforms;
 }
 
 void api::GenVertexArrays(Context& ctx, GLsizei n, GLuint* arrays) {

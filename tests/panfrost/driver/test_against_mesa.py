@@ -22,7 +22,8 @@ def values_by_frame(stack, program, gpu):
     """For each frame, the values that each field has in any of its descriptors."""
     run = subprocess.run(["env", "TEPUI_DEBUG=sim-jobs", "MESA_SHADER_CACHE_DISABLE=true", "PAN_MESA_DEBUG=nocrc",
                           *sim_wrapper([gpu]),
-                          *stack.wrapper, *stack.emulator, program, "clear"], capture_output=True, text=True, check=True)
+                          *stack.wrapper, *stack.emulator, program, "clear"],
+                         capture_output=True, text=True, check=True)
     stack.check(run.stdout)
     frames = []
     for text in run.stderr.split("end of frame\n")[:-1]:
@@ -41,7 +42,8 @@ class Descriptors(unittest.TestCase):
         arm64_frames = gl_program("frames", [ROOT / "tests/native/frames.cpp"], ARM64_PEER.prefix)
         differences = {}
         for gpu in ("mali-t860", "mali-t820"):
-            ours, theirs = values_by_frame(tepui_stack("panfrost"), FRAMES, gpu), values_by_frame(mesa, arm64_frames, gpu)
+            ours = values_by_frame(tepui_stack("panfrost"), FRAMES, gpu)
+            theirs = values_by_frame(mesa, arm64_frames, gpu)
             self.assertEqual((len(ours), len(theirs)), (9, 9))
             for frame, (mine, other) in enumerate(zip(ours, theirs)):
                 for name in mine.keys() | other.keys():

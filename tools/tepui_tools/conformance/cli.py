@@ -70,7 +70,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     add_sim_option(add)
     add("--lavapipe", choices=PEERS, help="take the Vulkan driver from this Mesa release")
     add("--validation", action="store_true", help="Vulkan validation with synchronisation; errors fail")
-    add("--server", choices=SERVERS, help="start a private Xvfb or weston")
+    add("--server", choices=[*SERVERS, "glx"], help="start a private Xvfb or weston; glx is Xvfb, through GLX")
     add("--wrapper", type=shlex.split, default=[], metavar="CMD", help="put before each test program")
     add("--argument", action="append", default=[], metavar="ARG", help="pass on, as --argument=--name=value")
     add = parser.add_argument_group("how it runs").add_argument
@@ -102,7 +102,7 @@ def load_expectations(args: argparse.Namespace) -> Expectations:
 
 def configure(stack: Stack, args: argparse.Namespace) -> Stack:
     platform = {None: ("surfaceless", "surfaceless_egl"), "x11": ("x11", "x11_egl"),
-                "wayland": ("wayland", "wayland")}[args.server]
+                "glx": ("x11", "glx"), "wayland": ("wayland", "wayland")}[args.server]
     settings = [f"EGL_PLATFORM={platform[0]}", f"PIGLIT_PLATFORM={platform[1]}",
                 *(f"{name}={os.getenv(name, value)}" for name, value in DEFAULT_SETTINGS.items()),
                 *(VALIDATION if args.validation else [])]
@@ -158,7 +158,7 @@ def main(argv: list[str] | None = None) -> int:
     (output / "logs").mkdir(parents=True, exist_ok=True)
     pending = [name for name in cases if name not in journal.results
                or (args.failed and not expectations.allows(journal.results[name]))]
-    with connect(args.server) as client:
+    with connect("x11" if args.server == "glx" else args.server) as client:
         launch = Launch([*client, *stack.wrapper, *stack.emulator], args.timeout, args.argument)
         execute(suite, pending, launch, args, journal, expectations, output / "logs")
 

@@ -166,12 +166,38 @@ void lower_stages(Linker& linker) {
     }
 }
 
+void note_builtins(Linker& linker) {
+    ProgramFacts& facts = linker.reflection.facts;
+    const auto bit_of = [](const nir::Variable& variable) {
+        return variable.builtin && variable.slot >= 0 ? 1U << variable.slot : 0;
+    };
+    if (const LinkedStage* last = linker.last_vertex_stage()) {
+        facts.geometry = last->nir->info.geometry;
+        for (const nir::Variable* output : last->variables(nir::Mode::output))
+            facts.builtin_outputs |= last->use_of(*output).written ? bit_of(*output) : 0;
+    }
+    const LinkedStage* fragment = linker.find(Stage::fragment);
+    if (!fragment)
+        return;
+    for (const nir::Variable& variable : fragment->nir->variables) {
+        if (!variable.type || !fragment->use_of(variable).read)
+            continue;
+        if (variable.mode == nir::Mode::input)
+            facts.builtin_inputs |= bit_of(variable);
+        facts.has_flat_inputs |=
+            variable.qualifiers.interpolation == nir::Interpolation::flat ||
+            variable.name == "gl_FrontFacing" ||
+            (variable.mode == nir::Mode::input && variable.type->without_arrays()->is_record());
+    }
+}
+
 LinkResult finish_link(Linker& linker) {
     if (!linker.failed())
         check_slot_counts(linker);
     if (linker.failed())
         return {nullptr, std::move(linker.log)};
     ProgramFacts& facts = linker.reflection.facts;
+    note_builtins(linker);
     if (!linker.settings.for_pipeline)
         lower_stages(linker);
     else if (facts.slots.samplers > 0)

@@ -95,8 +95,25 @@ void place_attributes(Linker& linker, LinkedStage& vertex) {
         else
             unplaced.push_back(input);
     }
-    space.allocate(unplaced);
     ProgramFacts& facts = linker.reflection.facts;
+    // gl_Vertex is attribute 0 by another name. The other built-in attributes take what is left.
+    std::vector<Variable*> builtins;
+    for (Variable* input : vertex.variables(Mode::input)) {
+        if (!input->builtin || !vertex.use_of(*input).read)
+            continue;
+        input->qualifiers.location = 0;
+        if (input->slot == nir::attrib_position)
+            space.claim(*input, true);
+        else
+            builtins.push_back(input);
+    }
+    space.allocate(unplaced);
+    for (Variable* input : builtins) {
+        const auto source = static_cast<uint8_t>(input->slot);
+        space.allocate(unplaced = {input});
+        if (!linker.failed())
+            facts.attribute_sources[input->slot] = source;
+    }
     facts.attributes = space.taken();
     facts.reads_vertex_id = std::ranges::any_of(vertex.nir->variables, [&](const Variable& variable) {
         return variable.mode == Mode::system_value &&

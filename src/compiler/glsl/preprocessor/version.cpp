@@ -67,6 +67,8 @@ Language read_version(DirectiveLine line, nir::Stage stage, const Options& optio
         diagnostics.error(
             line.empty() ? 0 : line[0].location,
             fmt::format("{} is not supported; the versions are {}", language.name(), list_versions(options)));
+    } else if (options.api == Api::core_profile && profile == "compatibility") {
+        diagnostics.error(line[1].location, "a core context has no compatibility profile");
     } else if (!is_valid_profile(profile, language)) {
         diagnostics.error(line[1].location, fmt::format("{} has no profile '{}'", language.name(), profile));
     }

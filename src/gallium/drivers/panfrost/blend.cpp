@@ -44,6 +44,8 @@ void simplify(BlendKey& key) {
             *equation = {};
     }
     blend.enabled = blend.color != BlendEquation{} || blend.alpha != BlendEquation{};
+    if (format.is_float() || format.srgb)
+        key.logic_op = pipe::LogicOp::copy;
     const uint8_t present = low_bits(format.channel_count());
     blend.write_mask = (blend.write_mask & present) == present ? 0xf : blend.write_mask & present;
     for (unsigned channel = 0; channel < 4; ++channel) {
@@ -117,7 +119,8 @@ std::optional<float> single_constant(const BlendKey& key) {
 std::optional<desc::FixedBlend> as_fixed_function(const BlendKey& key) {
     const auto color = as_function(key.blend.color), alpha = as_function(key.blend.alpha);
     const std::optional<float> constant = single_constant(key);
-    if (hardware_format(key.format).tile.is_raw() || !color || !alpha || !constant)
+    if (hardware_format(key.format).tile.is_raw() || key.logic_op != pipe::LogicOp::copy || !color ||
+        !alpha || !constant)
         return {};
     return desc::FixedBlend{.color = std::bit_cast<uint32_t>(*color),
                             .alpha = std::bit_cast<uint32_t>(*alpha),

@@ -17,10 +17,13 @@ struct BlendKey {
     pipe::Format format = pipe::Format::none;
     uint8_t target = 0;
     uint8_t samples = 1;
-    std::array<uint8_t, 5> padding{};
+    pipe::LogicOp logic_op = pipe::LogicOp::copy;
+    std::array<uint8_t, 4> padding{};
     bool operator==(const BlendKey&) const = default;
 
-    bool reads_tile() const { return blend.enabled || blend.write_mask != 0xf; }
+    bool reads_tile() const {
+        return blend.enabled || blend.write_mask != 0xf || logic_op != pipe::LogicOp::copy;
+    }
 };
 
 Shader compile_blend_shader(Queue& queue, const BlendKey& key);

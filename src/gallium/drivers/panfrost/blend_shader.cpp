@@ -23,6 +23,8 @@ public:
         if (key_.blend.enabled)
             color = blend(color, with_srgb(unpack(old), false));
         Value packed = pack(with_srgb(b.channels(color, 0, count_), true));
+        if (key_.logic_op != pipe::LogicOp::copy)
+            packed = combine_bits(packed, old);
         if (key_.blend.write_mask != 0xf)
             packed = b.ixor(old, b.iand(b.ixor(old, packed), written_bits()));
         b.store_output(repeated(packed), nir::result_color0);
@@ -166,6 +168,14 @@ private:
     Value blend(Value source, Value destination) {
         return b.blend(equation(key_.blend.color, source, destination),
                        equation(key_.blend.alpha, source, destination), 8);
+    }
+
+    Value combine_bits(Value source, Value destination) {
+        Value result = b.zero(words_);
+        for (const unsigned row : SetBits(static_cast<uint32_t>(key_.logic_op)))
+            result = b.ior(result, b.iand(row < 2 ? source : b.inot(source),
+                                          row % 2 == 0 ? destination : b.inot(destination)));
+        return b.iand(result, written_bits());
     }
 
     Value written_bits() {

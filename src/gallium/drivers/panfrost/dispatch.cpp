@@ -94,7 +94,7 @@ void Context::capture(const pipe::State& state, const pipe::Draw& draw) {
         left.offset += bytes;
         left.size -= bytes;
     }
-    if (primitives_)
+    if (primitives_ && !state.hidden_from_queries)
         primitives_->primitives += total / corners;
 }
 

@@ -49,7 +49,7 @@ void Context::update_blends(Pass& pass, const pipe::State& state) {
             preloader_.blender.set(pass, blends_,
                                    {state.blend[target], std::bit_cast<pipe::ColorBits>(state.blend_color),
                                     view->description.format, target,
-                                    static_cast<uint8_t>(state.framebuffer.samples)});
+                                    static_cast<uint8_t>(state.framebuffer.samples), state.logic_op});
         }
     }
 }
@@ -187,9 +187,9 @@ inline void Context::add_draw(Pass& pass, const pipe::State& state, const pipe::
     tiler_.primitive = {.mode = modes[static_cast<size_t>(draw.topology)],
                         .index_type = static_cast<uint32_t>(std::bit_width(draw.index_size)),
                         .point_sizes = has_sizes ? desc::PointSizes::half : desc::PointSizes::none,
-                        .first_provokes = is_lines,
-                        .cull_near = 1,
-                        .cull_far = 1,
+                        .first_provokes = is_lines || state.rasterizer.first_vertex_provokes,
+                        .cull_near = !state.rasterizer.depth_clamp,
+                        .cull_far = !state.rasterizer.depth_clamp,
                         .restart = draw.index_size != 0 && draw.primitive_restart ? desc::Restart::all_ones
                                                                                   : desc::Restart::none,
                         .task_split = tiler_task_split,
@@ -199,7 +199,7 @@ inline void Context::add_draw(Pass& pass, const pipe::State& state, const pipe::
     const unsigned cull = is_polygons ? static_cast<unsigned>(state.rasterizer.cull) : 0;
     tiler_.draw.cull_front = cull & 1;
     tiler_.draw.cull_back = cull >> 1;
-    tiler_.draw.line_end_provokes = is_lines;
+    tiler_.draw.line_end_provokes = is_lines && !state.rasterizer.first_vertex_provokes;
     tiler_.draw.positions = position;
     tiler_.size.value =
         has_sizes ? sizes : std::bit_cast<uint32_t>(is_lines ? state.rasterizer.line_width : 1.0F);

@@ -42,8 +42,8 @@ desc::RendererState fixed_functions(const pipe::DepthStencil& tests, const pipe:
                               .depth_function =
                                   number(tests.depth_test ? tests.depth_compare : Compare::always),
                               .depth_write = tests.depth_test && tests.depth_write,
-                              .discard_near = 1,
-                              .discard_far = 1,
+                              .discard_near = !rasterizer.depth_clamp,
+                              .discard_far = !rasterizer.depth_clamp,
                               .alpha_to_coverage = is_multisampled && multisample.alpha_to_coverage,
                               .alpha_function = number(Compare::always),
                               .aliased_lines = !is_multisampled};

@@ -133,7 +133,7 @@ inline void Context::update_fixed_function(const pipe::State& state, DirtyMask d
         set_multisample(recorder_, state.multisample, targets_, samples, bound_.pipeline->per_sample);
     if (dirty.any({Dirty::depth_stencil, Dirty::framebuffer})) {
         set_depth_stencil(recorder_, state.depth_stencil);
-        queries_.count_samples(!state.hidden_from_queries, samples);
+        queries_.count_draws(!state.hidden_from_queries, samples);
     }
     if (dirty.has(Dirty::blend_color)) {
         const auto& [red, green, blue, alpha] = state.blend_color;

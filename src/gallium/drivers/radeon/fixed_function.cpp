@@ -173,10 +173,13 @@ void set_rasterizer(Recorder& recorder, const pipe::Rasterizer& rasterizer, cons
     constexpr auto& mode = PA_SU_SC_MODE_CNTL;
     recorder.update(PA_CL_CLIP_CNTL,
                     PA_CL_CLIP_CNTL.DX_RASTERIZATION_KILL(rasterizer.discard) |
-                        PA_CL_CLIP_CNTL.DX_LINEAR_ATTR_CLIP_ENA(1),
+                        PA_CL_CLIP_CNTL.DX_LINEAR_ATTR_CLIP_ENA(1) |
+                        PA_CL_CLIP_CNTL.ZCLIP_NEAR_DISABLE(rasterizer.depth_clamp) |
+                        PA_CL_CLIP_CNTL.ZCLIP_FAR_DISABLE(rasterizer.depth_clamp),
                     word_of(rasterizer.cull) << mode.CULL_FRONT.shift | mode.FACE(rasterizer.front_is_ccw) |
                         mode.POLY_OFFSET_FRONT_ENABLE(rasterizer.depth_bias) |
-                        mode.POLY_OFFSET_BACK_ENABLE(rasterizer.depth_bias) | mode.PROVOKING_VTX_LAST(1) |
+                        mode.POLY_OFFSET_BACK_ENABLE(rasterizer.depth_bias) |
+                        mode.PROVOKING_VTX_LAST(!rasterizer.first_vertex_provokes) |
                         mode.KEEP_TOGETHER_ENABLE(is_rectangle));
     if (rasterizer.depth_bias)
         set_depth_bias(recorder, rasterizer, targets.depth);
@@ -235,12 +238,15 @@ void set_blend(Recorder& recorder, const pipe::State& state, const Targets& targ
     if (is_dual || (targets.colors & 2) == 0)
         recorder.update(CB_BLEND_CONTROL[1], CB_BLEND_CONTROL.ENABLE(is_dual));
 
-    constexpr uint32_t copy = 0xcc;
+    // The hardware's truth table runs the other way, and has a third operand.
+    const uint32_t table = word_of(state.logic_op);
+    const uint32_t operation = ((table & 1) << 3 | (table & 2) << 1 | (table & 4) >> 1 | table >> 3) * 0x11;
     recorder.update(CB_TARGET_MASK, written);
     recorder.update(SX_PS_DOWNCONVERT, targets.narrowings & exported);
     recorder.update(CB_COLOR_CONTROL,
                     CB_COLOR_CONTROL.MODE(written != 0 ? amd::CbMode::NORMAL : amd::CbMode::DISABLE) |
-                        CB_COLOR_CONTROL.ROP3(copy) | CB_COLOR_CONTROL.DISABLE_DUAL_QUAD(is_dual));
+                        CB_COLOR_CONTROL.ROP3(operation) |
+                        CB_COLOR_CONTROL.DISABLE_DUAL_QUAD(is_dual || state.logic_op != pipe::LogicOp::copy));
 }
 
 } // namespace tepui::radeon

@@ -101,7 +101,11 @@ void Queries::resume_counting() {
         open_interval(*query);
 }
 
-void Queries::count_samples(bool is_visible, unsigned samples) {
+void Queries::count_draws(bool is_visible, unsigned samples) {
+    for (const Ref<Query>& query : counting_) {
+        if (query->kind == QueryKind::primitives_written && query->is_in_interval != is_visible)
+            is_visible ? open_interval(*query) : close_interval(*query);
+    }
     constexpr auto& control = reg::DB_COUNT_CONTROL;
     constexpr uint32_t exactly = control.ZPASS_ENABLE(1) | control.SLICE_EVEN_ENABLE(1) |
                                  control.SLICE_ODD_ENABLE(1) | control.PERFECT_ZPASS_COUNTS(1) |

@@ -28,8 +28,8 @@ public:
     // Other processes add to the same counters between batches.
     void pause_counting() noexcept;
     void resume_counting();
-    // Turns the counting of samples on or off for the draws that follow.
-    void count_samples(bool is_visible, unsigned samples);
+    // Turns the counting on or off for the draws that follow.
+    void count_draws(bool is_visible, unsigned samples);
 
     // The query's fence has signalled.
     uint64_t result(const Query& query) const;

@@ -52,6 +52,8 @@ pipe::Caps caps_of(const Chip& chip) {
             .vertex_stores = true,
             .image_atomics = true,
             .clip_distances = true,
+            .depth_clamp = true,
+            .logic_ops = true,
             .dual_source_blend = true,
             .border_color = true,
             .timestamps = true,

@@ -17,6 +17,8 @@ constexpr DirtyMask dynamic_groups = {Dirty::viewport,      Dirty::scissor, Dirt
                                       Dirty::depth_stencil, Dirty::blend,   Dirty::blend_color};
 
 Topology class_of(Topology topology) {
+    if (topology == Topology::lines_adjacency || topology == Topology::line_strip_adjacency)
+        return Topology::lines;
     if (topology >= Topology::triangles)
         return Topology::triangles;
     return topology == Topology::points ? Topology::points : Topology::lines;
@@ -98,7 +100,7 @@ void Context::prepare_draw(const pipe::State& state) {
     }
     if (dirty_.has(Dirty::vertex_layout))
         update_vertex_layout(state);
-    if (dirty_.any({Dirty::framebuffer, Dirty::multisample, Dirty::blend}))
+    if (dirty_.any({Dirty::framebuffer, Dirty::multisample, Dirty::blend, Dirty::rasterizer}))
         update_fixed_state(state);
     if (!fixed_state_ || dirty_.any({Dirty::program, Dirty::framebuffer, Dirty::stream_output}))
         bind_pipeline_and_pass(state, program);
@@ -139,6 +141,16 @@ void Context::update_fixed_state(const pipe::State& state) {
         changed |= update(key_.sample_mask, state.multisample.sample_mask | ~low_bits(framebuffer.samples));
         changed |= update(key_.alpha_to_coverage, state.multisample.alpha_to_coverage);
     }
+    RasterFlags raster;
+    raster.set(Raster::multisampled, state.framebuffer.samples > 1);
+    raster.set(Raster::depth_clamp, state.rasterizer.depth_clamp);
+    raster.set(Raster::first_vertex_provokes, state.rasterizer.first_vertex_provokes);
+    // Not every device lets the provoking vertex change within a pass.
+    if (key_.raster.has(Raster::first_vertex_provokes) != state.rasterizer.first_vertex_provokes &&
+        pass_.is_begun())
+        end_pass();
+    changed |= update(key_.raster, raster);
+    changed |= update(key_.logic_op, state.logic_op);
     if (!has_.dynamic_blend && dirty_.has(Dirty::blend)) {
         for (unsigned index = 0; index < pipe::max_color_targets; ++index)
             changed |= update(key_.blend[index], effective_blend(state, index));

@@ -10,7 +10,9 @@ static_assert(int(pipe::StencilOp::decrement_wrap) == VK_STENCIL_OP_DECREMENT_AN
 static_assert(int(pipe::BlendFactor::one_minus_src1_alpha) == VK_BLEND_FACTOR_ONE_MINUS_SRC1_ALPHA);
 static_assert(int(pipe::BlendOp::max) == VK_BLEND_OP_MAX);
 static_assert(int(pipe::Cull::both) == VK_CULL_MODE_FRONT_AND_BACK);
-static_assert(int(pipe::Topology::triangle_fan) == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN);
+static_assert(int(pipe::Topology::triangle_strip_adjacency) ==
+              VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY);
+static_assert(int(pipe::LogicOp::copy) == VK_LOGIC_OP_COPY);
 static_assert(int(pipe::Wrap::mirror_clamp_to_edge) == VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE);
 static_assert(int(pipe::TextureTarget::cube_array) == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY);
 

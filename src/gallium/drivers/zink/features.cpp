@@ -14,6 +14,7 @@ const DebugSwitch no_dynamic_state("zink-no-dynamic-state",
 const DebugSwitch no_push("zink-no-push-descriptors", "Zink: allocate descriptor sets");
 const DebugSwitch no_index_features("zink-no-index-features",
                                     "Zink: rewrite 8-bit indices and restarted lists");
+const DebugSwitch no_geometry("zink-no-geometry", "Zink: run geometry shaders as compute work");
 const DebugSwitch as_discrete("zink-discrete",
                               "Zink: treat the device as a discrete GPU, with unmapped memory");
 const DebugSwitch minimal("zink-minimal", "Zink: all the other zink- switches at once");
@@ -173,6 +174,8 @@ void Features::choose_optional_extensions() {
                                PRIMITIVE_TOPOLOGY_LIST_RESTART)
                                .primitiveTopologyListRestart;
     }
+    has.geometry = allows(no_geometry) && enabled.features.geometryShader &&
+                   enabled.features.shaderTessellationAndGeometryPointSize;
     has.border_color =
         EXT(custom_border_color, CustomBorderColor, CUSTOM_BORDER_COLOR).customBorderColorWithoutFormat &&
         EXT(border_color_swizzle, BorderColorSwizzle, BORDER_COLOR_SWIZZLE).borderColorSwizzleFromImage;

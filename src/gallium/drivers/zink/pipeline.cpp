@@ -63,8 +63,11 @@ std::vector<VkDynamicState> dynamic_states(const OptionalFeatures& has,
 
 // The state that goes with the shaders: GL's conventions where Vulkan's differ. Points into itself.
 struct ShaderStateInfos {
-    ShaderStateInfos(bool multisampled, VkGraphicsPipelineCreateInfo& info) {
-        if (!multisampled)
+    ShaderStateInfos(RasterFlags raster, VkGraphicsPipelineCreateInfo& info) {
+        rasterization.depthClampEnable = raster.has(Raster::depth_clamp);
+        if (raster.has(Raster::first_vertex_provokes))
+            provoking.provokingVertexMode = VK_PROVOKING_VERTEX_MODE_FIRST_VERTEX_EXT;
+        if (!raster.has(Raster::multisampled))
             lines.lineRasterizationMode = VK_LINE_RASTERIZATION_MODE_BRESENHAM_EXT;
         info.pViewportState = &viewport;
         info.pRasterizationState = &rasterization;
@@ -107,6 +110,8 @@ struct InterfaceInfos {
         }
         blend.attachmentCount = rendering.colorAttachmentCount = key.color_count;
         blend.pAttachments = targets.data();
+        blend.logicOpEnable = key.logic_op != pipe::LogicOp::copy;
+        blend.logicOp = static_cast<VkLogicOp>(key.logic_op);
         rendering.pColorAttachmentFormats = formats.data();
         if (describe(key.depth_stencil).has_depth())
             rendering.depthAttachmentFormat = to_vulkan(key.depth_stencil);
@@ -163,8 +168,8 @@ OwnedPipeline PipelineFactory::build_whole(const Layout& layout, std::span<const
 }
 
 OwnedPipeline PipelineFactory::build_library(const Layout& layout, std::span<const StageCode> code,
-                                             bool multisampled) const {
-    return build(shader_parts, &layout, code, {.samples = static_cast<uint8_t>(multisampled ? 2 : 1)});
+                                             RasterFlags raster) const {
+    return build(shader_parts, &layout, code, {.raster = raster});
 }
 
 OwnedPipeline PipelineFactory::build(VkGraphicsPipelineLibraryFlagsEXT parts, const Layout* layout,
@@ -181,7 +186,7 @@ OwnedPipeline PipelineFactory::build(VkGraphicsPipelineLibraryFlagsEXT parts, co
     std::optional<ShaderStateInfos> shader_state;
     std::optional<InterfaceInfos> interface;
     if (layout) {
-        shader_state.emplace(key.samples > 1, info);
+        shader_state.emplace(key.raster, info);
         info.layout = layout->handle;
     }
     if (parts & interface_parts)

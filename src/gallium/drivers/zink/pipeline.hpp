@@ -11,6 +11,10 @@ namespace tepui::zink {
 
 using OwnedPipeline = Owned<VkPipeline, vkDestroyPipeline>;
 
+// What goes with the shaders, when they are built into a library of their own.
+enum class Raster : uint8_t { multisampled, depth_clamp, first_vertex_provokes };
+using RasterFlags = Flags<Raster, uint8_t>;
+
 // Parts that the device sets dynamically keep their defaults.
 struct PipelineKey {
     std::array<pipe::TargetBlend, pipe::max_color_targets> blend = {};
@@ -21,7 +25,10 @@ struct PipelineKey {
     uint8_t samples = 1;
     pipe::Topology topology = pipe::Topology::triangles; // the list of its class
     uint16_t sample_mask = 0xffff;
-    uint16_t alpha_to_coverage = 0;
+    uint8_t alpha_to_coverage = 0;
+    RasterFlags raster;
+    pipe::LogicOp logic_op = pipe::LogicOp::copy;
+    std::array<uint8_t, 7> padding = {};
     bool operator==(const PipelineKey&) const = default;
 };
 
@@ -46,9 +53,8 @@ public:
     OwnedPipeline build_compute(const Layout& layout, const StageCode& code) const;
     OwnedPipeline build_whole(const Layout& layout, std::span<const StageCode> code,
                               const PipelineKey& key) const;
-    // The shaders' library depends on the state only through whether it is multisampled.
     OwnedPipeline build_library(const Layout& layout, std::span<const StageCode> code,
-                                bool multisampled) const;
+                                RasterFlags raster) const;
     OwnedPipeline link(const Layout& layout, VkPipeline shaders, const FixedState& state,
                        bool optimize) const;
 

@@ -25,8 +25,7 @@ Program::Program(PipelineFactory& factory, ProgramCode program_code)
     if (code.signature.is_compute)
         first_build_ = make_ref<Build>([this] { return factory_->build_compute(layout, code.stages[0]); });
     else if (factory.gpu->features.has.pipeline_libraries)
-        first_build_ =
-            make_ref<Build>([this] { return factory_->build_library(layout, code.stages, false); });
+        first_build_ = make_ref<Build>([this] { return factory_->build_library(layout, code.stages, {}); });
     if (first_build_)
         first_build_->start();
 }
@@ -42,11 +41,12 @@ Program::~Program() {
 }
 
 VkPipeline Program::shader_library(const FixedState& state) {
-    if (state.key.samples == 1)
+    if (!state.key.raster)
         return first_build_->result();
-    if (!multisampled_library_)
-        multisampled_library_ = factory_->build_library(layout, code.stages, true);
-    return multisampled_library_;
+    OwnedPipeline& library = other_libraries_[state.key.raster.bits() - 1];
+    if (!library)
+        library = factory_->build_library(layout, code.stages, state.key.raster);
+    return library;
 }
 
 Program::Variant& Program::find_variant(const FixedState& state) {

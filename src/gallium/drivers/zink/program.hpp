@@ -75,11 +75,11 @@ private:
     VkPipeline shader_library(const FixedState& state);
 
     const Ref<PipelineFactory> factory_;
-    Ref<Build> first_build_; // the compute pipeline, or the single-sampled library
+    Ref<Build> first_build_; // the compute pipeline, or the library for no RasterFlags
     std::array<std::atomic<Variant*>, 4> recent_ = {};
 
     std::mutex mutex_; // guards the rest
-    OwnedPipeline multisampled_library_;
+    std::array<OwnedPipeline, 7> other_libraries_;
     tsl::robin_map<const FixedState*, std::unique_ptr<Variant>> variants_;
     uint32_t batches_ = 0;
 };

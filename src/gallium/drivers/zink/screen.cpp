@@ -33,6 +33,8 @@ void set_raster_caps(pipe::Caps& caps, const VkPhysicalDeviceLimits& limits,
     caps.max_varying_vectors =
         std::min({limits.maxVertexOutputComponents, limits.maxFragmentInputComponents, 128U}) / 4 - 2;
     caps.clip_distances = core.shaderClipDistance;
+    caps.depth_clamp = core.depthClamp;
+    caps.logic_ops = core.logicOp;
     caps.dual_source_blend = core.dualSrcBlend;
 }
 
@@ -65,6 +67,7 @@ pipe::Caps caps_of(const Features& features) {
     pipe::Caps caps;
     set_raster_caps(caps, features.limits(), core);
     set_resource_caps(caps, features);
+    caps.geometry = features.has.geometry;
     caps.byte_indices = features.has.byte_indices;
     caps.list_restart = features.has.list_restart;
     caps.compute = core.fragmentStoresAndAtomics && features.has.slice_images;
@@ -82,9 +85,9 @@ Screen::Screen(Ref<Gpu> opened)
     const Features& features = gpu->features;
     caps_ = caps_of(features);
     name_ = fmt::format("Zink on {}", features.properties.properties.deviceName);
-    program_cache_key_ =
-        fmt::format("zink {} {} {} {}", pipelines->layouts.push_constant_bytes, caps_.max_uniform_buffer_size,
-                    caps_.max_color_targets, features.has.relaxed_precision);
+    program_cache_key_ = fmt::format("zink {} {} {} {} {}", pipelines->layouts.push_constant_bytes,
+                                     caps_.max_uniform_buffer_size, caps_.max_color_targets,
+                                     features.has.relaxed_precision, caps_.geometry);
     lost_ = &gpu->queue.lost();
 }
 

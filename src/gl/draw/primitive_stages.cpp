@@ -1,0 +1,169 @@
+// What GL does to whole primitives, and GPUs don't.
+#include "gl/context.hpp"
+#include "gl/framebuffer/framebuffer.hpp"
+#include "gl/legacy/reporting.hpp"
+#include "gl/variant/writer.hpp"
+
+#include <cmath>
+
+namespace tepui::gl {
+namespace {
+
+using aux::Corner;
+
+class PrimitiveStages {
+public:
+    PrimitiveStages(Context& ctx, ShadedVertices& vertices, const PrimitiveSink& sink)
+        : ctx_(ctx), vertices_(vertices), sink_(sink), reports_(ctx.legacy.reporting.mode != GL_RENDER) {}
+
+    void add(std::span<const Corner> primitive) {
+        origin_ = primitive[0];
+        const uint32_t provoking =
+            (list_rules(ctx_).first_vertex_provokes ? primitive.front() : primitive.back()).vertex;
+        const auto corner = [&](size_t i) { return vertices_.copy(primitive[i].vertex, provoking); };
+        if (primitive.size() == 3)
+            add_triangle({corner(0), corner(1), corner(2)});
+        else if (primitive.size() == 2)
+            add_line(corner(0), corner(1), (origin_.marks & aux::mark_joined) == 0);
+        else
+            emit({primitive[0].vertex});
+    }
+
+    void finish() {
+        if (!run_.empty())
+            sink_(run_corners_, run_);
+        run_.clear();
+    }
+
+private:
+    Vec4 position(uint32_t vertex) const { return vertices_.get(vertex, nir::varying_position); }
+    void clip(std::vector<uint32_t>& corners) {
+        vertices_.clip(corners, ctx_.is_enabled(Capability::depth_clamp));
+    }
+
+    void emit(std::vector<uint32_t> corners, bool starts_stipple = false) {
+        if (reports_) {
+            clip(corners);
+            return corners.empty() ? void() : report_primitive(ctx_, vertices_, corners, starts_stipple);
+        }
+        if (corners.size() != run_corners_)
+            finish();
+        run_corners_ = corners.size();
+        for (const uint32_t vertex : corners)
+            run_.push_back({vertex, origin_.primitive_id, origin_.layer});
+    }
+
+    void add_line(uint32_t from, uint32_t to, bool starts_stipple) {
+        stipple_count_ = starts_stipple ? 0 : stipple_count_;
+        std::vector<uint32_t> ends = {from, to};
+        if (reports_ || !stipples_lines(ctx_))
+            return emit(ends, starts_stipple);
+        clip(ends);
+        if (!ends.empty())
+            add_dashes(ends[0], ends[1]);
+    }
+
+    void add_dashes(uint32_t from, uint32_t to) {
+        const Vec4 start = window_position(ctx_, position(from)), end = window_position(ctx_, position(to));
+        const float length = std::max(std::abs(end[0] - start[0]), std::abs(end[1] - start[1]));
+        const auto pixels = static_cast<uint32_t>(std::isfinite(length) ? std::lround(length) : 0);
+        const auto vertex_at = [&](uint32_t pixel) {
+            const float t = static_cast<float>(pixel) / static_cast<float>(pixels);
+            return vertices_.between(from, to, t * start[3] / std::lerp(end[3], start[3], t));
+        };
+        const auto is_on = [&](uint32_t pixel) {
+            return pixel < pixels &&
+                   ctx_.legacy.line_pattern >> (stipple_count_ + pixel) / ctx_.legacy.line_repeat % 16 & 1;
+        };
+        for (uint32_t pixel = 0; pixel < pixels; ++pixel) {
+            const uint32_t first = pixel;
+            while (is_on(pixel))
+                ++pixel;
+            if (pixel != first)
+                emit({vertex_at(first), vertex_at(pixel)});
+        }
+        stipple_count_ += pixels;
+    }
+
+    bool is_front(const std::array<uint32_t, 3>& corners) const {
+        const auto flat = [&](size_t i) {
+            const Vec4 clip = position(corners[i]);
+            return Vec4{clip[0], clip[1], clip[3]};
+        };
+        return (dot(cross(flat(0), flat(1)), flat(2)) > 0) == (ctx_.fixed.front_face == GL_CCW);
+    }
+
+    void offset_depths(const std::array<uint32_t, 3>& corners) {
+        const auto window = [&](size_t i) { return window_position(ctx_, position(corners[i])); };
+        const Vec4 normal = cross(window(1) + window(0) * -1, window(2) + window(0) * -1);
+        const float slope =
+            normal[2] != 0 ? std::max(std::abs(normal[0]), std::abs(normal[1])) / std::abs(normal[2]) : 0;
+        const int bits =
+            std::min<int>(ctx_.framebuffer.draw->describe(ctx_).images[depth_point].channel_bits()[4], 23);
+        const float offset =
+            slope * ctx_.fixed.polygon_offset_factor + std::ldexp(ctx_.fixed.polygon_offset_units, -bits);
+        const auto [near, far] = ctx_.fixed.depth_range;
+        for (const uint32_t corner : corners) {
+            Vec4& clip = vertices_.at(corner, nir::varying_position);
+            clip[2] += near != far ? 2 * offset / (far - near) * clip[3] : 0;
+        }
+    }
+
+    // Lines and points always face the front.
+    void show_back_colors(uint32_t vertex) {
+        for (const unsigned slot : {nir::varying_color0, nir::varying_color1}) {
+            if (vertices_.record.has(slot) && vertices_.record.has(slot + 2))
+                vertices_.at(vertex, slot) = vertices_.get(vertex, slot + 2);
+        }
+    }
+
+    void add_triangle(const std::array<uint32_t, 3>& corners) {
+        const bool front = is_front(corners);
+        if (ctx_.is_enabled(Capability::cull_face) && ctx_.fixed.cull_face != (front ? GL_BACK : GL_FRONT))
+            return;
+        if (!front && ctx_.program.variant_key.has(Emulate::two_sided_colors))
+            std::ranges::for_each(corners, [&](uint32_t corner) { show_back_colors(corner); });
+        const GLenum mode = ctx_.fixed.polygon_modes[front ? 0 : 1];
+        if (mode == GL_FILL)
+            return emit({corners.begin(), corners.end()});
+        if (ctx_.is_enabled(mode == GL_LINE ? Capability::polygon_offset_line
+                                            : Capability::polygon_offset_point))
+            offset_depths(corners);
+        const bool has_flags = origin_.marks & aux::mark_flagged && vertices_.record.has(varying_edge_flag);
+        bool starts = (origin_.marks & aux::mark_continues) == 0;
+        for (const unsigned edge : SetBits<uint32_t>(origin_.marks & aux::mark_edges)) {
+            if (has_flags && vertices_.get(corners[edge], varying_edge_flag)[0] == 0)
+                continue;
+            if (mode == GL_LINE)
+                add_line(corners[edge], corners[(edge + 1) % 3], std::exchange(starts, false));
+            else
+                emit({corners[edge]});
+        }
+    }
+
+    Context& ctx_;
+    ShadedVertices& vertices_;
+    const PrimitiveSink& sink_;
+    const bool reports_;
+    Corner origin_; // the first of the primitive at hand
+    uint32_t stipple_count_ = 0;
+    std::vector<Corner> run_;
+    size_t run_corners_ = 0;
+};
+
+} // namespace
+
+bool needs_primitive_stages(const Context& ctx, unsigned corners) {
+    return ctx.legacy.reporting.mode != GL_RENDER || (corners == 2 && stipples_lines(ctx)) ||
+           (corners == 3 && ctx.fixed.polygon_modes != FixedState().polygon_modes);
+}
+
+void run_primitive_stages(Context& ctx, ShadedVertices& vertices, unsigned corners,
+                          std::span<const aux::Corner> table, const PrimitiveSink& sink) {
+    PrimitiveStages stages(ctx, vertices, sink);
+    for (size_t first = 0; first < table.size(); first += corners)
+        stages.add(table.subspan(first, corners));
+    stages.finish();
+}
+
+} // namespace tepui::gl

@@ -1,0 +1,107 @@
+#include "gl/draw/route.hpp"
+
+#include "gl/context.hpp"
+#include "gl/draw/derive.hpp"
+#include "gl/feedback/feedback.hpp"
+#include "gl/query/query.hpp"
+#include "util/bits.hpp"
+
+namespace tepui::gl {
+namespace {
+
+// By the vertices of one primitive.
+constexpr uint16_t pipe_modes[] = {
+    0,
+    1 << GL_POINTS,
+    1 << GL_LINES | 1 << GL_LINE_STRIP,
+    1 << GL_TRIANGLES | 1 << GL_TRIANGLE_STRIP | 1 << GL_TRIANGLE_FAN,
+    1 << GL_LINES_ADJACENCY | 1 << GL_LINE_STRIP_ADJACENCY,
+    0,
+    1 << GL_TRIANGLES_ADJACENCY | 1 << GL_TRIANGLE_STRIP_ADJACENCY,
+};
+
+bool is_quad_or_polygon(GLenum mode) {
+    return mode >= GL_QUADS && mode <= GL_POLYGON;
+}
+
+bool check_stages_take(Context& ctx, GLenum mode) {
+    const Route& route = ctx.route;
+    if (route.geometry_input != 0 &&
+        (route.geometry_input != list_corners(mode, {.keeps_adjacency = true}) || is_quad_or_polygon(mode)))
+        return ctx.fail(GL_INVALID_OPERATION, "the geometry shader takes another kind of primitive");
+    const unsigned corners = route.geometry_output != 0 ? route.geometry_output : corners_of(mode);
+    return !ctx.pipe_state.stream_output || corners == corners_of(ctx.feedback.object->mode) ||
+           ctx.fail(GL_INVALID_OPERATION, "transform feedback takes another kind of primitive");
+}
+
+// The CPU counts, since not every GPU can.
+Query* generated_count(const Context& ctx) {
+    return ctx.route.pixels == PixelSource::none ? ctx.query.primitives_generated.get() : nullptr;
+}
+
+} // namespace
+
+bool check_mode(Context& ctx, GLenum mode) {
+    const GLenum last = ctx.is_desktop() ? GL_TRIANGLE_STRIP_ADJACENCY : GL_TRIANGLE_FAN;
+    return (mode <= last && (ctx.is_compatibility() || !is_quad_or_polygon(mode))) ||
+           ctx.fail(GL_INVALID_ENUM, "unknown mode");
+}
+
+bool prepare_primitives(Context& ctx, GLenum mode) {
+    if (ctx.is_desktop() && !(ctx.is_clean() && ctx.route.direct_corners >> corners_of(mode) & 1))
+        ctx.set(ctx.route.corners, corners_of(mode), Dirty::variant);
+    return (ctx.is_clean() || derive_dirty_state(ctx, Work::draw)) && check_stages_take(ctx, mode) &&
+           !ctx.query.skips_drawing;
+}
+
+uint16_t direct_modes(const Context& ctx) {
+    const Route& route = ctx.route;
+    if (ctx.query.skips_drawing || generated_count(ctx) || route.direct_corners == 0)
+        return 0;
+    if (route.geometry_input != 0)
+        return pipe_modes[route.geometry_input];
+    uint16_t modes = 0;
+    for (const unsigned corners : SetBits(route.direct_corners))
+        modes |= pipe_modes[corners];
+    return modes;
+}
+
+aux::PrimitiveList::Rules list_rules(const Context& ctx) {
+    return {ctx.fixed.provoking_vertex == GL_FIRST_VERTEX_CONVENTION, ctx.route.geometry_input != 0};
+}
+
+bool stipples_lines(const Context& ctx) {
+    return ctx.is_enabled(Capability::line_stipple) && ctx.legacy.line_pattern != 0xffff;
+}
+
+pipe::VertexInput& borrow_vertex_input(Context& ctx) {
+    // The next draw goes back to the array's own input.
+    ctx.dirty |= Dirty::vertex_array;
+    ctx.vertex.sent_serial = 0;
+    ctx.pipe_dirty |= {pipe::Dirty::vertex_layout, pipe::Dirty::vertex_buffers};
+    ctx.pipe_state.vertex_input = &ctx.vertex.rewritten;
+    ctx.vertex.rewritten.layout = {};
+    return ctx.vertex.rewritten;
+}
+
+void submit_draw(Context& ctx, const pipe::Draw& draw) {
+    ctx.pipe.draw(ctx.pipe_state, std::exchange(ctx.pipe_dirty, {}), draw);
+}
+
+void draw_list(Context& ctx, const aux::PrimitiveList& list, pipe::Draw draw) {
+    Route& route = ctx.route;
+    if (Query* query = generated_count(ctx); query && route.geometry_input == 0)
+        query->count += list.size() * draw.instances;
+    if (list.size() == 0)
+        return;
+    if (route.is_staged)
+        return draw_staged(ctx, list, draw);
+    if (route.outlines) {
+        route.outline.clear(2);
+        route.outline.add_outlines(list);
+    }
+    aux::stream_list(ctx.pipe, ctx.caps, route.outlines ? route.outline : list, draw);
+    submit_draw(ctx, draw);
+}
+
+} // namespace tepui::gl

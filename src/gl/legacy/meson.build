@@ -1,0 +1,17 @@
+gl_sources += files(
+  'accumulation.cpp',
+  'attribute_stacks.cpp',
+  'batch.cpp',
+  'client_arrays.cpp',
+  'draw_pixels.cpp',
+  'environment.cpp',
+  'evaluators.cpp',
+  'immediate.cpp',
+  'lighting.cpp',
+  'list.cpp',
+  'list_batches.cpp',
+  'matrix.cpp',
+  'reporting.cpp',
+  'settings.cpp',
+  'transform.cpp',
+)

@@ -1,0 +1,188 @@
+// What GL does just after the last vertex stage, and just before and after a fragment shader, done in those
+// shaders.
+#include "compiler/nir/output_replay.hpp"
+#include "gl/texture/state.hpp"
+#include "gl/variant/writer.hpp"
+#include "util/bits.hpp"
+
+namespace tepui::gl {
+namespace {
+
+using nir::SystemValue;
+using nir::Value;
+
+void flatten_colors(std::array<nir::IoSlot, nir::max_io_slots>& slots) {
+    for (nir::IoSlot& color : std::span(slots).subspan(nir::varying_color0, 4)) {
+        if (color.interpolation == nir::Interpolation::none)
+            color.interpolation = nir::Interpolation::flat;
+    }
+}
+
+class VertexEmulator : public nir::OutputReplay {
+public:
+    VertexEmulator(nir::Builder& builder, const nir::Function& function, VariantWriter& writer,
+                   uint64_t wanted)
+        : OutputReplay(builder, function), writer_(writer), key_(writer.key),
+          kept_(wanted | low_bits(nir::varying_clip_vertex) | 1U << varying_edge_flag) {
+        for (const nir::XfbOutput& captured : info.xfb)
+            kept_ |= uint64_t{1} << captured.slot;
+        if (key_.has(Emulate::flat_colors))
+            flatten_colors(info.outputs);
+    }
+
+private:
+    void leave_outputs() override {
+        for (unsigned slot = nir::varying_color0; slot <= nir::varying_back_color1; ++slot) {
+            if (has_output(slot) && !key_.has(Emulate::unclamped_colors))
+                set_output(slot, b.fsat(output(slot)));
+        }
+        if (key_.clip_planes != 0)
+            clip_to_planes();
+        if (key_.has(Emulate::point_size))
+            set_output(nir::varying_point_size, writer_.state(b, StateValue::point_size, 0, 0, 0, 1));
+        if (key_.has(Emulate::edge_flags))
+            set_output(varying_edge_flag, b.channel(writer_.attribute(b, attrib::edge_flag), 0));
+        for (const unsigned slot : SetBits(~kept_))
+            drop_output(slot);
+        store_outputs();
+    }
+
+    void clip_to_planes() {
+        const bool in_eye_space = has_output(nir::varying_clip_vertex);
+        const Value vertex = output(in_eye_space ? nir::varying_clip_vertex : nir::varying_position);
+        std::vector<Value> distances;
+        for (const unsigned plane : SetBits(key_.clip_planes))
+            distances.push_back(b.fdot(
+                vertex,
+                writer_.state(b, in_eye_space ? StateValue::clip_plane : StateValue::projected_clip_plane,
+                              plane)));
+        info.clip_distances = distances.size();
+        for (size_t first = 0; first < distances.size(); first += 4)
+            set_output(
+                nir::varying_clip_distance0 + first / 4,
+                b.vec(std::span(distances).subspan(first, std::min<size_t>(distances.size() - first, 4))));
+    }
+
+    VariantWriter& writer_;
+    const VariantKey& key_;
+    uint64_t kept_;
+};
+
+class FragmentEmulator : public nir::OutputReplay {
+public:
+    FragmentEmulator(nir::Builder& builder, const nir::Function& function, VariantWriter& writer)
+        : OutputReplay(builder, function), writer_(writer), key_(writer.key) {
+        for (const unsigned which : {0, 1})
+            info.inputs[nir::varying_back_color0 + which] = info.inputs[nir::varying_color0 + which];
+        if (key_.has(Emulate::flat_colors))
+            flatten_colors(info.inputs);
+    }
+
+private:
+    Value real(float value) { return b.imm_float(value); }
+
+    void begin() override {
+        if (key_.emulated.any({Emulate::pixel_colors, Emulate::pixel_depths})) {
+            const uint8_t slot = writer_.add_sampler(
+                {.kind = glsl::ValueKind::sampler, .shape = glsl::TextureShape::d2}, pixel_unit);
+            pixel_ = b.texture(nir::Op::tex_lod, {.slot = slot, .kind = {.dim = nir::Dim::d2}},
+                               {Value(), b.load_input(2, varying_pixel_coord), Value(), real(0)});
+        }
+        if (key_.has(Emulate::smooth_points)) {
+            const Value place = b.fsub(b.load_system_value(SystemValue::point_coord), real(0.5F));
+            const Value inside = b.fsub(real(0.5F), b.fsqrt(b.fdot(place, place)));
+            coverage_ = b.fsat(b.fadd(b.fdiv(inside, b.fabs(b.ddx(b.channel(place, 0)))), real(0.5F)));
+        }
+    }
+
+    Value point_coord(Value given) {
+        return key_.has(Emulate::upside_down_points) ? b.vec({given[0], b.fsub(real(1), given[1])}) : given;
+    }
+
+    // Nothing if it is left as it is.
+    Value replaced_input(unsigned slot) {
+        if (slot == nir::varying_color0 && key_.has(Emulate::pixel_colors))
+            return pixel_;
+        if ((slot == nir::varying_color0 || slot == nir::varying_color1) &&
+            key_.has(Emulate::two_sided_colors))
+            return b.bcsel(b.load_system_value(SystemValue::front_facing), b.load_input(4, slot),
+                           b.load_input(4, slot + 2));
+        if (slot - nir::varying_tex0 >= legacy_units ||
+            (key_.sprite_coords >> (slot - nir::varying_tex0) & 1) == 0)
+            return {};
+        const Value given = point_coord(b.load_system_value(SystemValue::point_coord));
+        const Value terms = writer_.state(b, StateValue::window_transform);
+        return b.vec(
+            {b.channel(given, 0), b.ffma(b.channel(given, 1), terms[2], terms[3]), real(0), real(1)});
+    }
+
+    Value instr(nir::Id id) override {
+        const nir::Instr& old = source[id];
+        if (const Value whole = old.op == nir::Op::load_input ? replaced_input(old.io.slot) : Value())
+            return b.channels(whole, old.io.component, old.shape.components);
+        const Value value = OutputReplay::instr(id);
+        return old.op == nir::Op::load_system_value && SystemValue{old.io.slot} == SystemValue::point_coord
+                   ? point_coord(value)
+                   : value;
+    }
+
+    void apply_stipple() {
+        const Value place = b.load_system_value(SystemValue::frag_coord);
+        const Value terms = writer_.state(b, StateValue::window_transform);
+        const Value pixel =
+            b.iand(b.f2u(b.vec({place[0], b.ffma(place[1], terms[0], terms[1])})), b.imm_uint(31));
+        const Value y = b.channel(pixel, 1);
+        // Arrays of uniforms have a stride of a whole vector.
+        const Value rows =
+            b.memory(nir::Op::load_uniform, 4,
+                     {.base = writer_.variant.reads.offset_of(StateValue::polygon_stipple), .align_log2 = 4},
+                     b.ishl(b.ushr(y, b.imm_uint(2)), b.imm_uint(4)));
+        const Value row = b.extract(rows, b.iand(y, b.imm_uint(3)));
+        b.discard(b.ieq(b.iand(b.ushr(row, b.channel(pixel, 0)), b.imm_uint(1)), b.imm_uint(0)));
+    }
+
+    void test_alpha(Value alpha) {
+        const Value reference = writer_.state(b, StateValue::alpha_reference, 0, 0, 0, 1);
+        const std::array rejections = {b.imm_bool(false),       b.flt(alpha, reference),
+                                       b.feq(alpha, reference), b.fge(reference, alpha),
+                                       b.flt(reference, alpha), b.fne(alpha, reference),
+                                       b.fge(alpha, reference), b.imm_bool(true)};
+        b.discard(rejections[key_.alpha_rejects]);
+    }
+
+    void leave_outputs() override {
+        if (key_.has(Emulate::polygon_stipple))
+            apply_stipple();
+        if (coverage_)
+            b.discard(b.feq(coverage_, real(0)));
+        for (unsigned slot = nir::result_color0; slot <= nir::result_dual_source; ++slot) {
+            if (!has_output(slot) || info.outputs[slot].type != nir::BaseType::float32)
+                continue;
+            const Value color = key_.has(Emulate::clamped_results) ? b.fsat(output(slot)) : output(slot);
+            Value alpha = coverage_ ? b.fmul(b.channel(color, 3), coverage_) : b.channel(color, 3);
+            alpha = key_.has(Emulate::alpha_to_one) ? real(1) : alpha;
+            if (slot == nir::result_color0 && key_.alpha_rejects != 0)
+                test_alpha(alpha);
+            set_output(slot, b.vec({b.channels(color, 0, 3), alpha}));
+        }
+        if (key_.has(Emulate::pixel_depths) && !has_output(nir::result_depth))
+            set_output(nir::result_depth, b.channel(pixel_, 0));
+        store_outputs();
+    }
+
+    VariantWriter& writer_;
+    const VariantKey& key_;
+    Value pixel_, coverage_;
+};
+
+} // namespace
+
+void emulate_for_vertices(nir::Shader& shader, VariantWriter& writer, uint64_t wanted) {
+    nir::rewrite_lowered<VertexEmulator>(shader, writer, wanted);
+}
+
+void emulate_for_fragments(nir::Shader& shader, VariantWriter& writer) {
+    nir::rewrite_lowered<FragmentEmulator>(shader, writer);
+}
+
+} // namespace tepui::gl

@@ -1,0 +1,343 @@
+// Works out the variant key, and with it the route that draws take.
+#include "gl/draw/derive.hpp"
+#include "gl/legacy/legacy.hpp"
+#include "gl/program/assembly.hpp"
+#include "gl/query/query.hpp"
+#include "gl/texture/derive.hpp"
+#include "gl/texture/texture.hpp"
+#include "gl/vertex/vertex_array.hpp"
+
+namespace tepui::gl {
+namespace {
+
+using nir::Stage;
+
+constexpr uint32_t color_slots = 3 << nir::varying_color0;
+
+CombinerKey combiner_key(const Combiner& given, unsigned unit) {
+    constexpr GLenum16 functions[] = {GL_REPLACE,     GL_MODULATE, GL_ADD,      GL_ADD_SIGNED,
+                                      GL_INTERPOLATE, GL_SUBTRACT, GL_DOT3_RGB, GL_DOT3_RGBA};
+    // The extension's two forms don't scale.
+    const bool is_old = given.function == GL_DOT3_RGB_EXT || given.function == GL_DOT3_RGBA_EXT;
+    const GLenum function = is_old ? given.function - GL_DOT3_RGB_EXT + GL_DOT3_RGB : given.function;
+    CombinerKey key = {static_cast<CombinerKey::Function>(std::ranges::find(functions, function) - functions),
+                       static_cast<uint8_t>(is_old ? 1 : given.scale)};
+    for (unsigned i = 0; i < (function == GL_REPLACE ? 1 : function == GL_INTERPOLATE ? 3 : 2); ++i) {
+        const GLenum source = given.sources[i];
+        key.sources[i] = source == GL_TEXTURE         ? unit
+                         : source == GL_PREVIOUS      ? +CombinerKey::previous
+                         : source == GL_PRIMARY_COLOR ? +CombinerKey::primary
+                         : source == GL_CONSTANT      ? +CombinerKey::constant
+                                                      : source - GL_TEXTURE0;
+        key.operands[i] = given.operands[i] - GL_SRC_COLOR;
+    }
+    return key;
+}
+
+// The older modes as combiners. They leave alone what the texture's format lacks.
+std::array<Combiner, 2> combiners_of(const LegacyUnit& unit, GLenum base_format) {
+    if (unit.mode == GL_COMBINE)
+        return unit.combiners;
+    const auto simple = [](GLenum16 function, GLenum16 operand, GLenum16 first = GL_TEXTURE) {
+        return Combiner{function, {first, GL_PREVIOUS, GL_TEXTURE}, {operand, operand, operand}};
+    };
+    const auto function = [&](GLenum16 mode, GLenum16 operand) {
+        return mode == GL_BLEND ? simple(GL_INTERPOLATE, operand, GL_CONSTANT) : simple(mode, operand);
+    };
+    const bool is_intensity = base_format == GL_INTENSITY;
+    const bool has_alpha = is_intensity || base_format == GL_ALPHA || base_format == GL_LUMINANCE_ALPHA ||
+                           base_format == GL_RGBA;
+    Combiner color = simple(GL_REPLACE, GL_SRC_COLOR, GL_PREVIOUS),
+             alpha = simple(GL_REPLACE, GL_SRC_ALPHA, GL_PREVIOUS);
+    if (unit.mode == GL_DECAL && base_format == GL_RGBA)
+        color = {GL_INTERPOLATE,
+                 {GL_TEXTURE, GL_PREVIOUS, GL_TEXTURE},
+                 {GL_SRC_COLOR, GL_SRC_COLOR, GL_SRC_ALPHA}};
+    else if (unit.mode == GL_DECAL &&
+             (base_format == GL_RGB || base_format == GL_RG || base_format == GL_RED))
+        color = simple(GL_REPLACE, GL_SRC_COLOR);
+    else if (unit.mode != GL_DECAL && base_format != GL_ALPHA)
+        color = function(unit.mode, GL_SRC_COLOR);
+    if (unit.mode != GL_DECAL && has_alpha)
+        alpha = function(unit.mode == GL_REPLACE || is_intensity ? unit.mode : GL_MODULATE, GL_SRC_ALPHA);
+    return {color, alpha};
+}
+
+Generator generator_of(GLenum mode) {
+    constexpr GLenum16 modes[] = {GL_NONE,       GL_OBJECT_LINEAR, GL_EYE_LINEAR,
+                                  GL_SPHERE_MAP, GL_NORMAL_MAP,    GL_REFLECTION_MAP};
+    return static_cast<Generator>(std::ranges::find(modes, mode) - modes);
+}
+
+class KeyMaker {
+public:
+    explicit KeyMaker(Context& ctx)
+        : ctx_(ctx), route_(ctx.route), legacy_(ctx.legacy), is_legacy_(ctx.is_compatibility()) {
+        for (const Installation* installed : installations_in_use(ctx)) {
+            if (installed)
+                add_part(*installed);
+        }
+    }
+
+    void run() {
+        if (ctx_.program_work == Work::draw)
+            describe_draw();
+        ctx_.set(ctx_.program.variant_key, key_, Dirty::program);
+        DirtyMask& groups = ctx_.program.variant_groups = {Dirty::program, Dirty::feedback};
+        groups.set(Dirty::textures, reads_textures_);
+        groups.set({Dirty::vertex_array, Dirty::rasterizer}, route_.watches_edge_flag);
+    }
+
+private:
+    void describe_draw() {
+        const bool draws_pixels = route_.pixels != PixelSource::none;
+        set(Emulate::window_space, draws_pixels);
+        set(Emulate::pixel_colors, route_.pixels == PixelSource::colors);
+        set(Emulate::pixel_depths, route_.pixels == PixelSource::depths);
+        if (is_legacy_ && !facts_.has(Stage::fragment))
+            describe_fixed_fragment();
+        if (is_legacy_ && !facts_.has(Stage::vertex) && !draws_pixels)
+            describe_fixed_vertex();
+        if (is_legacy_)
+            describe_legacy();
+        set(Emulate::alpha_to_one, on(Capability::sample_alpha_to_one) && on(Capability::multisample) &&
+                                       ctx_.target.multisampled && !on(Capability::sample_alpha_to_coverage));
+        if (!draws_pixels)
+            return choose_route();
+        route_.direct_corners = 1 << 3;
+        route_.geometry_input = route_.geometry_output = 0;
+        route_.is_staged = route_.outlines = false;
+    }
+
+    bool on(Capability capability) const { return ctx_.is_enabled(capability); }
+    void set(Emulate what, bool wanted = true) { key_.emulated.set(what, wanted); }
+
+    void add_part(const Installation& installed) {
+        const glsl::ProgramFacts& facts = installed.executable->reflection.facts;
+        facts_.stages |= facts.stages;
+        if (facts.has(Stage::vertex) || facts.has(Stage::geometry)) {
+            facts_.builtin_outputs = facts.builtin_outputs;
+            facts_.geometry = facts.geometry;
+        }
+        facts_.builtin_inputs |= facts.builtin_inputs;
+        facts_.has_flat_inputs |= facts.has_flat_inputs;
+        facts_.reads_vertex_id |= facts.reads_vertex_id;
+        reads_state_ |= !installed.executable->reflection.state.empty();
+        for (const UnitSlot& slot : installed.values.samplers)
+            add_sampler(target_read_by(slot.type), slot.unit);
+    }
+
+    void add_sampler(TextureTarget target, unsigned unit_index) {
+        const TextureUnit& unit = ctx_.texture.units[unit_index];
+        const Texture& texture = *unit.textures[static_cast<size_t>(target)];
+        uint8_t& entry = key_.samplers[sampler_count_++ % key_.samplers.size()];
+        if (target == TextureTarget::buffer) {
+            entry = texture.buffer.format - internal_formats().data() + 1;
+            ctx_.dirty |= {Dirty::storage_buffers, Dirty::state_uniforms};
+        } else if (is_legacy_ && target != TextureTarget::cube) {
+            entry = (unit.sampler ? unit.sampler->state : texture.sampler).clamped_axes() &
+                    low_bits(axis_count(target));
+        }
+        reads_textures_ |= is_legacy_ || target == TextureTarget::buffer;
+    }
+
+    // A unit whose first choice of texture is incomplete tries its next.
+    void describe_unit(unsigned index) {
+        using enum TextureTarget;
+        const LegacyUnit& unit = legacy_.units[index];
+        const TextureUnit& bound = ctx_.texture.units[index];
+        for (const TextureTarget target : {cube, d3, rectangle, d2, d1}) {
+            if (!TextureTargets::from_bits(unit.enabled_targets).has(target))
+                continue;
+            Texture& texture = *bound.textures[static_cast<size_t>(target)];
+            const Texture::Sampling& sampling = texture.settle(ctx_);
+            const Demands demands = (bound.sampler ? bound.sampler->state : texture.sampler).demands();
+            if (!sampling.meets.contains((demands - tailoring_demands - Demand::filtering) | Demand::floats))
+                continue;
+            UnitKey& key = key_.units[index];
+            key.target = static_cast<uint8_t>(target) + 1;
+            key.compares = demands.has(Demand::comparison) && sampling.meets.has(Demand::shadow);
+            key.swizzle = key.compares ? sampling.view->description.swizzle : pipe::Swizzles{};
+            const auto [color, alpha] = combiners_of(unit, sampling.base_format);
+            key.combiners = {combiner_key(color, index), combiner_key(alpha, index)};
+            facts_.builtin_inputs |= 1U << (nir::varying_tex0 + index);
+            return add_sampler(target, index);
+        }
+    }
+
+    void describe_fixed_fragment() {
+        set(Emulate::fixed_fragment);
+        facts_.builtin_inputs = color_slots;
+        for (unsigned index = 0; index < legacy_units; ++index) {
+            if (legacy_.units[index].enabled_targets != 0) {
+                reads_textures_ = true;
+                describe_unit(index);
+            }
+        }
+        const bool is_lit = on(Capability::lighting) && !facts_.has(Stage::vertex);
+        set(Emulate::color_sum, is_lit ? legacy_.lighting.color_control == GL_SEPARATE_SPECULAR_COLOR
+                                       : on(Capability::color_sum));
+        set(Emulate::clamped_environments, clamps(ctx_, legacy_.clamp_fragment_color));
+        if (on(Capability::fog)) {
+            const GLenum mode = legacy_.fog.mode;
+            key_.fog = mode == GL_LINEAR ? FogMode::linear
+                       : mode == GL_EXP  ? FogMode::exponential
+                                         : FogMode::squared;
+        }
+    }
+
+    void describe_lighting() {
+        const Lighting& lighting = legacy_.lighting;
+        set(Emulate::lighting);
+        set(Emulate::local_viewer, lighting.local_viewer);
+        set(Emulate::separate_specular, lighting.color_control == GL_SEPARATE_SPECULAR_COLOR);
+        key_.color_materials = color_materials(ctx_);
+        key_.varying_materials = legacy_.varying_attributes >> attrib::material0;
+        key_.lights = ctx_.fixed.enabled.bits() >> static_cast<unsigned>(Capability::light0);
+        for (const unsigned index : SetBits(key_.lights)) {
+            const Light& light = lighting.lights[index];
+            const bool is_positional = light.position[3] != 0;
+            key_.positional_lights |= is_positional << index;
+            key_.spot_lights |= (light.spot_cutoff != 180) << index;
+            key_.attenuated_lights |= (is_positional && light.attenuation != Light().attenuation) << index;
+        }
+    }
+
+    void describe_fixed_vertex() {
+        set(Emulate::fixed_vertex);
+        facts_.builtin_outputs = color_slots;
+        if (on(Capability::lighting))
+            describe_lighting();
+        set(Emulate::normalize, on(Capability::normalize));
+        set(Emulate::rescale_normal, on(Capability::rescale_normal));
+        set(Emulate::fog_coordinate, legacy_.fog.source == GL_FOG_COORD);
+        const uint32_t wanted =
+            legacy_.reporting.mode == GL_RENDER ? facts_.builtin_inputs >> nir::varying_tex0 : 0xff;
+        for (const unsigned index : SetBits(wanted)) {
+            const LegacyUnit& unit = legacy_.units[index];
+            key_.texture_matrices |= (legacy_.texture_matrices[index].top != Matrix()) << index;
+            for (const unsigned coord : SetBits(unit.generated_coords))
+                key_.generators[index][coord] = generator_of(unit.generators[coord].mode);
+        }
+    }
+
+    void describe_legacy() {
+        if (on(Capability::alpha_test))
+            key_.alpha_rejects = GL_ALWAYS - legacy_.alpha_function;
+        const bool clamps_results = clamps(ctx_, legacy_.clamp_fragment_color);
+        set(Emulate::clamped_results,
+            clamps_results && (ctx_.target.has_wide_colors || key_.alpha_rejects != 0));
+        if (key_.has(Emulate::window_space))
+            return;
+        const bool reads_colors = (facts_.builtin_inputs & color_slots) != 0;
+        set(Emulate::unclamped_colors, !clamps(ctx_, legacy_.lighting.clamp_vertex_color));
+        set(Emulate::flat_colors, reads_colors && legacy_.lighting.shade_model == GL_FLAT);
+        set(Emulate::two_sided_colors,
+            reads_colors &&
+                (facts_.has(Stage::vertex) ? on(Capability::vertex_program_two_side)
+                                           : on(Capability::lighting) && legacy_.lighting.two_sided));
+        if ((facts_.builtin_outputs >> nir::varying_clip_distance0 & 1) == 0)
+            key_.clip_planes = enabled_clip_planes(ctx_.fixed);
+    }
+
+    // Adds what depends on the kind of primitive that is rasterised. Returns whether there was any.
+    bool describe_primitive(VariantKey& key, unsigned corners) const {
+        const Flags<Emulate> before = key.emulated;
+        key.emulated.set(Emulate::polygon_stipple, corners == 3 && on(Capability::polygon_stipple));
+        if (corners != 1)
+            return key.emulated != before;
+        const Points& points = ctx_.fixed.points;
+        const bool has_own_size = (facts_.builtin_outputs >> nir::varying_point_size & 1) != 0;
+        const bool attenuates = key.has(Emulate::fixed_vertex) && points.attenuation != Points().attenuation;
+        const bool are_sprites = !is_legacy_ || on(Capability::point_sprite);
+        key.emulated.set(Emulate::attenuated_points, attenuates);
+        key.emulated.set(Emulate::point_size, has_own_size ? !on(Capability::program_point_size)
+                                                           : !attenuates && points.clamped_size() != 1);
+        key.emulated.set(Emulate::upside_down_points, points.sprite_origin == GL_LOWER_LEFT);
+        key.emulated.set(Emulate::smooth_points, !are_sprites && on(Capability::point_smooth));
+        for (unsigned index = 0; are_sprites && index < legacy_units; ++index)
+            key.sprite_coords |= legacy_.units[index].replaces_coords << index;
+        return key.emulated != before || key.sprite_coords != 0;
+    }
+
+    bool has_edge_flags() const {
+        return is_legacy_ && !facts_.has(Stage::geometry) &&
+               (((ctx_.vertex.array->enabled | legacy_.varying_attributes) >> attrib::edge_flag & 1) != 0 ||
+                ctx_.vertex.current[attrib::edge_flag].floats()[0] == 0);
+    }
+
+    // Whether lines between the vertices look just like the outlines of their polygons.
+    bool has_plain_outlines() const {
+        return ctx_.fixed.polygon_modes == std::array<GLenum16, 2>{GL_LINE, GL_LINE} &&
+               !facts_.has(Stage::geometry) && !on(Capability::cull_face) &&
+               !on(Capability::polygon_offset_line) && !facts_.has_flat_inputs &&
+               !key_.emulated.any({Emulate::flat_colors, Emulate::two_sided_colors}) && !has_edge_flags() &&
+               !stipples_lines(ctx_) && !is_capturing(ctx_);
+    }
+
+    void choose_route() {
+        const bool has_geometry = facts_.has(Stage::geometry);
+        const bool reads_id = (facts_.builtin_inputs >> nir::varying_primitive_id & 1) != 0;
+        const bool reports = legacy_.reporting.mode != GL_RENDER;
+        const bool is_unfilled = ctx_.fixed.polygon_modes != FixedState().polygon_modes;
+        const bool always_stages = reports || (is_capturing(ctx_) && ctx_.caps.captures_lists_only) ||
+                                   ((has_geometry || reads_id) && !ctx_.caps.geometry) ||
+                                   (has_geometry && ctx_.query.primitives_generated);
+        const auto rasterized = [&](unsigned corners) {
+            return has_geometry ? nir::vertex_count(facts_.geometry.output) : corners;
+        };
+        const auto is_indirect = [&](unsigned corners) {
+            return always_stages || (rasterized(corners) == 3 && is_unfilled) ||
+                   (rasterized(corners) == 2 && stipples_lines(ctx_));
+        };
+        route_.geometry_input = has_geometry ? nir::vertex_count(facts_.geometry.input) : 0;
+        route_.geometry_output = has_geometry ? rasterized(0) : 0;
+        route_.tells_draws_apart = has_geometry || reads_id || facts_.reads_vertex_id || is_capturing(ctx_) ||
+                                   (reads_state_ && on(Capability::color_material));
+        route_.outlines = !always_stages && route_.corners == 3 && is_unfilled && has_plain_outlines();
+        route_.is_staged = is_indirect(route_.corners) && !route_.outlines;
+        route_.watches_edge_flag = is_unfilled;
+
+        uint8_t plain = 0;
+        for (const unsigned corners : {1, 2, 3}) {
+            VariantKey trial = key_;
+            plain |= (!is_indirect(corners) && !describe_primitive(trial, rasterized(corners))) << corners;
+        }
+        describe_primitive(key_, route_.replayed_corners != 0 ? route_.replayed_corners
+                                 : route_.outlines            ? 2
+                                                              : rasterized(route_.corners));
+        route_.direct_corners = is_indirect(route_.corners)          ? 0
+                                : (plain >> route_.corners & 1) != 0 ? plain
+                                                                     : 1 << route_.corners;
+        if (!route_.is_staged)
+            return;
+        // The same vertices may be replayed as points, so they have their sizes from the start.
+        VariantKey as_points = key_;
+        describe_primitive(as_points, 1);
+        key_.emulated |= as_points.emulated & Flags<Emulate>{Emulate::point_size, Emulate::attenuated_points};
+        set(Emulate::staged);
+        set(Emulate::all_outputs, reports);
+        set(Emulate::edge_flags, is_unfilled && has_edge_flags());
+        set(Emulate::first_vertex_provokes,
+            has_geometry && ctx_.fixed.provoking_vertex == GL_FIRST_VERTEX_CONVENTION);
+    }
+
+    Context& ctx_;
+    Route& route_;
+    const LegacyState& legacy_;
+    const bool is_legacy_;
+    VariantKey key_ = {};
+    glsl::ProgramFacts facts_; // of all the stages together
+    unsigned sampler_count_ = 0;
+    bool reads_textures_ = false;
+    bool reads_state_ = false;
+};
+
+} // namespace
+
+void derive_variant(Context& ctx) {
+    if (ctx.is_desktop())
+        KeyMaker(ctx).run();
+}
+
+} // namespace tepui::gl

@@ -1,0 +1,38 @@
+desktop_test = executable(
+  'desktop_test',
+  files('core_test.cpp', 'fixture.cpp', 'legacy_test.cpp'),
+  include_directories: inc_tests,
+  dependencies: [dep_gtest, dependency('egl'), dependency('opengl')],
+  override_options: test_options,
+)
+desktop_env = tepui_env
+desktop_env.append('TEPUI_DEBUG', 'desktop', separator: ',')
+test('desktop', desktop_test, env: desktop_env, depends: tepui_libraries, protocol: 'gtest')
+
+foreach driver, gpus : native_gpus
+  if driver in gallium_drivers
+    env = desktop_env
+    env.set('TEPUI_DRIVER', driver)
+    test(
+      driver + '-desktop',
+      sim_command,
+      args: ['--gpu=' + gpus[0], strict_sim, desktop_test],
+      env: env,
+      depends: native_depends,
+      protocol: 'gtest',
+    )
+  endif
+endforeach
+
+glx_env = tools_env
+glx_env.append('TEPUI_DEBUG', 'desktop', separator: ',')
+test(
+  'piglit-glx',
+  files('../../bin/conformance'),
+  args: ['piglit', '--server=glx', '--cases', files('piglit-sample.txt')],
+  env: glx_env,
+  depends: [tepui_libraries, tepui_command],
+  suite: 'programs',
+  is_parallel: false,
+  timeout: 200,
+)
