@@ -81,7 +81,7 @@ uint32_t FixedPoint::encode(uint32_t word, Float4 color, unsigned mask, bool is_
         const auto steps = static_cast<uint32_t>(
             std::floor(color[channel] * (low_bits(whole_bits[channel]) << kept) + 0.5F));
         if (mask >> channel & 1)
-            word = (word & ~(low_bits(bits) << first)) | steps << (fraction - kept + first);
+            word = (word & ~(low_bits(bits) << first)) | uint64_t{steps} << (fraction - kept + first);
         first += bits;
     }
     return word;
