@@ -54,7 +54,7 @@ def regex(text: str) -> re.Pattern[str]:
 def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Runs dEQP or piglit, and compares with expectations. "
                                      "Exits 1 on any unexpected result.")
-    parser.add_argument("suite", choices=("gles2", "gles3", "gles31", "egl", "piglit", "piglit-es"))
+    parser.add_argument("suite", choices=("gles2", "gles3", "gles31", "egl", "piglit", "piglit-es", "piglit-gl"))
     add = parser.add_argument_group("what runs").add_argument
     add("--deqp", type=Path, default=os.getenv("DEQP_BUILD"), metavar="DIR", help="dEQP build ($DEQP_BUILD)")
     add("--piglit", type=Path, default=Piglit.INSTALLED, metavar="DIR", help="piglit (Debian's package)")
@@ -85,7 +85,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
 
 def open_suite(args: argparse.Namespace) -> Suite:
     if args.suite.startswith("piglit"):
-        return Piglit(args.piglit, args.suite == "piglit-es", args.cases)
+        return Piglit(args.piglit, args.suite.partition("-")[2], args.cases)
     if not args.deqp:
         raise ToolError("name a dEQP build folder with --deqp or $DEQP_BUILD")
     return Deqp(args.deqp, args.suite, args.cases)

@@ -9,10 +9,11 @@ import tempfile
 import xml.etree.ElementTree as ElementTree
 from collections import deque
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Iterable, Iterator, Protocol
 
-from ..common import ToolError
+from ..common import ROOT, ToolError
 from .process import Watched
 from .results import FAILURES, Result, Status
 
@@ -130,25 +131,37 @@ class Deqp:
                 yield ending
 
 
-class Piglit:
-    """Cases come from piglit's own profiles, and each is a process of its own."""
+def _desktop_groups() -> re.Pattern[str]:
+    """piglit's groups for the versions and extensions of Tepui's desktop contexts, and those of no version."""
+    rows = (line.split() for line in (ROOT / "src/gl/api/features.txt").read_text().splitlines())
+    extensions = [row[0].removeprefix("GL_").lower() for row in rows if len(row) > 1 and re.search("gl|compat", row[1])]
+    versions = [r"!opengl [123]\.\d", r"gl-3\.\d", r"glsl-[13]\.\d0(-compat)?"]
+    return re.compile(rf"(?!spec@|wgl@)|spec@({'|'.join(versions + extensions)})@")
 
-    batch_size = 1
+
+class Piglit:
+    """Cases come from piglit's own profiles. Each is a process, but shader scripts in a row share one."""
+
+    batch_size = 40
     PROFILES = ("opengl", "shader", "glslparser")
     STATUSES = {"pass": Status.PASS, "warn": Status.WARN, "skip": Status.SKIP}
     INSTALLED = Path(f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/piglit")
 
-    def __init__(self, root: Path, only_es: bool, case_list: Path | None) -> None:
+    def __init__(self, root: Path, scope: str, case_list: Path | None) -> None:
+        """`scope` is "es", "gl", or empty for every case."""
         self._root = root.resolve()
         self._case_list = case_list
         self._commands: dict[str, list[str]] = {}
+        groups = _desktop_groups() if scope == "gl" else re.compile("")
         for profile in self.PROFILES:
             path = self._root / f"tests/{profile}.xml.gz"
             if not path.exists():
                 raise ToolError(f"{path} doesn't exist; install piglit, or point --piglit at it")
             for test in ElementTree.fromstring(gzip.decompress(path.read_bytes())).iter("Test"):
                 options = {option.attrib["name"]: option.attrib["value"] for option in test.iter("option")}
-                if "command" in options and (not only_es or re.search("gles[23]|glsl-es", options["command"])):
+                if "command" not in options or not groups.match(test.attrib["name"]):
+                    continue
+                if not scope or (scope == "es") == bool(re.search("gles[123]|glsl-es", options["command"])):
                     self._commands[test.attrib["name"]] = self._command(test.attrib["type"], options)
 
     def _command(self, kind: str, options: dict[str, str]) -> list[str]:
@@ -162,13 +175,44 @@ class Piglit:
     def cases(self) -> list[str]:
         return read_case_list(self._case_list) if self._case_list else sorted(self._commands)
 
+    def _start(self, command: list[str], launch: Launch) -> Watched:
+        return Watched([*launch.wrapper, "env", f"PIGLIT_SOURCE_DIR={self._root}", *command, *launch.extra_arguments],
+                       self._root, launch.timeout)
+
+    def _is_script(self, name: str) -> bool:
+        command = self._commands.get(name, [""])
+        return command[0].endswith("/shader_runner") and command[2:] == ["-auto", "-fbo"]
+
     def run(self, batch: list[str], launch: Launch, log: Path | None) -> Iterator[Result]:
-        name = batch[0]
+        scripts = list(takewhile(self._is_script, batch))
+        passed = list(self._run_scripts(scripts, launch)) if len(scripts) > 1 else []
+        yield from passed
+        if len(passed) < max(len(scripts), 1):
+            yield self._run_alone(batch[len(passed)], launch)
+
+    def _run_scripts(self, names: list[str], launch: Launch) -> Iterator[Result]:
+        """Stops at the first script that neither passes nor skips, which has to be judged alone."""
+        commands = [self._commands[name] for name in names]
+        process = self._start([commands[0][0], *(command[1] for command in commands), "-auto", "-fbo",
+                               "-report-subtests"], launch)
+        left, message = deque(names), ""
+        for line in process.lines():
+            if line.startswith('PIGLIT: {"subtest"'):
+                [verdict] = json.loads(line.removeprefix("PIGLIT:"))["subtest"].values()
+                if verdict not in self.STATUSES:
+                    return
+                yield Result(left.popleft(), self.STATUSES[verdict], message, process.seconds)
+                process.restart_clock()
+                message = ""
+            elif DIAGNOSTIC.search(line):
+                return
+            elif line and not line.startswith("PIGLIT"):
+                message = line[:200]
+
+    def _run_alone(self, name: str, launch: Launch) -> Result:
         if name not in self._commands:
-            yield Result(name, Status.MISSING, "not in piglit's profiles")
-            return
-        process = Watched([*launch.wrapper, "env", f"PIGLIT_SOURCE_DIR={self._root}", *self._commands[name],
-                           *launch.extra_arguments], self._root, launch.timeout)
+            return Result(name, Status.MISSING, "not in piglit's profiles")
+        process = self._start(self._commands[name], launch)
         output: deque[str] = deque(maxlen=KEPT_LINES)
         verdict = None
         for line in process.lines():
@@ -179,4 +223,4 @@ class Piglit:
         status, message = self.STATUSES.get(verdict or "", Status.FAIL), output[-1][:200] if output else ""
         if verdict is None or (status != Status.FAIL and not process.exited_cleanly):
             status, message = process.death()
-        yield _result(name, status, message, process, output)
+        return _result(name, status, message, process, output)
