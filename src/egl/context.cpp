@@ -80,7 +80,7 @@ struct Binding {
     void mark(bool in_use) const {
         if (context)
             context->is_in_use = in_use;
-        if (draw)
+        if (draw && !draw->attributes.is_shared)
             draw->is_in_use = read->is_in_use = in_use;
     }
 };

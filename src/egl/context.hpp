@@ -21,6 +21,7 @@ public:
     Ref<RefCounted> share_group; // the same for all contexts that share objects
     Ref<gl::Device> device;
     gl::ContextPtr gl;
+    Ref<RefCounted> outer; // GLX's object, which must last while the context is current
 
     // Guarded. The thread on which the context is current may read them without the lock.
     bool is_in_use = false;

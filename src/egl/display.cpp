@@ -25,13 +25,14 @@ constexpr const char* client_extensions =
 constexpr std::string_view display_extensions =
     "EGL_ANDROID_native_fence_sync EGL_EXT_image_dma_buf_import EGL_EXT_image_dma_buf_import_modifiers "
     "EGL_MESA_image_dma_buf_export "
-    "EGL_EXT_create_context_robustness EGL_EXT_swap_buffers_with_damage EGL_KHR_create_context "
+    "EGL_EXT_buffer_age EGL_EXT_create_context_robustness EGL_EXT_swap_buffers_with_damage "
+    "EGL_KHR_create_context "
     "EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses EGL_KHR_gl_colorspace EGL_KHR_gl_renderbuffer_image "
     "EGL_KHR_gl_texture_2D_image EGL_KHR_gl_texture_3D_image EGL_KHR_gl_texture_cubemap_image "
     "EGL_KHR_image_base EGL_KHR_no_config_context EGL_KHR_surfaceless_context "
     "EGL_KHR_swap_buffers_with_damage EGL_KHR_wait_sync";
 constexpr std::string_view basic_extensions =
-    display_extensions.substr(display_extensions.find("EGL_EXT_create_context_robustness"));
+    display_extensions.substr(display_extensions.find("EGL_EXT_buffer_age"));
 
 struct Platform {
     EGLenum id;

@@ -52,7 +52,9 @@ private:
         return color;
     }
 
-    void present_color(gl::Context& ctx) override { surface_.show(gl::pipe_context(ctx), {}); }
+    bool present_color(gl::Context& ctx, std::span<const pipe::Rect> damage) override {
+        return !swapchain || surface_.show(gl::pipe_context(ctx), {damage.begin(), damage.end()});
+    }
 
     Surface& surface_;
 };
@@ -70,6 +72,7 @@ Surface::~Surface() {
 }
 
 gl::Drawable* Surface::drawable_on(gl::Device& device) {
+    const std::lock_guard lock(mutex_);
     if (buffers_ && device_ == &device)
         return buffers_.get();
     buffers_ = nullptr; // a window takes one swapchain at a time
@@ -99,9 +102,12 @@ wsi::Size Surface::size() const {
     return window && frame.width == 0 ? window->size().value_or(frame) : frame;
 }
 
-bool Surface::present(Context& context, std::vector<pipe::Rect> damage) {
-    buffers_->end_frame(*context.gl);
-    return !window || show(context.pipe(), std::move(damage));
+bool Surface::present(Context& context, std::span<const pipe::Rect> damage) {
+    return buffers_->swap(*context.gl, damage);
+}
+
+uint32_t Surface::age(Context& context) {
+    return window ? buffers_->age(*context.gl) : 0;
 }
 
 bool Surface::show(pipe::Context& context, std::vector<pipe::Rect> damage) {

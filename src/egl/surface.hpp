@@ -15,6 +15,7 @@ struct SurfaceAttributes {
     // Beyond what EGL can ask for.
     std::optional<gl::DrawableConfig::Buffering> buffering;
     bool has_accumulation = false;
+    bool is_shared = false; // several threads may have it current
 };
 
 class Surface final : public Object {
@@ -29,14 +30,16 @@ public:
     ~Surface() override;
 
     // What GL draws to. A surface outlives a GPU reset: its buffers are made anew on another device.
-    // Null if the device can't present to the window. For the thread that has the surface in use.
+    // Null if the device can't present to the window. For a thread that has the surface in use.
     gl::Drawable* drawable_on(gl::Device& device);
     // Null unless this is a pbuffer with texels on that device.
     Ref<pipe::Texture> pbuffer_on(const gl::Device& device) const;
     // The size of the frame being drawn, or else of the next one.
     wsi::Size size() const;
     // False if the window is gone. `damage` has GL's coordinates.
-    bool present(Context& context, std::vector<pipe::Rect> damage);
+    bool present(Context& context, std::span<const pipe::Rect> damage);
+    // Of the buffer that `context` draws to next.
+    uint32_t age(Context& context);
 
     const Config& config;
     const SurfaceAttributes attributes;
@@ -56,6 +59,7 @@ public:
 private:
     bool show(pipe::Context& context, std::vector<pipe::Rect> damage);
 
+    std::mutex mutex_; // for making the buffers
     Ref<gl::Device> device_;
     Ref<Buffers> buffers_;
     std::atomic<wsi::Size> frame_size_{}; // zero between a window's frames

@@ -38,6 +38,10 @@ EGLBoolean query_surface(Session& /*session*/, Surface& surface, EGLint attribut
     switch (attribute) {
     case EGL_WIDTH: return answer(value, surface.size().width);
     case EGL_HEIGHT: return answer(value, surface.size().height);
+    case EGL_BUFFER_AGE_EXT: {
+        Context* context = context_drawing_to(surface);
+        return context ? answer(value, surface.age(*context)) : EGL_FALSE;
+    }
     case EGL_CONFIG_ID: return answer(value, surface.config.id);
     case EGL_GL_COLORSPACE: return answer(value, given.colorspace);
     case EGL_RENDER_BUFFER: return answer(value, given.render_buffer);
@@ -96,7 +100,7 @@ EGLBoolean swap_buffers(Session& /*session*/, Surface& surface, const EGLint* re
     std::vector<pipe::Rect> damage;
     for (; count > 0; --count, rects += 4)
         damage.push_back({bounded(rects[0]), bounded(rects[1]), bounded(rects[2]), bounded(rects[3])});
-    if (surface.present(*context, std::move(damage)))
+    if (surface.present(*context, damage))
         return EGL_TRUE;
     return context_drawing_to(surface) ? fail(EGL_BAD_NATIVE_WINDOW, "the window is gone") : Failure{};
 }

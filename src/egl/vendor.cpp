@@ -176,7 +176,7 @@ EGLBoolean start_vendor(uint32_t version, const __EGLapiExports* exports, __EGLv
     imports->getPlatformDisplay =
         Function<"eglGetPlatformDisplay", get_platform_display, Route::by_glvnd>::call;
     imports->getSupportsAPI = [](EGLenum api) -> EGLBoolean {
-        return api == EGL_OPENGL_ES_API || (api == EGL_OPENGL_API && gl::offers_desktop);
+        return api == EGL_OPENGL_ES_API || api == EGL_OPENGL_API;
     };
     imports->getVendorString = [](int name) {
         return name == __EGL_VENDOR_STRING_PLATFORM_EXTENSIONS ? platform_extensions : nullptr;

@@ -24,6 +24,16 @@ void flush_all(Context& ctx) {
     ctx.pipe.flush();
 }
 
+void bind_drawables(Context& ctx, Drawable* draw, Drawable* read) {
+    for (const auto& [bound, wanted] : {std::pair(&ctx.draw_drawable, draw), {&ctx.read_drawable, read}}) {
+        if (*bound && *bound != draw && *bound != read)
+            (*bound)->unbind(ctx);
+        *bound = wanted;
+        if (wanted)
+            wanted->bind(ctx);
+    }
+}
+
 } // namespace
 
 Context::Context(const Ref<Device>& owner, const ContextConfig& requested)
@@ -54,6 +64,7 @@ Context::~Context() {
     } catch (const std::bad_alloc&) { // nobody can ask for their results any more
     }
     release_programs(*this);
+    bind_drawables(*this, nullptr, nullptr);
 }
 
 void Context::error(GLenum code, std::string_view why) {
@@ -117,13 +128,12 @@ ContextPtr create_context(const Ref<Device>& device, const ContextConfig& config
 void make_current(Context* ctx, Drawable* draw, Drawable* read) {
     if (Context* previous = current_context) {
         flush_all(*previous);
-        previous->draw_drawable = previous->read_drawable = nullptr;
+        bind_drawables(*previous, nullptr, nullptr);
     }
     current_context = ctx;
     if (!ctx)
         return;
-    ctx->draw_drawable = draw;
-    ctx->read_drawable = read;
+    bind_drawables(*ctx, draw, read);
     ctx->dirty = all_dirty;
     if (draw && !ctx->has_had_drawable) {
         const Extent extent = draw->extent();

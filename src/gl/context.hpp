@@ -169,12 +169,18 @@ private:
 
 // `setting` is one of glClampColor's.
 inline bool clamps(const Context& ctx, GLenum setting) {
-    return setting == GL_TRUE || (setting == GL_FIXED_ONLY && !ctx.target.has_wide_colors);
+    return setting == GL_TRUE || (setting == GL_FIXED_ONLY && !ctx.target.has_float_colors);
 }
 
-// A colour of GL's state, as fragments and queries see it.
+// A colour of GL's state, as fragments see it.
 inline Vec4 shown_color(const Context& ctx, const Vec4& color) {
     return clamps(ctx, ctx.legacy.clamp_fragment_color) ? clamp_to_unit(color) : color;
+}
+
+// Queries don't wait for a draw to look at the framebuffer.
+bool clamps_queries(Context& ctx);
+inline Vec4 queried_color(Context& ctx, const Vec4& color) {
+    return clamps_queries(ctx) ? clamp_to_unit(color) : color;
 }
 
 inline bool check_index(Context& ctx, GLuint index, size_t limit) {

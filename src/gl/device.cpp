@@ -53,7 +53,8 @@ glsl::Limits screen_limits(const pipe::Screen& screen, Api api) {
     glsl::Limits limits;
     limits.stages.fill(stage_limits(caps, api, caps.compute));
     limits.of(nir::Stage::vertex) = stage_limits(caps, api, caps.compute && caps.vertex_stores);
-    limits.of(nir::Stage::geometry) = stage_limits(caps, api, false);
+    for (const nir::Stage stage : {nir::Stage::tess_control, nir::Stage::tess_eval, nir::Stage::geometry})
+        limits.of(stage) = stage_limits(caps, api, false);
 
     limits.vertex_attribs = pipe::max_vertex_attributes;
     limits.varying_vectors = std::min(caps.max_varying_vectors, 31U);
@@ -97,6 +98,7 @@ Device::Device(Ref<pipe::Screen> opened, Api spoken)
                                   : glsl::Api::desktop;
     glsl.max_es_version = api != Api::es ? 300 : es_version == 20 ? 100 : es_version * 10;
     glsl.max_desktop_version = api == Api::es ? 0 : 330;
+    glsl.fixed_function = api == Api::compatibility;
 }
 
 const Device& Device::speaking(Api wanted) const {

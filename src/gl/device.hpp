@@ -21,8 +21,6 @@ inline constexpr unsigned max_atomic_counter_bindings = 8;
 inline constexpr unsigned max_vertex_stride = 2048;
 inline constexpr unsigned max_relative_offset = 2047;
 
-extern const DebugSwitch offers_desktop;
-
 class SharedImage;
 
 class Device : public RefCounted {

@@ -1,5 +1,6 @@
 // The buffers of a surface that GL, rather than the window system, provides.
 #include "gl/context.hpp"
+#include "gl/framebuffer/framebuffer.hpp"
 #include "gl/legacy/immediate.hpp"
 
 namespace tepui::gl {
@@ -17,9 +18,30 @@ void provide_buffer(Ref<pipe::Texture>& texture, pipe::Screen& screen, pipe::For
 
 } // namespace
 
-const Drawable::Buffers& Drawable::buffers(pipe::Screen& screen) {
-    if (fetched_)
-        return buffers_;
+void Drawable::bind(Context& ctx) {
+    const std::lock_guard lock(mutex_);
+    users_.try_emplace(&ctx);
+}
+
+void Drawable::unbind(Context& ctx) {
+    const std::lock_guard lock(mutex_);
+    users_.erase(&ctx);
+}
+
+const Drawable::Buffers& Drawable::buffers(Context& ctx) {
+    const std::lock_guard lock(mutex_);
+    if (!fetched_)
+        fetch(ctx.screen);
+    return users_[&ctx] = buffers_;
+}
+
+uint32_t Drawable::age(Context& ctx) {
+    const std::lock_guard lock(mutex_);
+    const pipe::Texture* color = buffers(ctx).color.get();
+    return color && color->shown_frame != 0 ? frames_ - color->shown_frame + 1 : 0;
+}
+
+void Drawable::fetch(pipe::Screen& screen) {
     acquired_ = acquire_color();
     if (acquired_) {
         const Extent size = {acquired_->description.width, acquired_->description.height};
@@ -37,7 +59,6 @@ const Drawable::Buffers& Drawable::buffers(pipe::Screen& screen) {
         buffers_ = {};
     }
     fetched_ = true;
-    return buffers_;
 }
 
 void Drawable::copy_color(Context& ctx, pipe::Texture& to, pipe::Texture& from) const {
@@ -50,12 +71,14 @@ void Drawable::copy_color(Context& ctx, pipe::Texture& to, pipe::Texture& from) 
 }
 
 Ref<pipe::Texture> Drawable::resolve(Context& ctx) {
-    if (const Buffers& current = buffers(ctx.screen); current.color != acquired_)
+    const std::lock_guard lock(mutex_);
+    if (const Buffers& current = buffers(ctx); current.color != acquired_)
         copy_color(ctx, *acquired_, *current.color);
     return acquired_;
 }
 
 void Drawable::use_front(Context& ctx) {
+    const std::lock_guard lock(mutex_);
     if (std::exchange(has_front_, true) || !fetched_ || !acquired_)
         return;
     provide_buffer(buffers_.front, ctx.screen, config.color, config.samples, buffers_.extent);
@@ -64,15 +87,18 @@ void Drawable::use_front(Context& ctx) {
         provide_buffer(buffers_.color, ctx.screen, config.color, 1, buffers_.extent);
         copy_color(ctx, *buffers_.color, *acquired_);
     }
-    ctx.dirty |= Dirty::framebuffer;
+    tell_users(ctx);
 }
 
 void Drawable::flush_front(Context& ctx) {
-    if (!std::exchange(is_front_changed, false) || !config.flipped || !buffers(ctx.screen).color)
+    if (!is_front_changed || !is_front_changed.exchange(false) || !config.flipped)
+        return;
+    const std::lock_guard lock(mutex_);
+    if (!buffers(ctx).color)
         return;
     copy_color(ctx, *acquired_, has_front_ ? *buffers_.front : *buffers_.color);
     let_go(ctx);
-    present_color(ctx);
+    present_color(ctx, {});
 }
 
 void Drawable::let_go(Context& ctx) {
@@ -80,12 +106,25 @@ void Drawable::let_go(Context& ctx) {
         buffers_.color = nullptr;
     acquired_ = nullptr;
     fetched_ = false;
-    ctx.dirty |= Dirty::framebuffer;
+    tell_users(ctx);
 }
 
-void Drawable::end_frame(Context& ctx) {
+void Drawable::tell_users(Context& ctx) {
+    ctx.dirty |= Dirty::framebuffer;
+    for (auto& [user, seen] : users_) {
+        if (user == &ctx)
+            seen = {};
+        else
+            user->share.changed(Shared::textures);
+    }
+}
+
+bool Drawable::swap(Context& ctx, std::span<const pipe::Rect> damage) {
     flush_vertices(ctx);
-    const Buffers& current = buffers(ctx.screen);
+    const std::lock_guard lock(mutex_);
+    if (config.buffering == DrawableConfig::Buffering::both && ctx.framebuffer.default_read->uses_front())
+        use_front(ctx);
+    const Buffers& current = buffers(ctx);
     if (current.depth_stencil && !ctx.is_desktop()) {
         // While the pass is still open, so that a tiler needn't store them.
         const pipe::Framebuffer framebuffer = {
@@ -100,11 +139,14 @@ void Drawable::end_frame(Context& ctx) {
                                 (aspects.has(pipe::Aspect::stencil) ? pipe::stencil_attachment : 0));
     }
     resolve(ctx);
+    if (buffers_.color)
+        buffers_.color->shown_frame = ++frames_;
     if (buffers_.front)
         std::swap(buffers_.color, buffers_.front);
     is_front_changed = false;
     let_go(ctx);
     ctx.check_lost();
+    return present_color(ctx, damage);
 }
 
 } // namespace tepui::gl

@@ -1,7 +1,9 @@
 // All that a window-system binding, such as EGL, sees of GL. Functions may throw std::bad_alloc.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string_view>
 
 #include "gl/device.hpp"
@@ -38,6 +40,7 @@ struct DrawableConfig {
 };
 
 // A surface: the default framebuffer. The window system supplies its colour buffer, and GL makes the rest.
+// Contexts on several threads may have it bound at once.
 class Drawable : public RefCounted {
 public:
     // All null, and of no size, if the window system has no colour buffer to give.
@@ -49,13 +52,19 @@ public:
     };
 
     explicit Drawable(const DrawableConfig& config) : config(config) {}
+    // All that follows is for the contexts that are bound.
+    void bind(Context& ctx);
+    void unbind(Context& ctx);
 
     // The buffers of this frame, fetched on first use.
-    const Buffers& buffers(pipe::Screen& screen);
+    const Buffers& buffers(Context& ctx);
+    // How many frames ago the colour buffer was last shown; zero if it is new.
+    uint32_t age(Context& ctx);
     // The window system's colour buffer, with all that `ctx` has drawn in it. May be null.
     Ref<pipe::Texture> resolve(Context& ctx);
-    // Call before presenting. Resolves, drops the depth and stencil, and makes the next use fetch again.
-    void end_frame(Context& ctx);
+    // Resolves and presents. The depth and stencil are dropped, and the next use fetches again. False if the
+    // window is gone. `damage` is passed on to present_color().
+    bool swap(Context& ctx, std::span<const pipe::Rect> damage);
 
     // Gives the drawable a front buffer. From then on GL keeps both colour buffers itself.
     void use_front(Context& ctx);
@@ -66,19 +75,24 @@ public:
     virtual Extent extent() = 0;
 
     const DrawableConfig config;
-    bool is_front_changed = false;
+    std::atomic<bool> is_front_changed = false;
     std::vector<Vec4> accumulation; // empty until it is used
 
 protected:
     // The single-sampled colour buffer of the next frame, or null. The other buffers take its size.
     virtual Ref<pipe::Texture> acquire_color() = 0;
     // Shows the acquired buffer.
-    virtual void present_color(Context& ctx) = 0;
+    virtual bool present_color(Context& ctx, std::span<const pipe::Rect> damage) = 0;
 
 private:
     void copy_color(Context& ctx, pipe::Texture& to, pipe::Texture& from) const;
+    void fetch(pipe::Screen& screen);
     void let_go(Context& ctx);
+    void tell_users(Context& ctx);
 
+    std::recursive_mutex mutex_;
+    std::map<Context*, Buffers> users_; // each with what it last saw, which its derived state points to
+    uint32_t frames_ = 0;
     Buffers buffers_;
     Ref<pipe::Texture> acquired_;
     bool has_front_ = false;

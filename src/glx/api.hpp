@@ -17,6 +17,7 @@ struct Config {
     int id = 0;
     bool is_double_buffered = true;
     bool has_accumulation = false;
+    bool is_srgb = false;
     VisualID visual = 0;
     bool owns_visual = false; // others share it if the server has too few
 };
@@ -31,10 +32,14 @@ struct Drawable {
     bool is_preserved = true;
 };
 
-struct Context {
+// Its EGL context owns it.
+struct Context final : RefCounted {
+    Context(Screen* owner, const Config* chosen, egl::Context* inner)
+        : screen(owner), config(chosen), base(inner) {}
+
     Screen* screen;
     const Config* config; // may be null
-    Ref<egl::Context> base;
+    egl::Context* base;
 };
 
 // Lives until its display is closed.

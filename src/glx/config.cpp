@@ -71,7 +71,8 @@ constexpr ConfigAttribute config_attributes[] = {
     {GLX_TRANSPARENT_GREEN_VALUE, Match::ignored, any, always<0>},
     {GLX_TRANSPARENT_BLUE_VALUE, Match::ignored, any, always<0>},
     {GLX_TRANSPARENT_ALPHA_VALUE, Match::ignored, any, always<0>},
-    {GLX_FRAMEBUFFER_SRGB_CAPABLE_ARB, Match::exact, any, always<False>},
+    {GLX_FRAMEBUFFER_SRGB_CAPABLE_ARB, Match::exact, any,
+     [](const Config& config) -> int { return config.is_srgb; }},
 };
 
 const ConfigAttribute* find_attribute(int name) {
@@ -105,9 +106,9 @@ std::vector<const Config*> matching_configs(const Screen* screen, const Criteria
     const auto asks_for = [&](int name) { return criteria.contains(name) && criteria.at(name) > 0; };
     std::ranges::stable_sort(found, {}, [&](const Config* config) {
         const egl::Config& base = *config->base;
-        return std::tuple(config->has_accumulation, base.buffer_size, config->is_double_buffered,
-                          base.samples, asks_for(GLX_DEPTH_SIZE) ? -base.depth_size : base.depth_size,
-                          base.stencil_size);
+        return std::tuple(config->has_accumulation, config->is_srgb, base.buffer_size,
+                          config->is_double_buffered, base.samples,
+                          asks_for(GLX_DEPTH_SIZE) ? -base.depth_size : base.depth_size, base.stencil_size);
     });
     return found;
 }
@@ -149,12 +150,14 @@ std::vector<Config> make_configs(Screen& screen) {
     for (const egl::Config& base : screen.session->configs) {
         for (unsigned kind = 0; base.visual_id != 0 && kind < (base.samples == 0 ? 4 : 2); ++kind)
             configs.push_back({&screen, &base, 0, kind % 2 == 0, kind >= 2});
+        if (base.visual_id != 0)
+            configs.push_back({.screen = &screen, .base = &base, .is_srgb = true});
     }
     // Those that serve most programs get visuals of their own first.
     std::ranges::stable_sort(configs, {}, [](const Config& config) {
         const egl::Config& base = *config.base;
-        return std::tuple(-base.stencil_size, base.samples, -base.alpha_size, config.has_accumulation,
-                          -base.depth_size);
+        return std::tuple(-base.stencil_size, base.samples, -base.alpha_size, config.is_srgb,
+                          config.has_accumulation, -base.depth_size);
     });
     std::map<VisualID, std::vector<VisualID>> unused;
     for (Config& config : configs) {

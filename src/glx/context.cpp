@@ -39,7 +39,7 @@ Context* create_context_with_attributes(::Display* display, const Config* config
     if (!screen || flags < 0 || flags >= 8 || (!loses && reset != GLX_NO_RESET_NOTIFICATION_ARB) ||
         (render_type != GLX_RGBA_TYPE && render_type != GLX_COLOR_INDEX_TYPE))
         return fail(display, BadValue);
-    if (!std::has_single_bit<unsigned>(profile) || profile > es_profile)
+    if (!std::has_single_bit<unsigned>(profile) || profile < 0 || profile > es_profile)
         return fail(display, GlxError::bad_profile);
     if (render_type != GLX_RGBA_TYPE || (share && share->screen != screen))
         return fail(display, BadMatch);
@@ -56,11 +56,14 @@ Context* create_context_with_attributes(::Display* display, const Config* config
                               is_es ? EGL_NONE : EGL_CONTEXT_OPENGL_PROFILE_MASK,
                               profile,
                               EGL_NONE};
-    void* handle = egl::create_context(*screen->session, nullptr, share ? share->base.get() : nullptr,
-                                       request, is_es ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
+    void* handle = egl::create_context(*screen->session, nullptr, share ? share->base : nullptr, request,
+                                       is_es ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
     const Ref<egl::Object> object = egl::find_object(handle, egl::Context::object_type);
-    if (object)
-        return new Context{screen, config, static_cast<egl::Context*>(object.get())};
+    if (auto* base = static_cast<egl::Context*>(object.get())) {
+        const auto context = make_ref<Context>(screen, config, base);
+        base->outer = context;
+        return context.get();
+    }
     if (is_es)
         return fail(display, GlxError::bad_profile);
     return major == 4 && minor >= 0 && minor <= 6 ? fail(display, GlxError::bad_config)
@@ -81,7 +84,6 @@ Context* create_context(::Display* display, XVisualInfo* visual, Context* share,
 
 void destroy_context(::Display* /*display*/, Context* context) {
     egl::withdraw(*context->base);
-    delete context;
 }
 
 void copy_context(::Display* display, Context* from, Context* to, unsigned long mask) {

@@ -44,6 +44,8 @@ Drawable make_drawable(Drawable::Kind kind, const Config& config, Ref<wsi::Windo
     attributes.buffering =
         config.is_double_buffered && kind != Drawable::pixmap ? Buffering::both : Buffering::only_front;
     attributes.has_accumulation = config.has_accumulation;
+    attributes.colorspace = config.is_srgb ? EGL_GL_COLORSPACE_SRGB : EGL_GL_COLORSPACE_LINEAR;
+    attributes.is_shared = true;
     return {kind, &config,
             make_ref<egl::Surface>(*config.screen->session, *config.base, attributes, std::move(window))};
 }
@@ -70,11 +72,17 @@ bool with_drawable(::Display* display, XID name, Use use) {
 }
 
 void destroy_drawable(::Display* display, XID name, Drawable::Kind kind, GlxError error) {
+    XFlush(display);
     for (Screen* screen : screens_of(display)) {
         const std::lock_guard lock(screen->mutex);
-        if (const auto found = screen->drawables.find(name);
-            found != screen->drawables.end() && found->second.kind == kind)
-            return void(screen->drawables.erase(found));
+        const auto found = screen->drawables.find(name);
+        if (found == screen->drawables.end() || found->second.kind != kind)
+            continue;
+        // A GLX window goes with its X window.
+        const bool was_gone = kind == Drawable::window && !found->second.surface->window->size();
+        screen->drawables.erase(found);
+        if (!was_gone)
+            return;
     }
     fail(display, error, name);
 }
@@ -176,8 +184,11 @@ void destroy_pbuffer(::Display* display, XID name) {
 }
 
 void query_drawable(::Display* display, XID name, int attribute, unsigned* value) {
-    if (!any_surface(display, name))
+    const Ref<egl::Surface> found = any_surface(display, name);
+    if (!found || (attribute == GLX_BACK_BUFFER_AGE_EXT && found != current_surface()))
         return void(fail(display, GlxError::bad_drawable, name));
+    if (attribute == GLX_BACK_BUFFER_AGE_EXT)
+        return void(*value = found->age(*egl::this_thread.context));
     with_drawable(display, name, [&](const Drawable& drawable) {
         const egl::Surface& surface = *drawable.surface;
         const wsi::Size size = surface.window ? surface.window->size().value_or(wsi::Size{}) : surface.size();

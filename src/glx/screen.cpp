@@ -14,7 +14,8 @@ namespace {
 
 constexpr const char* extensions =
     "GLX_ARB_create_context GLX_ARB_create_context_profile GLX_ARB_create_context_robustness "
-    "GLX_ARB_get_proc_address GLX_ARB_multisample GLX_EXT_create_context_es2_profile "
+    "GLX_ARB_framebuffer_sRGB GLX_ARB_get_proc_address GLX_ARB_multisample GLX_EXT_buffer_age "
+    "GLX_EXT_framebuffer_sRGB  GLX_EXT_create_context_es2_profile "
     "GLX_EXT_create_context_es_profile GLX_EXT_no_config_context GLX_EXT_swap_control GLX_EXT_visual_info "
     "GLX_EXT_visual_rating GLX_MESA_query_renderer GLX_MESA_swap_control GLX_SGI_swap_control";
 
@@ -77,7 +78,7 @@ const char* get_renderer_string(Screen* screen, int renderer, int attribute) {
 } // namespace
 
 Screen* find_screen(::Display* display, int number) {
-    if (!gl::offers_desktop || !display || number < 0 || number >= ScreenCount(display))
+    if (!display || number < 0 || number >= ScreenCount(display))
         return nullptr;
     const std::lock_guard lock(screens_mutex);
     for (Screen& screen : all_screens()) {

@@ -1,7 +1,6 @@
 // Points libglvnd at Tepui's vendor file alone, so that a program can't fall back to another vendor.
 #include "tools/run.hpp"
 
-#include "gl/device.hpp"
 #include "util/debug.hpp"
 #include "util/text.hpp"
 
@@ -43,13 +42,12 @@ int run_program(RunOptions options) {
     }
     // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
     setenv("__EGL_VENDOR_LIBRARY_FILENAMES", vendor.c_str(), 1);
-    if (gl::offers_desktop) {
-        setenv("__GLX_VENDOR_LIBRARY_NAME", "tepui", 1);
-        // GLX finds its vendors by name alone.
-        const std::string others(setting("LD_LIBRARY_PATH"));
-        const std::string folder = locate("../egl/libGLX_tepui.so.0", TEPUI_INSTALLED_GLX).parent_path();
-        setenv("LD_LIBRARY_PATH", (others.empty() ? folder : folder + ":" + others).c_str(), 1);
-    }
+
+    setenv("__GLX_VENDOR_LIBRARY_NAME", "tepui", 1);
+    // GLX finds its vendors by name alone.
+    const std::string others(setting("LD_LIBRARY_PATH"));
+    const std::string folder = locate("../egl/libGLX_tepui.so.0", TEPUI_INSTALLED_GLX).parent_path();
+    setenv("LD_LIBRARY_PATH", (others.empty() ? folder : folder + ":" + others).c_str(), 1);
     if (!options.driver.empty())
         setenv("TEPUI_DRIVER", options.driver.c_str(), 1);
     // NOLINTEND(concurrency-mt-unsafe)

@@ -5,13 +5,11 @@ desktop_test = executable(
   dependencies: [dep_gtest, dependency('egl'), dependency('opengl')],
   override_options: test_options,
 )
-desktop_env = tepui_env
-desktop_env.append('TEPUI_DEBUG', 'desktop', separator: ',')
-test('desktop', desktop_test, env: desktop_env, depends: tepui_libraries, protocol: 'gtest')
+test('desktop', desktop_test, env: tepui_env, depends: tepui_libraries, protocol: 'gtest')
 
 foreach driver, gpus : native_gpus
   if driver in gallium_drivers
-    env = desktop_env
+    env = tepui_env
     env.set('TEPUI_DRIVER', driver)
     test(
       driver + '-desktop',
@@ -24,13 +22,11 @@ foreach driver, gpus : native_gpus
   endif
 endforeach
 
-glx_env = tools_env
-glx_env.append('TEPUI_DEBUG', 'desktop', separator: ',')
 test(
   'piglit-glx',
   files('../../bin/conformance'),
   args: ['piglit', '--server=glx', '--cases', files('piglit-sample.txt')],
-  env: glx_env,
+  env: tools_env,
   depends: [tepui_libraries, tepui_command],
   suite: 'programs',
   is_parallel: false,

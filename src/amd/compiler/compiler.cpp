@@ -1,6 +1,7 @@
 // The order of the passes.
 #include "amd/compiler/compiler.hpp"
 
+#include "amd/compiler/geometry.hpp"
 #include "amd/compiler/passes.hpp"
 #include "amd/hw/disassemble.hpp"
 #include "compiler/nir/shader.hpp"
@@ -45,8 +46,10 @@ bool try_compile(const nir::Shader& shader, const Options& options, bool with_sc
     Program program(shader.stage(), binary);
     const std::array<uint32_t, 3>& size = shader.info.compute.local_size;
     program.workgroup_size = size[0] * size[1] * size[2];
-    binary.launch.wave_size =
-        options.wave_size != 0 ? options.wave_size : choose_wave_size(shader.info, program.workgroup_size);
+    binary.launch.wave_size = shader.stage() == nir::Stage::geometry ? 64
+                              : options.wave_size != 0
+                                  ? options.wave_size
+                                  : choose_wave_size(shader.info, program.workgroup_size);
     set_limits(program, options);
 
     select_instructions(program, shader, options);
@@ -85,14 +88,20 @@ bool try_compile(const nir::Shader& shader, const Options& options, bool with_sc
 
 Binary compile(const nir::Shader& shader, const Options& options) {
     const nir::Stage stage = shader.stage();
-    if (stage != nir::Stage::vertex && stage != nir::Stage::fragment && stage != nir::Stage::compute)
+    if (stage == nir::Stage::tess_control || stage == nir::Stage::tess_eval)
         return {.error = std::string(nir::name(stage)) + " shaders are not supported"};
     Binary binary;
     try {
+        Launch::Geometry layout;
+        const std::unique_ptr<nir::Shader> made =
+            stage == nir::Stage::geometry ? make_copy_shader(shader.info)
+            : options.geometry            ? merge_stages(shader, *options.geometry, layout)
+                                          : nullptr;
         // Few shaders spill, so the others keep the user SGPRs that scratch memory would take.
-        for (bool with_scratch = false; !try_compile(shader, options, with_scratch, binary);
+        for (bool with_scratch = false; !try_compile(made ? *made : shader, options, with_scratch, binary);
              with_scratch = true)
             binary = {};
+        binary.launch.geometry = layout;
     } catch (Failure& failure) {
         return {.error = std::move(failure.reason)};
     }

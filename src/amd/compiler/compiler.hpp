@@ -24,6 +24,7 @@ enum class Table : uint8_t {
     divisors,          // by input slot: the instance divisor
     stream_buffers,    // by transform feedback buffer: a raw buffer descriptor
     workgroup_count,   // x, y, z; always passed by address, so that it may be an indirect buffer
+    ring,              // a raw buffer descriptor of the ring that geometry shaders write to
     scratch,           // the scratch ring; always passed by address
 };
 inline constexpr unsigned table_count = static_cast<unsigned>(Table::scratch) + 1;
@@ -75,6 +76,9 @@ struct Options {
     Key key;
     // The varying slots that the next stage reads. Others are not exported as parameters.
     uint64_t varyings_read = ~uint64_t{0};
+    bool exports_primitive_id = false; // for the fragment shader, where there is no geometry shader
+    // A vertex shader is merged with this one. By itself, a geometry shader compiles to its copy shader.
+    const nir::Shader* geometry = nullptr;
     uint8_t wave_size = 0; // 32 or 64; 0 lets the compiler choose
 
     // For tests and debugging: smaller register files (0 for the whole), and the checkers.
@@ -103,9 +107,25 @@ struct Launch {
         uint8_t input_vgprs = 0;      // VGPR_COMP_CNT
         uint8_t position_exports = 1; // the position, then the two kinds below, in that order
         bool writes_point_size = false;
-        uint8_t clip_distances = 0; // a mask; four to an export
-        uint8_t stream_buffers = 0; // SO_BASEn_EN; SO_EN must be set if this is not 0
+        bool writes_layer = false;       // in the export of the point size
+        bool reads_primitive_id = false; // VGT_PRIMITIVEID_EN
+        uint8_t clip_distances = 0;      // a mask; four to an export
+        uint8_t stream_buffers = 0;      // SO_BASEn_EN; SO_EN must be set if this is not 0
     } vertex;
+
+    // Of a merged shader, whose `vertex.input_vgprs` is ES_VGPR_COMP_CNT. All five of its own are filled.
+    struct Geometry {
+        uint8_t corners = 0; // of an input primitive
+        uint8_t output_corners = 0;
+        uint8_t group_vertices = 0; // that shared memory has room for
+        uint16_t vertex_words = 0;  // VGT_ESGS_RING_ITEMSIZE
+        uint16_t output_words = 0;  // VGT_GS_VERT_ITEMSIZE
+        uint16_t max_vertices = 0;
+
+        uint32_t ring_words() const {
+            return uint32_t{output_words} * max_vertices;
+        } // VGT_GSVS_RING_ITEMSIZE
+    } geometry;
 
     struct Fragment {
         uint32_t input_enable = 0;    // SPI_PS_INPUT_ENA and SPI_PS_INPUT_ADDR

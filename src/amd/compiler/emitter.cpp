@@ -208,14 +208,22 @@ void Emitter::emit_interpolation(const Instr& instr) {
 
 void Emitter::emit_start() {
     const Reg system = program_.binary.launch.user_sgprs;
+    if (program_.is_merged()) {
+        // Messages name the wave in M0, and each half of the shader picks its own lanes.
+        constexpr uint32_t third_byte = 8 << 16 | 16;
+        emit_simple(Op::s_bfe_u32, operand::m0, Value::fixed(merged_wave_info), Value::constant(third_byte));
+        emit_masks(Op::s_mov_b32, operand::exec, Value::constant(~0U));
+    }
     if (program_.interpolates)
         emit_simple(Op::s_mov_b32, operand::m0, Value::fixed(system));
     for (const UserData& ring : program_.binary.user_data) {
         if (ring.table != Table::scratch)
             continue;
-        emit_simple(Op::s_add_u32, spare_sgprs, Value::fixed(ring.sgpr),
-                    Value::fixed(system + program_.system_sgprs));
-        emit_simple(Op::s_addc_u32, spare_sgprs + 1, Value::fixed(ring.sgpr + 1), Value::constant(0));
+        const Reg address = program_.first_user_sgpr() + ring.sgpr;
+        emit_simple(
+            Op::s_add_u32, spare_sgprs, Value::fixed(address),
+            Value::fixed(program_.is_merged() ? Reg{merged_scratch_offset} : system + program_.system_sgprs));
+        emit_simple(Op::s_addc_u32, spare_sgprs + 1, Value::fixed(address + 1), Value::constant(0));
         emit_simple(Op::s_setreg_b32, 0, spare, {}, hwreg::field(hwreg::flat_scratch_lo));
         emit_simple(Op::s_setreg_b32, 0, Value::fixed(spare_sgprs + 1), {},
                     hwreg::field(hwreg::flat_scratch_hi));

@@ -34,6 +34,14 @@ inline constexpr Reg live_lanes =
     102; // the pixels that are covered and not discarded; the vertices to stream
 inline constexpr Reg discarded_lanes = 104;
 
+// A merged wave's SGPRs, which come before the user's.
+enum MergedSgpr : uint8_t {
+    merged_ring_offset = 2,
+    merged_wave_info,
+    merged_scratch_offset = 5,
+    merged_sgprs = 8
+};
+
 // Where a word that the driver supplies comes from: a Table, a vertex shader's first user SGPRs, or a
 // uniform buffer.
 inline constexpr unsigned draw_source = table_count;
@@ -248,7 +256,8 @@ struct Program {
     std::vector<Temp> temps{1};
     std::vector<uint32_t> constant_data;
 
-    // What the wave is launched with. SGPRs count from the last user SGPR until tables are placed.
+    // What the wave is launched with. SGPRs count from the last user SGPR until tables are placed,
+    // but for those of a merged wave.
     std::vector<Value> arguments;
     unsigned system_sgprs = 0; // the scratch offset would follow these
     unsigned launch_vgprs = 0;
@@ -265,6 +274,8 @@ struct Program {
 
     unsigned wave_size() const { return binary.launch.wave_size; }
     bool wide_masks() const { return wave_size() == 64; }
+    bool is_merged() const { return stage == nir::Stage::geometry; }
+    unsigned first_user_sgpr() const { return is_merged() ? merged_sgprs : 0; }
     // The form for this wave size of a 32-bit scalar operation on lane masks.
     Op mask_op(Op narrow) const;
 

@@ -11,6 +11,7 @@ dep_amd_compiler = declare_dependency(
       'combine.cpp',
       'compiler.cpp',
       'emitter.cpp',
+      'geometry.cpp',
       'insert_waits.cpp',
       'ir.cpp',
       'liveness.cpp',

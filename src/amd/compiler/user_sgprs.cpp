@@ -16,7 +16,7 @@ public:
     Quads words; // that are in user SGPRs, handles included
 
     void run(Quads& wanted) {
-        if (program_.stage == nir::Stage::vertex)
+        if (program_.stage == nir::Stage::vertex || program_.is_merged())
             bind(Value::word(draw_source, 0).bits, take(2), 2);
         unsigned demand = std::popcount(taken_);
         for (unsigned table = 0; table < table_count; ++table) {
@@ -81,7 +81,7 @@ private:
     void bind(uint32_t first_word, unsigned sgpr, unsigned count) {
         for (unsigned i = 0; i < count; ++i) {
             Value& value = defs_.emplace_back(program_.new_temp(scalar));
-            value.reg = sgpr + i;
+            value.reg = program_.first_user_sgpr() + sgpr + i;
             words.add(first_word + i).temps[(first_word + i) % 4] = value.bits;
         }
     }
@@ -114,7 +114,7 @@ private:
         std::ranges::sort(program_.binary.user_data, {}, &UserData::sgpr);
         const unsigned user_sgprs = program_.binary.launch.user_sgprs = std::bit_width(taken_);
         for (Value argument : program_.arguments) {
-            argument.reg += argument.bank == scalar ? user_sgprs : 0;
+            argument.reg += argument.bank == scalar && !program_.is_merged() ? user_sgprs : 0;
             defs_.push_back(argument);
         }
         std::vector<Instr*>& instrs = program_.blocks[0].instrs;

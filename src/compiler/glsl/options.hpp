@@ -87,7 +87,9 @@ struct Options {
     Api api = Api::desktop;
     uint16_t max_es_version = 310;      // 0 refuses GLSL ES
     uint16_t max_desktop_version = 330; // 0 refuses desktop GLSL
-    uint32_t algebraic_rules = 1;       // 0 gives IR that no rule has touched
+    uint16_t algebraic_rules = 1;       // 0 gives IR that no rule has touched
+    uint16_t fixed_function = 0;        // 1 in a compatibility context, whose variants complete the shaders
+
     Limits limits;
 };
 

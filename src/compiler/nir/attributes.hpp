@@ -18,8 +18,9 @@ template <>
 inline constexpr std::string_view spellings<Dim> = "1d 2d 3d cube rect buffer multisample external ";
 template <>
 inline constexpr std::string_view spellings<ImageFormat> =
-    "none rgba32f rgba16f r32f rgba8 rgba8_snorm rgba32i rgba16i rgba8i r32i rgba32ui rgba16ui rgba8ui "
-    "r32ui ";
+    "none rgba32f rgba16f r32f rgba8 rgba8_snorm rg32f rg16f r11f_g11f_b10f r16f rgba16 rgb10_a2 rg16 rg8 "
+    "r16 r8 rgba16_snorm rg16_snorm rg8_snorm r16_snorm r8_snorm rgba32i rgba16i rgba8i r32i rg32i rg16i "
+    "rg8i r16i r8i rgba32ui rgba16ui rgba8ui r32ui rgb10_a2ui rg32ui rg16ui rg8ui r16ui r8ui ";
 template <>
 inline constexpr std::string_view spellings<Interpolation> = "none smooth flat noperspective ";
 template <>
@@ -144,6 +145,8 @@ void visit_attributes(Variable& variable, Visitor& visit) {
     variable.written = visit("written", variable.written);
     variable.slot = visit("slot", variable.slot, -1);
     variable.component = visit("component", variable.component);
+    variable.is_tight = visit("tight", variable.is_tight);
+    variable.captured_slot = visit("captured_slot", variable.captured_slot, -1);
     variable.sampler_slot = visit("sampler_slot", variable.sampler_slot, -1);
 }
 

@@ -43,22 +43,26 @@ struct SamplerKind {
     bool operator==(const SamplerKind&) const = default;
 };
 
+// Numbered as in SPIR-V.
+// clang-format off
 enum class ImageFormat : uint8_t {
-    none,
-    rgba32f,
-    rgba16f,
-    r32f,
-    rgba8,
-    rgba8_snorm,
-    rgba32i,
-    rgba16i,
-    rgba8i,
-    r32i,
-    rgba32ui,
-    rgba16ui,
-    rgba8ui,
-    r32ui,
+    none, rgba32f, rgba16f, r32f, rgba8, rgba8_snorm, rg32f, rg16f, r11f_g11f_b10f, r16f, rgba16, rgb10_a2,
+    rg16, rg8, r16, r8, rgba16_snorm, rg16_snorm, rg8_snorm, r16_snorm, r8_snorm, rgba32i, rgba16i, rgba8i,
+    r32i, rg32i, rg16i, rg8i, r16i, r8i, rgba32ui, rgba16ui, rgba8ui, r32ui, rgb10_a2ui, rg32ui, rg16ui,
+    rg8ui, r16ui, r8ui,
 };
+// clang-format on
+
+// One that GLSL ES lacks, and that SPIR-V needs a capability for.
+constexpr bool is_extended(ImageFormat format) {
+    using enum ImageFormat;
+    return (format > rgba8_snorm && format < rgba32i) || (format > r32i && format < rgba32ui) ||
+           format > r32ui;
+}
+
+// As the component of a tex_size, this asks instead for a mask of the channels that show a depth texture's
+// value. GL answers it before a driver sees the shader.
+inline constexpr uint8_t query_depth_channels = 1;
 
 // Memory qualifiers, as a mask.
 enum Access : uint8_t {

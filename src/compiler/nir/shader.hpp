@@ -41,7 +41,9 @@ struct Variable {
     // constants blob or shared memory. Set by the front end for built-ins, otherwise by the linker.
     int32_t slot = -1;
     uint8_t component = 0;
-    int32_t sampler_slot = -1; // of the first sampler inside a struct uniform; the rest follow depth first
+    bool is_tight = false;      // a varying whose scalars follow one another, across the ends of slots
+    int32_t captured_slot = -1; // where clip distances go a second time, whether they are enabled or not
+    int32_t sampler_slot = -1;  // of the first sampler inside a struct uniform; the rest follow depth first
 
     std::span<const uint32_t> initializer{}; // type->scalars words, matrices by column; or empty
 

@@ -236,7 +236,9 @@ void Translator::store_output(const Instr& instr) {
 void Translator::store_default_point_size() {
     const bool may_draw_points =
         info_.stage == nir::Stage::vertex || info_.geometry.output == nir::Primitive::points;
-    if (!options_.feeds_rasterizer || !may_draw_points ||
+    // A shader that fills the least number of components that Vulkan offers has no room for one.
+    const bool is_full = std::popcount(info_.outputs_written >> nir::varying_generic0) >= 31;
+    if (!options_.feeds_rasterizer || !may_draw_points || is_full ||
         (info_.outputs_written >> nir::varying_point_size & 1))
         return;
     Port& port = outputs_[nir::varying_point_size];

@@ -8,11 +8,7 @@ namespace {
 constexpr std::array image_dims = {spv::Dim1D, spv::Dim2D,     spv::Dim3D, spv::DimCube,
                                    spv::Dim2D, spv::DimBuffer, spv::Dim2D, spv::Dim2D};
 
-constexpr std::array image_formats = {
-    spv::ImageFormatUnknown, spv::ImageFormatRgba32f,    spv::ImageFormatRgba16f,  spv::ImageFormatR32f,
-    spv::ImageFormatRgba8,   spv::ImageFormatRgba8Snorm, spv::ImageFormatRgba32i,  spv::ImageFormatRgba16i,
-    spv::ImageFormatRgba8i,  spv::ImageFormatR32i,       spv::ImageFormatRgba32ui, spv::ImageFormatRgba16ui,
-    spv::ImageFormatRgba8ui, spv::ImageFormatR32ui};
+static_assert(int(nir::ImageFormat::r8ui) == spv::ImageFormatR8ui);
 
 bool has_levels(nir::SamplerKind kind) {
     return kind.dim != nir::Dim::buffer && kind.dim != nir::Dim::multisample;
@@ -57,14 +53,15 @@ Word Translator::image_type(nir::SamplerKind kind, bool storage, nir::ImageForma
         m_.require(storage ? spv::CapabilityImageBuffer : spv::CapabilitySampledBuffer);
     if (kind.dim == nir::Dim::cube && kind.arrayed)
         m_.require(storage ? spv::CapabilityImageCubeArray : spv::CapabilitySampledCubeArray);
+    if (nir::is_extended(format))
+        m_.require(spv::CapabilityStorageImageExtendedFormats);
     if (multisample && storage)
         m_.require(spv::CapabilityStorageImageMultisample);
     if (multisample && storage && kind.arrayed)
         m_.require(spv::CapabilityImageMSArray);
     return m_.unique_type(spv::OpTypeImage,
                           {m_.type(kind.result), image_dims[static_cast<unsigned>(kind.dim)], kind.shadow,
-                           kind.arrayed, multisample, storage ? 2U : 1U,
-                           image_formats[static_cast<unsigned>(format)]});
+                           kind.arrayed, multisample, storage ? 2U : 1U, static_cast<Word>(format)});
 }
 
 Word Translator::query_size(Word image, nir::SamplerKind kind, Word level) {

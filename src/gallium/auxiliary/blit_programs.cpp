@@ -21,15 +21,15 @@ void cover_viewport(Builder& b) {
 Value resolve(Builder& b, const BlitKey& key, Value coord) {
     const Value texel =
         b.imin(b.imax(b.f2i(coord), b.imm_int(0)), load_constant(b, offsetof(BlitConstants, last_texel), 2));
-    const auto fetch = [&](unsigned sample) {
+    const auto fetch = [&](Value sample) {
         return b.texture(Op::tex_fetch, {.kind = {.dim = nir::Dim::multisample, .result = key.type}},
-                         {Value(), texel, Value(), b.imm_uint(sample)});
+                         {Value(), texel, Value(), sample});
     };
     if (key.averaged_samples == 1)
-        return fetch(0);
-    Value sum = fetch(0);
+        return fetch(load_constant(b, offsetof(BlitConstants, color), 1));
+    Value sum = fetch(b.imm_uint(0));
     for (unsigned sample = 1; sample < key.averaged_samples; ++sample)
-        sum = b.fadd(sum, fetch(sample));
+        sum = b.fadd(sum, fetch(b.imm_uint(sample)));
     return b.fmul(sum, b.imm_float(1 / static_cast<float>(key.averaged_samples)));
 }
 

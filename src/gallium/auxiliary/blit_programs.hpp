@@ -15,7 +15,7 @@ struct BlitConstants {
     float slice;
     uint32_t stencil_bit;
     std::array<int32_t, 2> last_texel;
-    pipe::ColorBits color;
+    pipe::ColorBits color; // or the number of the sample to copy
 };
 
 struct BlitKey {

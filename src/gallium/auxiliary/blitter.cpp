@@ -79,7 +79,13 @@ void Blitter::aim(const pipe::Framebuffer& framebuffer, const pipe::Rect& area) 
 
 void Blitter::draw(const BlitKey& key) {
     state_.program = &programs_.get(key);
-    context_.draw(state_, pipe::DirtyMask::all(), {.count = 3});
+    const bool copies_samples = key.source == BlitKey::Source::multisample && state_.framebuffer.samples > 1;
+    for (uint32_t sample = 0; sample < (copies_samples ? state_.framebuffer.samples : 1); ++sample) {
+        if (key.source == BlitKey::Source::multisample)
+            constants_.color[0] = sample;
+        state_.multisample.sample_mask = copies_samples ? 1U << sample : ~0U;
+        context_.draw(state_, pipe::DirtyMask::all(), {.count = 3});
+    }
 }
 
 void Blitter::replace_depth() {
@@ -125,7 +131,7 @@ BlitKey Blitter::read_from(const pipe::Blit& blit, Aspect aspect, float slice) {
     std::array<double, 2> unit = {static_cast<double>(size.width), static_cast<double>(size.height)};
     if (texture.samples > 1) {
         key.source = BlitKey::Source::multisample;
-        key.averaged_samples = can_mix ? texture.samples : 1;
+        key.averaged_samples = can_mix && state_.framebuffer.samples == 1 ? texture.samples : 1;
         unit = {1, 1};
     }
     const std::array<Axis, 2> axes = axes_of(blit);

@@ -35,7 +35,8 @@ public:
     const BufferAccess access;
 };
 
-// `offset + size` lies within the buffer. Without a buffer, reads give zero and writes are dropped.
+// The range lies within the buffer, but for the rest of its last word. Without a buffer, reads give zero and
+// writes are dropped.
 struct BufferRange {
     Buffer* buffer = nullptr;
     uint32_t offset = 0;
@@ -140,6 +141,7 @@ public:
     }
 
     const TextureDescription description;
+    uint32_t shown_frame = 0; // of a window's buffer: the number of the last frame that it held
 };
 
 // Where the pixels of a 2D image lie in a dma-buf, which other processes and devices can use.

@@ -54,9 +54,12 @@ struct Caps {
 
     bool byte_indices = false;
     bool list_restart = false;
-    bool compute = false;        // with storage buffers and images in compute and fragment shaders
-    bool vertex_stores = false;  // and in vertex shaders
-    bool image_atomics = false;  // with exchange on floats
+    bool compute = false;       // with storage buffers and images in compute and fragment shaders
+    bool vertex_stores = false; // and in vertex shaders
+    bool image_atomics = false; // with exchange on floats
+    bool formatless_images =
+        false; // stores need no format in the shader, and images may have any of desktop GL's
+    bool cube_arrays = false;
     bool clip_distances = false; // eight; all that a shader writes are in force
     bool geometry = false; // geometry shaders, layered framebuffers, and the fragment shader's primitive id
     bool captures_lists_only = false; // stream output takes only lists without indices, for which it has room

@@ -19,8 +19,8 @@ UNLISTED = re.compile(
     r"(Get|Gen|Delete|Create|Client|PixelStore|Read(n?Pixels)|Flush|Finish|NewList|EndList|Interleaved|Lock|Unlock|"
     r"Buffer|Map[B]|CopyBuffer|Bind(Buffer|Framebuffer|Renderbuffer|Vertex|Attrib|FragData|ImageTexture|Program)|"
     r"Framebuffer|Renderbuffer|Invalidate|Discard|Shader|Compile|Attach|Detach|Link|Validate|Program(Bin|Par)|"
-    r"Release|MaxShader|Debug|Object|Wait|EGL|Array|Draw(Arrays|Elements|Range)|MultiDraw|Dispatch|TexStorage|"
-    r"TexBuffer|Vertex(Binding|Attrib(I?Format|Binding|Divisor))|TransformFeedbackVaryings|Prioritize).*|"
+    r"Release|MaxShader|Debug|Object|Wait|EGL|Array|Draw(Arrays|Elements|Range)|MultiDraw|.*ComputeIndirect|"
+    r"TexStorage|TexBuffer|Vertex(Binding|Attrib(I?Format|Binding|Divisor))|TransformFeedbackVaryings|Prioritize).*|"
     r".*(Pointer|ClientState|ClientAttrib|VertexAttribArray|DebugGroup|Multisample)|(Feedback|Select)Buffer")
 WITHIN_PRIMITIVES = re.compile(r"Attribute|GenericAttribute|TextureAttribute|Material|ArrayElement|Eval(Coord|Point).*|"
                                r"CallLists?|End")

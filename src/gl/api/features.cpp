@@ -64,8 +64,6 @@ struct FeatureProbe {
 
 } // namespace
 
-const DebugSwitch offers_desktop("desktop", "Offer desktop OpenGL and GLX, which are unfinished");
-
 // Desktop GL is built on ES, so its devices have the ES features too, without their names, functions or
 // tokens.
 void Device::enable_features() {
@@ -90,7 +88,7 @@ void Device::enable_features() {
             extensions.push_back(feature.name);
     }
     es_version = has(Feature::es_3_1) ? 31 : has(Feature::es_3_0) ? 30 : has(Feature::es_2_0) ? 20 : 0;
-    has_desktop = offers_desktop && probe.meets_gl_3_3();
+    has_desktop = probe.meets_gl_3_3();
 }
 
 } // namespace tepui::gl

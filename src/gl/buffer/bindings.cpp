@@ -153,9 +153,11 @@ void derive_storage_buffers(Context& ctx) {
                                                            : ctx.buffers.storage_ranges[block.binding];
         *slot++ = bound.range(ctx.caps.max_storage_buffer_size);
     }
-    for (const uint8_t sampler : ctx.shaders.buffer_textures)
-        *slot++ = buffer_texture(ctx, ctx.shaders.samplers[sampler].unit)
-                      .source.range(ctx.caps.max_storage_buffer_size);
+    for (const uint8_t shown : ctx.shaders.buffer_textures) {
+        *slot = buffer_in_slot(ctx, shown).source.range(ctx.caps.max_storage_buffer_size);
+        slot->size = align_up(slot->size, 4U); // shaders take whole words
+        ++slot;
+    }
 }
 
 bool get_buffer_state(Context& ctx, GLenum pname, StateWriter& out) {

@@ -39,6 +39,8 @@ void api::DispatchCompute(Context& ctx, GLuint num_groups_x, GLuint num_groups_y
 
 void api::DispatchComputeIndirect(Context& ctx, GLintptr indirect) {
     const Buffer* commands = ctx.buffers.dispatch_indirect.get();
+    if (ctx.recorder)
+        return ctx.error(GL_INVALID_OPERATION, "a display list can't hold an indirect dispatch");
     if (indirect < 0 || indirect % 4 != 0)
         return ctx.error(GL_INVALID_VALUE, "the offset is negative or misaligned");
     if (!commands || commands->is_locked() || !commands->contains(indirect, 3 * sizeof(GLuint)))

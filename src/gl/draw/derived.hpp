@@ -47,6 +47,8 @@ struct DrawTarget {
     bool multisampled = false;
     bool converts_srgb = false;
     bool has_wide_colors = false; // beyond zero to one
+    bool has_float_colors = false;
+    bool has_integer_alpha = false; // in draw buffer 0, so that it says nothing of coverage
     uint16_t layers = 1;
     uint8_t padded_alpha = 0; // bit n: colour target n stores an alpha that GL's format lacks
     bool operator==(const DrawTarget&) const = default;
@@ -74,7 +76,7 @@ struct ActiveShaders {
     std::span<const UnitSlot> images;
     std::span<const BlockSlot> uniform_blocks;
     std::span<const BlockSlot> storage_blocks;
-    std::span<const uint8_t> buffer_textures; // the sampler slots that further storage buffers stand for
+    std::span<const uint8_t> buffer_textures; // what further storage buffers stand for: see buffer_in_slot()
 };
 
 // What transform feedback captures from the vertex stage in use.

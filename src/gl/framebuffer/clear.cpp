@@ -61,8 +61,18 @@ void clear_attachments(Context& ctx, pipe::AttachmentMask wanted, const ClearVal
         clear.attachments |= wanted & pipe::stencil_attachment;
     if (clear.attachments == 0 || clear.area.width == 0 || clear.area.height == 0)
         return;
-    for (unsigned layer = 0; layer < ctx.target.layers; ++layer)
-        ctx.pipe.clear(ctx.target.layers == 1 ? framebuffer : ctx.framebuffer.draw->layer(layer), clear);
+    if (!std::ranges::any_of(ctx.framebuffer.draw->attachments, &Attachment::is_layered))
+        return ctx.pipe.clear(framebuffer, clear);
+    // Each attachment is cleared to its own last layer.
+    for (unsigned layer = 0;; ++layer) {
+        const pipe::Framebuffer views = ctx.framebuffer.draw->layer(layer);
+        for (unsigned i = 0; i < pipe::max_color_targets; ++i)
+            clear.attachments &= views.colors[i] ? ~0U : ~(1U << i);
+        clear.attachments &= views.depth_stencil ? ~0U : pipe::color_attachments;
+        if (clear.attachments == 0)
+            return;
+        ctx.pipe.clear(views, clear);
+    }
 }
 
 void clear_color_buffer(Context& ctx, GLenum buffer, GLint index, GLenum type, const void* color) {

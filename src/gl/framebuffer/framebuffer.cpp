@@ -68,7 +68,8 @@ uint8_t empty_framebuffer_samples(const Context& ctx, GLint wanted) {
 }
 
 pipe::TextureView* attachment_view(const AttachedImage* image, unsigned first_layer, unsigned layers) {
-    if (!image || !image->surface.texture)
+    if (!image || !image->surface.texture ||
+        (first_layer != 0 && std::cmp_greater_equal(first_layer, image->size.depth)))
         return nullptr;
     const pipe::Surface& surface = image->surface;
     if (layers == 1)
@@ -111,6 +112,14 @@ const AttachedImage* Framebuffer::draw_image(unsigned index) const {
 
 bool Framebuffer::uses_front() const {
     return names_front(read_buffer) || std::ranges::any_of(draw_buffers, names_front);
+}
+
+bool Framebuffer::has_float_colors() const {
+    return std::ranges::any_of(
+        std::span(resolved_.images).first(depth_point), [](const AttachedImage& image) {
+            return image.is_defined() &&
+                   (image.format.gl->description().is_float() || image.format.gl->is_integer_color());
+        });
 }
 
 Drawable* Framebuffer::drawable(const Context& ctx) const {
@@ -194,8 +203,12 @@ GLenum Framebuffer::completeness(const Context& ctx) const {
 void Framebuffer::resolve_attachments(Context& ctx) {
     // Settled first, so that a draw which also samples one of these textures doesn't move its images.
     for (const Attachment& attachment : attachments) {
-        if (attachment.type == GL_TEXTURE)
-            static_cast<Texture&>(*attachment.object).settle(ctx);
+        if (attachment.type != GL_TEXTURE)
+            continue;
+        auto& texture = static_cast<Texture&>(*attachment.object);
+        if (ctx.is_compatibility())
+            texture.allow_drawing(ctx);
+        texture.settle(ctx);
     }
     const uint64_t epoch = ctx.share.epoch(Shared::textures);
     resolved_.samples = empty_framebuffer_samples(ctx, defaults.samples);
@@ -255,7 +268,7 @@ const Framebuffer::Resolved* Framebuffer::prepare(Context& ctx) {
             drawable(ctx)->use_front(ctx);
         if (ctx.framebuffer.draw == this && std::ranges::any_of(draw_buffers, names_front))
             drawable(ctx)->is_front_changed = true;
-        const Drawable::Buffers& buffers = drawable(ctx)->buffers(ctx.screen);
+        const Drawable::Buffers& buffers = drawable(ctx)->buffers(ctx);
         const ImageSize size = {static_cast<GLsizei>(buffers.extent.width),
                                 static_cast<GLsizei>(buffers.extent.height)};
         for (const unsigned point : {0U, front_point, depth_point, stencil_point}) {
@@ -284,14 +297,22 @@ bool derive_framebuffer(Context& ctx) {
                   .has_stencil = resolved->images[stencil_point].is_defined(),
                   .multisampled = resolved->samples != 0,
                   .converts_srgb = resolved->converts_srgb,
+                  .has_float_colors = framebuffer.has_float_colors(),
                   .layers = resolved->layers};
     for (unsigned i = 0; i < pipe::max_color_targets; ++i) {
         const AttachedImage* image = framebuffer.draw_image(i);
         if (image && image->format.has_padding_alpha())
             ctx.target.padded_alpha |= 1U << i;
+        ctx.target.has_integer_alpha |= i == 0 && image && image->format.gl->is_integer_color();
         ctx.target.has_wide_colors |= image && image->format.gl->component_type() != GL_UNSIGNED_NORMALIZED;
     }
     return true;
+}
+
+bool clamps_queries(Context& ctx) {
+    const GLenum setting = ctx.legacy.clamp_fragment_color;
+    ctx.framebuffer.draw->describe(ctx);
+    return setting == GL_TRUE || (setting == GL_FIXED_ONLY && !ctx.framebuffer.draw->has_float_colors());
 }
 
 } // namespace tepui::gl

@@ -64,6 +64,7 @@ public:
     bool is_default() const { return name == 0; }
     // Call after changing any public member.
     void changed(Context& ctx);
+    bool uses_front() const;
 
     // The status and the formats. For a default framebuffer this doesn't fetch the drawable's buffers.
     const Resolved& describe(Context& ctx);
@@ -73,7 +74,8 @@ public:
     // As of the last `describe` or `prepare`. Null if the buffer is GL_NONE or has nothing attached.
     const AttachedImage* read_image() const { return selected_image(read_buffer); }
     const AttachedImage* draw_image(unsigned index) const;
-    // The views of one layer.
+    bool has_float_colors() const; // or integers: those that aren't fixed-point
+    // The views of one layer, of the attachments that have it.
     pipe::Framebuffer layer(unsigned index) const { return views(index, 1); }
 
     std::array<Attachment, attachment_point_count> attachments;
@@ -88,7 +90,7 @@ private:
     void resolve_attachments(Context& ctx);
     GLenum completeness(const Context& ctx) const;
     GLenum layer_completeness() const;
-    bool uses_front() const;
+
     pipe::Framebuffer views(unsigned first_layer, unsigned layers) const;
     void make_views(const Context& ctx, ImageSize size);
 

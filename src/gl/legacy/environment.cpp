@@ -105,7 +105,7 @@ void api::GetTexEnv(Context& ctx, GLenum target, GLenum pname, StateWriter out) 
     if (const GLenum16* token = environment_token(unit, parameter))
         out(*token);
     else if (parameter == GL_TEXTURE_ENV_COLOR)
-        out.normalized(shown_color(ctx, unit.color));
+        out.normalized(queried_color(ctx, unit.color));
     else if (parameter == GL_RGB_SCALE || parameter == GL_ALPHA_SCALE)
         out(unit.combiners[parameter == GL_ALPHA_SCALE].scale);
     else if (target == GL_TEXTURE_FILTER_CONTROL && pname == GL_TEXTURE_LOD_BIAS)

@@ -105,7 +105,7 @@ bool set_legacy_enabled(Context& ctx, GLenum token, bool on) {
 bool get_legacy_state(Context& ctx, GLenum pname, StateWriter& out) {
     const LegacyState& state = ctx.legacy;
     switch (pname) {
-    case GL_FOG_COLOR: return out.normalized(shown_color(ctx, state.fog.color));
+    case GL_FOG_COLOR: return out.normalized(queried_color(ctx, state.fog.color));
     case GL_FOG_DENSITY: return out(state.fog.density);
     case GL_FOG_START: return out(state.fog.start);
     case GL_FOG_END: return out(state.fog.end);
@@ -115,7 +115,7 @@ bool get_legacy_state(Context& ctx, GLenum pname, StateWriter& out) {
     case GL_LINE_STIPPLE_PATTERN: return out(state.line_pattern);
     case GL_LINE_STIPPLE_REPEAT: return out(state.line_repeat);
     case GL_ALPHA_TEST_FUNC: return out(state.alpha_function);
-    case GL_ALPHA_TEST_REF: return out.normalized(std::array{shown_color(ctx, {state.alpha_reference})[0]});
+    case GL_ALPHA_TEST_REF: return out.normalized(std::array{queried_color(ctx, {state.alpha_reference})[0]});
     case GL_CLAMP_FRAGMENT_COLOR: return out(state.clamp_fragment_color);
     case GL_ACCUM_CLEAR_VALUE: return out.normalized(state.clear_accum);
     case GL_INDEX_CLEAR_VALUE: return out(state.clear_index);

@@ -51,6 +51,7 @@ constexpr PixelFormatInfo pixel_formats[] = {
     {red_alpha_integer, "ra", nobody, true},
     {depth_in_vector, "d---", nobody},
     {red_alpha_in_vector, "r--a", nobody},
+    {alpha_in_vector, "---a", nobody},
 };
 
 struct PixelTypeInfo {

@@ -16,7 +16,8 @@ struct PixelType {
 };
 
 // Formats of GL's own, which no program can name.
-inline constexpr GLenum red_alpha = 1, red_alpha_integer = 2, depth_in_vector = 3, red_alpha_in_vector = 4;
+inline constexpr GLenum red_alpha = 1, red_alpha_integer = 2, depth_in_vector = 3, red_alpha_in_vector = 4,
+                        alpha_in_vector = 5;
 
 struct DepthAndStencil {
     float depth;

@@ -136,7 +136,9 @@ void read_depths(Context& ctx, const Image& image, const pipe::Box& box, std::sp
 PixelType widest_type(const InternalFormat& format) {
     PixelType type = lossless_type(format);
     const bool is_integer = format.is_integer_color();
-    if (format.client_format == GL_ALPHA)
+    if (format.client_format == GL_ALPHA && format.description().has_alpha())
+        type.format = alpha_in_vector;
+    else if (format.client_format == GL_ALPHA)
         type.format = is_integer ? GL_ALPHA_INTEGER : GL_ALPHA;
     else if (format.is_legacy() && format.description().has_alpha())
         type.format = red_alpha_in_vector;

@@ -67,7 +67,16 @@ void set_sampler_units(Context& ctx, Installation& installed, uint32_t first_slo
     ctx.dirty |= installed.sampler_conflict || ctx.program.assembled ? Dirty::program : Dirty::textures;
 }
 
-bool accepts(const UniformLocation& uniform, ValueShape shape) {
+void set_image_units(Context& ctx, Installation& installed, uint32_t first_slot,
+                     std::span<const GLint> units) {
+    if (std::ranges::any_of(units,
+                            [&](GLint unit) { return static_cast<GLuint>(unit) >= ctx.limits.image_units; }))
+        return ctx.error(GL_INVALID_VALUE, "no such image unit");
+    for (const GLint unit : units)
+        ctx.set(installed.values.images[first_slot++].unit, static_cast<uint8_t>(unit), Dirty::program);
+}
+
+bool accepts(const Context& ctx, const UniformLocation& uniform, ValueShape shape) {
     if (shape.columns != uniform.columns || shape.rows != uniform.rows)
         return false;
     switch (uniform.kind) {
@@ -76,7 +85,8 @@ bool accepts(const UniformLocation& uniform, ValueShape shape) {
     case ValueKind::sampler: return shape.type == GL_INT;
     case ValueKind::uint32: return shape.type == GL_UNSIGNED_INT;
     case ValueKind::boolean: return true;
-    default: return false; // only a layout qualifier binds an image
+    case ValueKind::image: return shape.type == GL_INT && ctx.is_desktop(); // in ES, only a layout binds one
+    default: return false;
     }
 }
 
@@ -98,7 +108,7 @@ const UniformLocation* find_uniform(Context& ctx, const Installation& installed,
     const UniformLocation* uniform = ignored ? nullptr : find_uniform(ctx, installed, location);
     if (!uniform)
         return;
-    if (!accepts(*uniform, shape))
+    if (!accepts(ctx, *uniform, shape))
         return ctx.error(GL_INVALID_OPERATION, "the uniform is of another type");
     if (count > 1 && !uniform->is_array)
         return ctx.error(GL_INVALID_OPERATION, "the uniform is not an array");
@@ -107,6 +117,9 @@ const UniformLocation* find_uniform(Context& ctx, const Installation& installed,
     if (uniform->kind == ValueKind::sampler)
         return set_sampler_units(ctx, installed, uniform->storage,
                                  {static_cast<const GLint*>(values), elements});
+    if (uniform->kind == ValueKind::image)
+        return set_image_units(ctx, installed, uniform->storage,
+                               {static_cast<const GLint*>(values), elements});
     uint32_t* to = &installed.values.constants[uniform->storage];
     const auto* from = static_cast<const UniformWord*>(values);
     if (uniform->kind == ValueKind::boolean)

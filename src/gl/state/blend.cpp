@@ -132,12 +132,13 @@ bool derive_blend(Context& ctx) {
 }
 
 void derive_blend_color(Context& ctx) {
-    ctx.pipe_state.blend_color = shown_color(ctx, ctx.fixed.blend_color);
+    ctx.pipe_state.blend_color =
+        ctx.target.has_wide_colors ? ctx.fixed.blend_color : clamp_to_unit(ctx.fixed.blend_color);
 }
 
 bool get_blend_state(Context& ctx, GLenum pname, StateWriter& out) {
     if (pname == GL_BLEND_COLOR)
-        return out.normalized(shown_color(ctx, ctx.fixed.blend_color));
+        return out.normalized(queried_color(ctx, ctx.fixed.blend_color));
     if (pname == GL_LOGIC_OP_MODE)
         return out(ctx.fixed.logic_op);
     if (pname == GL_CLAMP_READ_COLOR)

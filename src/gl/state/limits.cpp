@@ -64,6 +64,9 @@ bool get_stage_limit(const glsl::Limits& limits, GLenum pname, StateWriter& out)
     case GL_MAX_GEOMETRY_OUTPUT_COMPONENTS: return out(geometry.output_components);
     case GL_MAX_GEOMETRY_OUTPUT_VERTICES: return out(limits.geometry_output_vertices);
     case GL_MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS: return out(limits.geometry_total_output_components);
+    case GL_MAX_IMAGE_SAMPLES:
+    case GL_MAX_TESS_CONTROL_IMAGE_UNIFORMS:
+    case GL_MAX_TESS_EVALUATION_IMAGE_UNIFORMS:
     case GL_MAX_TESS_CONTROL_ATOMIC_COUNTERS:
     case GL_MAX_TESS_CONTROL_ATOMIC_COUNTER_BUFFERS:
     case GL_MAX_TESS_CONTROL_SHADER_STORAGE_BLOCKS:

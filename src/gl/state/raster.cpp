@@ -79,7 +79,8 @@ void derive_multisample(Context& ctx) {
     multisample = {};
     if (!ctx.target.multisampled || !ctx.is_enabled(Capability::multisample))
         return;
-    multisample.alpha_to_coverage = ctx.is_enabled(Capability::sample_alpha_to_coverage);
+    multisample.alpha_to_coverage =
+        ctx.is_enabled(Capability::sample_alpha_to_coverage) && !ctx.target.has_integer_alpha;
     if (ctx.is_enabled(Capability::sample_mask))
         multisample.sample_mask = fixed.sample_mask;
     if (ctx.is_enabled(Capability::sample_coverage)) {
@@ -104,7 +105,7 @@ bool get_raster_state(Context& ctx, GLenum pname, StateWriter& out) {
     case GL_POLYGON_OFFSET_UNITS: return out(fixed.polygon_offset_units);
     case GL_SAMPLE_COVERAGE_VALUE: return out(fixed.sample_coverage);
     case GL_SAMPLE_COVERAGE_INVERT: return out(fixed.sample_coverage_inverted);
-    case GL_COLOR_CLEAR_VALUE: return out.normalized(shown_color(ctx, fixed.clear_color));
+    case GL_COLOR_CLEAR_VALUE: return out.normalized(queried_color(ctx, fixed.clear_color));
     case GL_DEPTH_CLEAR_VALUE: return out.normalized(std::array{fixed.clear_depth});
     case GL_STENCIL_CLEAR_VALUE: return out(fixed.clear_stencil);
     case GL_POLYGON_MODE: return out.all(fixed.polygon_modes);

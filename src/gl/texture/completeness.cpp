@@ -20,6 +20,9 @@ Demands demands_met_by(const Context& ctx, const Image& image, pipe::Aspect aspe
         met = Demand::floats;
         met.set({Demand::filtering, Demand::filtered_comparison}, image.format.is_filterable());
     }
+    // The result is undefined, but desktop programs read integers of either sign with one sampler.
+    if (ctx.is_desktop() && aspect == pipe::Aspect::color && description.is_integer())
+        met |= {Demand::signed_integers, Demand::unsigned_integers};
     return met;
 }
 

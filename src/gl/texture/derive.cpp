@@ -22,7 +22,7 @@ TextureState::StandIn make_stand_in(Context& ctx, TextureTarget target, Demand t
     const pipe::Format format = formats[static_cast<size_t>(texel)];
     const unsigned counts = ctx.screen.format_support(format).sample_counts & ~1U;
     const uint8_t samples = multisample_targets.has(target) && counts != 0 ? counts & -counts : 1;
-    const uint16_t layers = target == TextureTarget::cube ? 6 : 1;
+    const uint16_t layers = cube_targets.has(target) ? 6 : 1;
     const pipe::TextureTarget pipe_target = target_info(target).pipe;
 
     TextureState::StandIn stand_in;
@@ -112,10 +112,13 @@ pipe::Sampler* slot_sampler(Context& ctx, size_t slot, const pipe::SamplerDescri
         unmet -= Demand::filtering;
     if (!(unmet - tailoring_demands)) {
         pipe::TextureView* view = texture.settle(ctx).view;
-        if (pipe::ViewDescription encoded = view->description; unmet.has(Demand::encoded_texels)) {
-            encoded.format = format::to_linear(encoded.format);
-            view = view->texture->view(encoded);
-        }
+        pipe::ViewDescription wanted = view->description;
+        if (unmet.has(Demand::encoded_texels))
+            wanted.format = format::to_linear(wanted.format);
+        if (texel == Demand::shadow && ctx.is_desktop())
+            wanted.swizzle = pipe::no_swizzle; // the shader spreads the result
+        if (wanted != view->description)
+            view = view->texture->view(wanted);
         const float bias = ctx.texture.units[ctx.shaders.samplers[slot].unit].lod_bias;
         return {view, slot_sampler(ctx, slot, tailor_sampler(ctx, texture, state, bias))};
     }
@@ -136,7 +139,9 @@ bool derive_textures(Context& ctx) {
         SamplerState& state = unit.sampler ? unit.sampler->state : texture.sampler;
         const Texture::Sampling& sampling = texture.settle(ctx);
         if (const Demands unmet = (state.demands() | texel_demand(type)) - sampling.meets;
-            unmet || (ctx.is_desktop() && (unit.lod_bias != 0 || texture.target == TextureTarget::cube)))
+            unmet || (ctx.is_desktop() &&
+                      (unit.lod_bias != 0 || cube_targets.has(texture.target) ||
+                       (type.shadow && sampling.view->description.swizzle[0] != pipe::Swizzle::red))))
             [[unlikely]]
             ctx.pipe_state.textures[slot] = bind_with_unmet_demands(ctx, slot, texture, state, unmet);
         else

@@ -9,9 +9,14 @@ namespace tepui::gl {
 inline TextureTarget target_read_by(const glsl::ValueType& type) {
     using enum TextureTarget;
     // By glsl::TextureShape, then by whether it is an array.
-    static constexpr TextureTarget targets[][2] = {
-        {d1, d1_array}, {d2, d2_array}, {d3}, {cube}, {rectangle}, {buffer}, {multisample, multisample_array},
-        {external}};
+    static constexpr TextureTarget targets[][2] = {{d1, d1_array},
+                                                   {d2, d2_array},
+                                                   {d3},
+                                                   {cube, cube_array},
+                                                   {rectangle},
+                                                   {buffer},
+                                                   {multisample, multisample_array},
+                                                   {external}};
     return targets[static_cast<size_t>(type.shape)][type.arrayed];
 }
 

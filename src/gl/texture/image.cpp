@@ -17,7 +17,9 @@ std::array<uint8_t, 6> ImageDescription::channel_bits() const {
 std::optional<uint8_t> round_up_samples(Context& ctx, const StorageFormat& format, GLsizei wanted) {
     if (wanted == 0)
         return 0;
-    for (const unsigned bit : SetBits(format.multisample_counts())) {
+    // A legacy format gets its storage, and then makes its framebuffer unsupported.
+    for (const unsigned bit :
+         SetBits(format.gl->is_legacy() ? format.sample_counts & ~1U : format.multisample_counts())) {
         if (1 << bit >= wanted)
             return 1 << bit;
     }
@@ -27,8 +29,10 @@ std::optional<uint8_t> round_up_samples(Context& ctx, const StorageFormat& forma
 std::optional<StorageFormat> renderable_storage(Context& ctx, GLenum internal_format) {
     if (const InternalFormat* format = ctx.is_desktop() ? find_desktop_format(ctx, internal_format)
                                                         : find_sized_format(ctx, internal_format)) {
-        if (const StorageFormat storage = choose_storage(ctx.device, *format);
-            storage.is_renderable() || (ctx.is_desktop() && format->is_legacy()))
+        if (const StorageFormat storage =
+                choose_storage(ctx.device, ctx.is_desktop() ? drawable_form(*format) : *format);
+            !is_generic_compressed(internal_format) &&
+            (storage.is_renderable() || (ctx.is_desktop() && format->is_legacy())))
             return storage;
     }
     return ctx.fail(GL_INVALID_ENUM, "not a sized format that can be rendered to");

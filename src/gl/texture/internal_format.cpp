@@ -146,6 +146,7 @@ constexpr InternalFormat table[] = {
     {GL_SLUMINANCE8, GL_LUMINANCE, r8_srgb, plain},
     {GL_SLUMINANCE8_ALPHA8, GL_LUMINANCE_ALPHA, r8g8b8a8_srgb, plain},
 
+    {GL_ALPHA8_EXT, GL_ALPHA, r8g8b8a8_unorm, target}, // see drawable_form()
     {GL_ETC1_RGB8_OES, GL_RGB, etc2_r8g8b8_unorm_block, plain},
     {GL_COMPRESSED_RGB8_ETC2, GL_RGB, etc2_r8g8b8_unorm_block, bits},
     {GL_COMPRESSED_SRGB8_ETC2, GL_RGB, etc2_r8g8b8_srgb_block, bits},
@@ -313,7 +314,7 @@ bool InternalFormat::is_legacy() const {
 pipe::Swizzles InternalFormat::swizzle() const {
     using enum pipe::Swizzle;
     switch (client_format) {
-    case GL_ALPHA: return {zero, zero, zero, red};
+    case GL_ALPHA: return {zero, zero, zero, description().has_alpha() ? alpha : red};
     case GL_LUMINANCE: return {red, red, red, one};
     case GL_LUMINANCE_ALPHA: return {red, red, red, description().has_alpha() ? alpha : green};
     case GL_INTENSITY: return {red, red, red, red};
@@ -367,6 +368,25 @@ const InternalFormat* find_desktop_format(const Context& ctx, GLenum internal_fo
         return find_sized_format(ctx, internal_format);
     const bool is_known = internal_format <= 4 ? ctx.is_compatibility() : ctx.knows(internal_format);
     return is_known ? find_sized_format(ctx, std::find(found, runs.end(), 0)[-1]) : nullptr;
+}
+
+const InternalFormat& drawable_form(const InternalFormat& format) {
+    if (format.sized != GL_ALPHA8)
+        return format;
+    return *find_format_where([](const InternalFormat& row) {
+        return row.sized == GL_ALPHA8 && row.traits.has(FormatTrait::renderable);
+    });
+}
+
+bool is_desktop_image_format(const InternalFormat& format) {
+    const format::Description& description = format.description();
+    return format.traits.has(FormatTrait::reinterprets) && !description.is_compressed() &&
+           !description.srgb && (description.channel_count() != 3 || format.sized == GL_R11F_G11F_B10F);
+}
+
+bool suits_images(const StorageFormat& format) {
+    return is_desktop_image_format(*format.gl) && format.stored == format.gl->layout &&
+           format.usages.has(pipe::Usage::storage_image);
 }
 
 const InternalFormat* match_format(GLenum internal_format, GLenum format, GLenum type) {

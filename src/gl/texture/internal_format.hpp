@@ -12,7 +12,7 @@ class Device;
 
 enum class FormatTrait : uint8_t {
     renderable,
-    image,        // may be bound to an image unit
+    image,        // may be bound to an image unit, even in ES
     reinterprets, // may be copied to other formats of its size that have this trait
 };
 
@@ -54,6 +54,9 @@ bool is_generic_format(GLenum internal_format);
 bool is_generic_compressed(GLenum internal_format);
 // What desktop GL makes of any internal format, sized or not.
 const InternalFormat* find_desktop_format(const Context& ctx, GLenum internal_format);
+// Alpha is stored in red, where it can't be blended, until it is drawn to. Other formats have one form.
+const InternalFormat& drawable_form(const InternalFormat& format);
+bool is_desktop_image_format(const InternalFormat& format);
 
 // An internal format on a screen. `stored` may have more channels or bits than GL's format, or be decoded.
 // A padding alpha channel holds anything: whoever reads it must read one instead.
@@ -76,6 +79,7 @@ struct StorageFormat {
 };
 
 StorageFormat choose_storage(const Device& device, const InternalFormat& format);
+bool suits_images(const StorageFormat& format);
 StorageFormat storage_as(const pipe::Screen& screen, const InternalFormat& format, pipe::Format stored);
 
 } // namespace tepui::gl

@@ -144,7 +144,7 @@ void set_texture_sampling(Context& ctx, Texture& texture, GLenum pname, const Pa
         return ctx.error(GL_INVALID_ENUM, "an external texture has no mipmaps and clamps to its edge");
     if (texture.target == TextureTarget::rectangle &&
         (values.pipe.mip_filter != pipe::MipFilter::none ||
-         std::min(values.pipe.wrap[0], values.pipe.wrap[1]) < pipe::Wrap::clamp_to_edge))
+         std::ranges::min(values.pipe.wrap) < pipe::Wrap::clamp_to_edge))
         return ctx.error(GL_INVALID_ENUM, "a rectangle texture has no mipmaps and doesn't repeat");
     texture.sampler.set(ctx, values);
 }
@@ -216,6 +216,7 @@ void set_sampler_parameter(Context& ctx, GLuint name, GLenum pname, const Parame
 struct ParameterAnswer {
     StateWriter out;
     void* pure_integers = nullptr;
+    bool clamps = false;
 };
 
 bool get_sampler_value(const SamplerState::Values& values, GLenum pname, ParameterAnswer& answer) {
@@ -241,7 +242,8 @@ bool get_sampler_value(const SamplerState::Values& values, GLenum pname, Paramet
     case GL_TEXTURE_MAX_ANISOTROPY_EXT: return out(values.max_anisotropy);
     case GL_TEXTURE_BORDER_COLOR:
         if (!answer.pure_integers)
-            return out.normalized(std::bit_cast<std::array<float, 4>>(state.border));
+            return out.normalized(answer.clamps ? clamp_to_unit(std::bit_cast<Vec4>(state.border))
+                                                : std::bit_cast<Vec4>(state.border));
         std::memcpy(answer.pure_integers, state.border.data(), sizeof state.border);
         return true;
     default: return false;
@@ -278,6 +280,7 @@ bool get_texture_value(const Context& ctx, const Texture& texture, GLenum pname,
 
 void get_texture_parameter(Context& ctx, GLenum target, GLenum pname, ParameterAnswer answer) {
     const Texture* texture = bound_texture(ctx, target, TextureTargets::all() - TextureTarget::buffer);
+    answer.clamps = ctx.is_compatibility() && pname == GL_TEXTURE_BORDER_COLOR && clamps_queries(ctx);
     if (texture && (!ctx.knows(pname) || !get_texture_value(ctx, *texture, pname, answer)))
         ctx.error(GL_INVALID_ENUM, "invalid parameter");
 }

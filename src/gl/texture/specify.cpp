@@ -15,6 +15,8 @@ const InternalFormat* format_for_pixels(Context& ctx, GLenum internal_format, Pi
             return ctx.fail(GL_INVALID_VALUE, "invalid internal format");
         if (format->is_compressed() && format->types[0] == GL_NONE)
             return ctx.fail(GL_INVALID_OPERATION, "pixels can't be compressed to this format");
+        if (pixel_type.format == GL_STENCIL_INDEX && format->description().has_depth())
+            return ctx.fail(GL_INVALID_OPERATION, "stencil values alone can't fill an image that has depths");
         return check_pixels_suit(ctx, *format, pixel_type.format) ? format : nullptr;
     }
     const InternalFormat* format = match_format(internal_format, pixel_type.format, pixel_type.type);
@@ -137,8 +139,7 @@ void define_proxy(Context& ctx, TextureTarget target, unsigned level, const Imag
     constexpr uint64_t most_bytes = 1 << 30;
     const ImageSize size = description.size;
     const bool fits =
-        is_within_limits(ctx, target, level, size) &&
-        (target != TextureTarget::cube || size.width == size.height) &&
+        is_within_limits(ctx, target, level, size) && has_right_shape(target, size) &&
         tight_pixels(description.format.stored, size, nullptr).layer_stride * uint64_t(size.depth) <=
             most_bytes;
     ctx.texture.proxies[{target, level}] = fits ? description : ImageDescription{.size = {0, 0, 0}};

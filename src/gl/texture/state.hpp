@@ -21,9 +21,10 @@ enum class TextureTarget : uint8_t {
     d1,
     d1_array,
     rectangle,
-    buffer
+    buffer,
+    cube_array
 };
-inline constexpr size_t texture_target_count = 11;
+inline constexpr size_t texture_target_count = 12;
 
 // After those of the program. It holds the pixels of glDrawPixels.
 inline constexpr unsigned pixel_unit = max_texture_units;
@@ -43,7 +44,7 @@ struct ImageUnit {
     GLint layer = 0;
     bool layered = false;
     GLenum16 access = GL_READ_ONLY;
-    GLenum16 format = GL_R32UI;
+    GLenum16 format = GL_NONE; // stands for the API's default
 };
 
 struct TextureState {

@@ -164,4 +164,18 @@ const BufferTexels& buffer_texture(const Context& ctx, unsigned unit) {
     return ctx.texture.units[unit].textures[static_cast<size_t>(TextureTarget::buffer)]->buffer;
 }
 
+BufferTexels buffer_image(const Context& ctx, unsigned unit) {
+    const ImageUnit& bound = ctx.texture.image_units[unit];
+    const InternalFormat* format = find_sized_format(bound.format);
+    if (!bound.texture || bound.texture->target != TextureTarget::buffer ||
+        bound.texture->buffer.format->description().block_bytes != format->description().block_bytes)
+        return {};
+    return {bound.texture->buffer.source, format};
+}
+
+BufferTexels buffer_in_slot(const Context& ctx, unsigned slot) {
+    return slot < first_image_slot ? buffer_texture(ctx, ctx.shaders.samplers[slot].unit)
+                                   : buffer_image(ctx, ctx.shaders.images[slot - first_image_slot].unit);
+}
+
 } // namespace tepui::gl

@@ -51,12 +51,18 @@ bool is_within_limits(const Context& ctx, TextureTarget target, unsigned level, 
     return minified(target, largest_image(ctx, target), level).contains(size.box());
 }
 
+bool has_right_shape(TextureTarget target, ImageSize size) {
+    return (!cube_targets.has(target) || size.width == size.height) &&
+           (target != TextureTarget::cube_array || size.depth % 6 == 0);
+}
+
 ImageSize largest_image(const Context& ctx, TextureTarget target) {
     const auto square = [](uint32_t side, uint32_t depth) {
         return ImageSize{static_cast<GLsizei>(side), static_cast<GLsizei>(side), static_cast<GLsizei>(depth)};
     };
     switch (target_info(target).pipe) {
     case pipe::TextureTarget::cube: return square(ctx.caps.max_cube_size, 1);
+    case pipe::TextureTarget::cube_array: return square(ctx.caps.max_cube_size, ctx.caps.max_array_layers);
     case pipe::TextureTarget::d3: return square(ctx.caps.max_3d_texture_size, ctx.caps.max_3d_texture_size);
     case pipe::TextureTarget::d2_array: return square(ctx.caps.max_texture_size, ctx.caps.max_array_layers);
     default: return square(ctx.caps.max_texture_size, 1);
@@ -85,8 +91,8 @@ bool check_level(Context& ctx, TextureTarget target, GLint level) {
 bool check_image_size(Context& ctx, TextureTarget target, unsigned level, ImageSize size) {
     if (!is_within_limits(ctx, target, level, size))
         return ctx.fail(GL_INVALID_VALUE, "the size is negative or above the limit");
-    if (target == TextureTarget::cube && size.width != size.height)
-        return ctx.fail(GL_INVALID_VALUE, "cube map faces must be square");
+    if (!has_right_shape(target, size))
+        return ctx.fail(GL_INVALID_VALUE, "a cube must have six square faces");
     return true;
 }
 

@@ -10,13 +10,16 @@ namespace tepui::gl {
 using TextureTargets = Flags<TextureTarget, uint16_t>;
 inline constexpr TextureTargets flat_targets = {TextureTarget::d2, TextureTarget::cube,
                                                 TextureTarget::rectangle, TextureTarget::d1_array};
-inline constexpr TextureTargets volume_targets = {TextureTarget::d3, TextureTarget::d2_array};
+inline constexpr TextureTargets volume_targets = {TextureTarget::d3, TextureTarget::d2_array,
+                                                  TextureTarget::cube_array};
+inline constexpr TextureTargets cube_targets = {TextureTarget::cube, TextureTarget::cube_array};
 inline constexpr TextureTargets multisample_targets = {TextureTarget::multisample,
                                                        TextureTarget::multisample_array};
 inline constexpr TextureTargets image_targets = flat_targets | volume_targets | TextureTarget::d1;
 inline constexpr TextureTargets mipmapped_targets = image_targets - TextureTarget::rectangle;
 inline constexpr TextureTargets fixed_function_targets =
-    image_targets - TextureTargets{TextureTarget::d1_array, TextureTarget::d2_array};
+    image_targets -
+    TextureTargets{TextureTarget::d1_array, TextureTarget::d2_array, TextureTarget::cube_array};
 
 struct TargetInfo {
     GLenum16 token;
@@ -50,6 +53,8 @@ inline constexpr std::array<TargetInfo, texture_target_count> target_infos = {{
      glsl::TextureShape::rect},
     {GL_TEXTURE_BUFFER, GL_TEXTURE_BINDING_BUFFER, GL_NONE, pipe::TextureTarget::d2,
      glsl::TextureShape::buffer},
+    {GL_TEXTURE_CUBE_MAP_ARRAY, GL_TEXTURE_BINDING_CUBE_MAP_ARRAY, GL_PROXY_TEXTURE_CUBE_MAP_ARRAY,
+     pipe::TextureTarget::cube_array, glsl::TextureShape::cube},
 }};
 
 constexpr bool is_proxy(GLenum token) {
@@ -98,6 +103,8 @@ std::optional<ImageSlot> bound_image_slot(Context& ctx, GLenum token, GLint leve
 std::optional<ImageSlot> slot_or_proxy(Context& ctx, GLenum token, GLint level, TextureTargets allowed);
 
 bool is_within_limits(const Context& ctx, TextureTarget target, unsigned level, ImageSize size);
+// Cubes have square faces, and six of them.
+bool has_right_shape(TextureTarget target, ImageSize size);
 
 ImageSize largest_image(const Context& ctx, TextureTarget target);
 // The size `levels` further down the mipmap chain.

@@ -5,6 +5,7 @@
 #include "gl/texture/texture.hpp"
 
 #include "gl/context.hpp"
+#include "gl/pixel/transfer.hpp"
 
 namespace tepui::gl {
 namespace {
@@ -66,6 +67,7 @@ Ref<pipe::Texture> Texture::create_storage(Context& ctx, const ImageDescription&
                                            unsigned levels) const {
     pipe::TextureDescription description = first.storage(target_info(target).pipe);
     description.levels = levels;
+    description.storage_image = is_stored_to_ && first.samples == 0 && suits_images(first.format);
     return ctx.screen.create_texture(description);
 }
 
@@ -78,7 +80,8 @@ Texture::Place Texture::find_place(Context& ctx, unsigned level, const ImageDesc
             continue;
         const pipe::TextureDescription& storage = other.texture->description;
         const size_t candidate = other.level + level - i / faces(); // wraps if it would precede the first
-        if (candidate >= storage.levels || storage.format != description.format.stored)
+        if (candidate >= storage.levels || storage.format != description.format.stored ||
+            storage.samples != std::max<uint8_t>(description.samples, 1))
             continue;
         pipe::Box box = storage.level_box(candidate);
         box.depth /= static_cast<int32_t>(faces());
@@ -91,7 +94,7 @@ Texture::Place Texture::find_place(Context& ctx, unsigned level, const ImageDesc
     return {create_storage(ctx, description, alone ? 1 : chain_length(target, description.size))};
 }
 
-void Texture::stop_sharing(Context& ctx) {
+void Texture::separate_images(Context& ctx) {
     changed(ctx);
     for (size_t i = 0; i < images_.size(); ++i) {
         if (Image& image = images_[i]; image.texture)
@@ -100,14 +103,17 @@ void Texture::stop_sharing(Context& ctx) {
     sharing_ = Sharing::none;
 }
 
-Image& Texture::define(Context& ctx, unsigned level, unsigned face, const ImageDescription& description) {
+Image& Texture::define(Context& ctx, unsigned level, unsigned face, const ImageDescription& given) {
+    const ImageDescription description = as_stored(ctx, given);
     const std::lock_guard lock(ctx.share.mutex);
     if (sharing_ != Sharing::none)
-        stop_sharing(ctx);
+        separate_images(ctx);
     Image& image = slot(level, face);
     // Video players define the same image again for every frame.
     if (image.format.gl == description.format.gl && image.internal_format == description.internal_format &&
-        image.size == description.size && image.format.stored == description.format.stored)
+        image.size == description.size && image.samples == description.samples &&
+        image.fixed_sample_locations == description.fixed_sample_locations &&
+        image.format.stored == description.format.stored)
         return image;
     const Place place = find_place(ctx, level, description);
     image = {description, place.texture, static_cast<uint8_t>(place.level), static_cast<uint16_t>(face)};
@@ -124,7 +130,8 @@ void Texture::describe_chain(Levels levels, ImageDescription first) {
     }
 }
 
-void Texture::make_immutable(Context& ctx, unsigned levels, const ImageDescription& description) {
+void Texture::make_immutable(Context& ctx, unsigned levels, const ImageDescription& given) {
+    const ImageDescription description = as_stored(ctx, given);
     const std::lock_guard lock(ctx.share.mutex);
     const Place place = {create_storage(ctx, description, levels)};
     images_ = std::vector<Image>(size_t{levels} * faces(), Image{description});
@@ -180,13 +187,33 @@ void Texture::generate_mipmaps(Context& ctx, Levels levels) {
 
 void Texture::allow_image_access(Context& ctx) {
     const std::lock_guard lock(ctx.share.mutex);
-    const Image& first = *image(0);
-    pipe::TextureDescription description = first.texture->description;
-    if (description.storage_image || !first.format.gl->traits.has(FormatTrait::image) || first.samples != 0)
+    if (std::exchange(is_stored_to_, true))
         return;
-    description.storage_image = true;
+    if (immutable_levels_ == 0)
+        return separate_images(ctx);
     changed(ctx);
-    move_levels(ctx, {0, immutable_levels_ - 1U}, {ctx.screen.create_texture(description)});
+    move_levels(ctx, {0, immutable_levels_ - 1U}, {create_storage(ctx, *image(0), immutable_levels_)});
+}
+
+void Texture::allow_drawing(Context& ctx) {
+    if (std::exchange(is_drawn_to_, true))
+        return;
+    for (size_t i = 0; i < images_.size(); ++i) {
+        const Image old = images_[i];
+        if (!old.texture || &drawable_form(*old.format.gl) == old.format.gl)
+            continue;
+        std::vector<uint8_t> bytes(size_t{1} * old.size.width * old.size.height * old.size.depth);
+        const ClientPixels pixels = tight_pixels({GL_ALPHA, GL_UNSIGNED_BYTE}, old.size, bytes.data());
+        read_image(ctx, old, old.size.box(), false, pixels);
+        write_image(ctx, define(ctx, i / faces(), i % faces(), old), old.size.box(), pixels);
+    }
+}
+
+ImageDescription Texture::as_stored(const Context& ctx, ImageDescription description) const {
+    if (const InternalFormat& form = drawable_form(*description.format.gl);
+        is_drawn_to_ && &form != description.format.gl)
+        description.format = choose_storage(ctx.device, form);
+    return description;
 }
 
 void Texture::import(Context& ctx, const Image* image) {

@@ -67,11 +67,12 @@ public:
     }
 
     // Replaces one image with one whose texels are undefined.
-    Image& define(Context& ctx, unsigned level, unsigned face, const ImageDescription& description);
-    void make_immutable(Context& ctx, unsigned levels, const ImageDescription& description);
+    Image& define(Context& ctx, unsigned level, unsigned face, const ImageDescription& given);
+    void make_immutable(Context& ctx, unsigned levels, const ImageDescription& given);
     void generate_mipmaps(Context& ctx, Levels levels);
-    // Moves an immutable texture, if need be, to storage that shaders can write.
+    // Each of these moves the images, if need be, to storage that allows it.
     void allow_image_access(Context& ctx);
+    void allow_drawing(Context& ctx);
     // Replaces every image with `image` as level 0, or with nothing.
     void import(Context& ctx, const Image* image);
     // Notes that others now share the storage, which redefining any image must leave to them.
@@ -100,7 +101,8 @@ private:
     bool is_gathered(Levels levels) const;
     Place gathering_place(Context& ctx, Levels levels) const;
     void move_levels(Context& ctx, Levels levels, const Place& place);
-    void stop_sharing(Context& ctx);
+    void separate_images(Context& ctx);
+    ImageDescription as_stored(const Context& ctx, ImageDescription description) const;
 
     // Beside the start of `sampler`, so that a draw touches few cache lines.
     std::atomic<bool> settled_ = false;
@@ -113,10 +115,15 @@ private:
     Parameters parameters_;
     uint8_t immutable_levels_ = 0;
     Sharing sharing_ = Sharing::none;
+    bool is_stored_to_ = false, is_drawn_to_ = false;
     std::vector<Image> images_; // by level, then face
 };
 
 const BufferTexels& buffer_texture(const Context& ctx, unsigned unit);
+// What a slot of the program in use shows: a sampler's, or from `first_image_slot` on an image's.
+BufferTexels buffer_in_slot(const Context& ctx, unsigned slot);
+BufferTexels buffer_image(const Context& ctx, unsigned unit);
+inline constexpr unsigned first_image_slot = pipe::max_texture_slots;
 // How depths are spread over the channels.
 GLenum depth_mode_of(const Context& ctx, const Texture& texture);
 // For a format that the GPU can't draw to or filter. The levels exist.

@@ -48,14 +48,11 @@ private:
     }
 
     void clip_to_planes() {
-        const bool in_eye_space = has_output(nir::varying_clip_vertex);
-        const Value vertex = output(in_eye_space ? nir::varying_clip_vertex : nir::varying_position);
+        const Value vertex =
+            output(has_output(nir::varying_clip_vertex) ? nir::varying_clip_vertex : nir::varying_position);
         std::vector<Value> distances;
         for (const unsigned plane : SetBits(key_.clip_planes))
-            distances.push_back(b.fdot(
-                vertex,
-                writer_.state(b, in_eye_space ? StateValue::clip_plane : StateValue::projected_clip_plane,
-                              plane)));
+            distances.push_back(b.fdot(vertex, writer_.state(b, StateValue::clip_plane, plane)));
         info.clip_distances = distances.size();
         for (size_t first = 0; first < distances.size(); first += 4)
             set_output(

@@ -61,7 +61,7 @@ private:
                       : source == CombinerKey::primary ? b.load_input(4, nir::varying_color0)
                       : source == CombinerKey::constant
                           ? writer_.state(b, StateValue::environment_color, unit)
-                          : clamped(texels_[source]);
+                          : texels_[source];
         if (combiner.operands[i] & CombinerKey::alpha)
             value = b.splat(b.channel(value, 3), 4);
         return combiner.operands[i] & CombinerKey::inverted ? b.fsub(real(1), value) : value;

@@ -69,6 +69,13 @@ Generator generator_of(GLenum mode) {
     return static_cast<Generator>(std::ranges::find(modes, mode) - modes);
 }
 
+unsigned depth_channels(GLenum mode) {
+    return mode == GL_ALPHA       ? 0b1000
+           : mode == GL_INTENSITY ? 0b1111
+           : mode == GL_RED       ? 0b0001
+                                  : luminance_channels;
+}
+
 class KeyMaker {
 public:
     explicit KeyMaker(Context& ctx)
@@ -84,7 +91,7 @@ public:
             describe_draw();
         ctx_.set(ctx_.program.variant_key, key_, Dirty::program);
         DirtyMask& groups = ctx_.program.variant_groups = {Dirty::program, Dirty::feedback};
-        groups.set(Dirty::textures, reads_textures_);
+        groups.set({Dirty::textures, Dirty::images}, reads_textures_);
         groups.set({Dirty::vertex_array, Dirty::rasterizer}, route_.watches_edge_flag);
     }
 
@@ -101,7 +108,8 @@ private:
         if (is_legacy_)
             describe_legacy();
         set(Emulate::alpha_to_one, on(Capability::sample_alpha_to_one) && on(Capability::multisample) &&
-                                       ctx_.target.multisampled && !on(Capability::sample_alpha_to_coverage));
+                                       ctx_.target.multisampled && !ctx_.target.has_integer_alpha &&
+                                       !on(Capability::sample_alpha_to_coverage));
         if (!draws_pixels)
             return choose_route();
         route_.direct_corners = 1 << 3;
@@ -124,21 +132,32 @@ private:
         facts_.reads_vertex_id |= facts.reads_vertex_id;
         reads_state_ |= !installed.executable->reflection.state.empty();
         for (const UnitSlot& slot : installed.values.samplers)
-            add_sampler(target_read_by(slot.type), slot.unit);
+            add_sampler(target_read_by(slot.type), slot.unit, slot.type.shadow);
+        for (const UnitSlot& slot : installed.values.images) {
+            uint8_t& entry = key_.images[image_count_++ % key_.images.size()];
+            if (slot.type.shape == glsl::TextureShape::buffer)
+                entry = note_buffer(buffer_image(ctx_, slot.unit));
+        }
     }
 
-    void add_sampler(TextureTarget target, unsigned unit_index) {
+    uint8_t note_buffer(const BufferTexels& buffer) {
+        ctx_.dirty |= {Dirty::storage_buffers, Dirty::state_uniforms};
+        reads_textures_ = true;
+        return buffer.format - internal_formats().data() + 1;
+    }
+
+    void add_sampler(TextureTarget target, unsigned unit_index, bool compares = false) {
         const TextureUnit& unit = ctx_.texture.units[unit_index];
         const Texture& texture = *unit.textures[static_cast<size_t>(target)];
         uint8_t& entry = key_.samplers[sampler_count_++ % key_.samplers.size()];
         if (target == TextureTarget::buffer) {
-            entry = texture.buffer.format - internal_formats().data() + 1;
-            ctx_.dirty |= {Dirty::storage_buffers, Dirty::state_uniforms};
-        } else if (is_legacy_ && target != TextureTarget::cube) {
+            entry = note_buffer(texture.buffer);
+        } else if (is_legacy_ && !cube_targets.has(target)) {
             entry = (unit.sampler ? unit.sampler->state : texture.sampler).clamped_axes() &
                     low_bits(axis_count(target));
+            entry |= compares ? (depth_channels(depth_mode_of(ctx_, texture)) ^ luminance_channels) << 4 : 0;
+            reads_textures_ = true;
         }
-        reads_textures_ |= is_legacy_ || target == TextureTarget::buffer;
     }
 
     // A unit whose first choice of texture is incomplete tries its next.
@@ -254,7 +273,9 @@ private:
         key.emulated.set(Emulate::point_size, has_own_size ? !on(Capability::program_point_size)
                                                            : !attenuates && points.clamped_size() != 1);
         key.emulated.set(Emulate::upside_down_points, points.sprite_origin == GL_LOWER_LEFT);
-        key.emulated.set(Emulate::smooth_points, !are_sprites && on(Capability::point_smooth));
+        key.emulated.set(Emulate::smooth_points,
+                         !are_sprites && on(Capability::point_smooth) &&
+                             !(ctx_.target.multisampled && on(Capability::multisample)));
         for (unsigned index = 0; are_sprites && index < legacy_units; ++index)
             key.sprite_coords |= legacy_.units[index].replaces_coords << index;
         return key.emulated != before || key.sprite_coords != 0;
@@ -328,7 +349,7 @@ private:
     const bool is_legacy_;
     VariantKey key_ = {};
     glsl::ProgramFacts facts_; // of all the stages together
-    unsigned sampler_count_ = 0;
+    unsigned sampler_count_ = 0, image_count_ = 0;
     bool reads_textures_ = false;
     bool reads_state_ = false;
 };

@@ -75,6 +75,8 @@ enum class FogMode : uint8_t { none, linear, exponential, squared };
 // The attribute, and the varying, that say which of a rectangle's pixels a fragment has.
 inline constexpr unsigned pixel_coord_attribute = attrib::normal;
 
+inline constexpr unsigned luminance_channels = 0b0111;
+
 struct VariantKey {
     bool has(Emulate what) const { return emulated.has(what); }
     bool operator==(const VariantKey& other) const { return std::memcmp(this, &other, sizeof other) == 0; }
@@ -87,9 +89,11 @@ struct VariantKey {
     uint8_t alpha_rejects; // a pipe::Compare: the opposite of the test
     FogMode fog;
     std::array<uint8_t, 3> padding;
-    // By sampler slot: the axes that have GL_CLAMP, or for a buffer texture its place in internal_formats(),
-    // plus one.
+    // By sampler slot: the axes that have GL_CLAMP, and in the upper half the channels in which the depth
+    // mode
+    // differs from luminance. For a buffer texture: its format's place in internal_formats(), plus one.
     std::array<uint8_t, pipe::max_texture_slots> samplers;
+    std::array<uint8_t, pipe::max_image_slots> images; // likewise, for buffers
     std::array<std::array<Generator, 4>, legacy_units> generators;
     std::array<UnitKey, legacy_units> units;
 };

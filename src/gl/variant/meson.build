@@ -1,4 +1,5 @@
 gl_sources += files(
+  'buffer_texels.cpp',
   'emulate.cpp',
   'fixed_fragment.cpp',
   'fixed_vertex.cpp',

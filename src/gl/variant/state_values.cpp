@@ -143,8 +143,7 @@ void write_state(Context& ctx, const StateRead& read, uint32_t* constants) {
         return put(dot(row, row) > 0 ? 1 / std::sqrt(dot(row, row)) : 1.0F);
     }
     case clip_plane: return put(state.transform.clip_planes[index]);
-    case projected_clip_plane:
-        return put(state.projection.top.move_plane(state.transform.clip_planes[index]));
+
     case point: return put(ctx.fixed.points);
     case point_size: return put(ctx.fixed.points.clamped_size());
     case material:
@@ -154,19 +153,22 @@ void write_state(Context& ctx, const StateRead& read, uint32_t* constants) {
     case light_model: return put(state.lighting.ambient);
     case scene_color: return put(scene_color_of(ctx, face));
     case light_product: {
+        const auto product = [&](const Vec4& color, MaterialPart part) {
+            return Vec4{color[0], color[1], color[2], 1} * material_of(ctx, face, part);
+        };
         const Light& source = state.lighting.lights[index];
-        return put(std::array{source.ambient * material_of(ctx, face, MaterialPart::ambient),
-                              source.diffuse * material_of(ctx, face, MaterialPart::diffuse),
-                              source.specular * material_of(ctx, face, MaterialPart::specular)});
+        return put(std::array{product(source.ambient, MaterialPart::ambient),
+                              product(source.diffuse, MaterialPart::diffuse),
+                              product(source.specular, MaterialPart::specular)});
     }
     case environment_color: return put(shown_color(ctx, state.units[index].color));
     case eye_plane: return put(state.units[index].generators[face].eye_plane);
     case object_plane: return put(state.units[index].generators[face].object_plane);
     case fog: {
         const float depth = state.fog.end - state.fog.start;
-        return put(
-            std::array{shown_color(ctx, state.fog.color),
-                       Vec4{state.fog.density, state.fog.start, state.fog.end, depth != 0 ? 1 / depth : 1}});
+        return put(std::array{
+            shown_color(ctx, state.fog.color),
+            Vec4{state.fog.density, state.fog.start, state.fog.end, depth != 0 ? 1 / depth : 1e20F}});
     }
     case depth_range: return put(Vec4{near, far, far - near});
     case window_transform:
@@ -174,7 +176,7 @@ void write_state(Context& ctx, const StateRead& read, uint32_t* constants) {
     case clip_enables: return put(static_cast<float>(enabled_clip_planes(ctx.fixed)));
     case alpha_reference: return put(shown_color(ctx, {state.alpha_reference}));
     case polygon_stipple: return put(state.polygon_stipple);
-    case buffer_texels: return put(buffer_texture(ctx, ctx.shaders.samplers[index].unit).texels(ctx));
+    case buffer_texels: return put(buffer_in_slot(ctx, index).texels(ctx));
     case staged_constants: return;
     }
 }

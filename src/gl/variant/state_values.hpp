@@ -33,11 +33,11 @@ enum class StateValue : uint8_t {
     window_transform,
     window_from_top,
     clip_enables,
-    projected_clip_plane, // in clip space
+
     alpha_reference,
     point_size,
     polygon_stipple,
-    buffer_texels,    // by sampler slot
+    buffer_texels,    // indexed as buffer_in_slot() is
     staged_constants, // room for them
 };
 

@@ -58,9 +58,15 @@ private:
     std::array<std::unique_ptr<nir::Shader>, nir::stage_count> owned_;
 };
 
-bool samples(const nir::Shader& shader, std::initializer_list<nir::Dim> dims) {
+template <class Predicate>
+bool uses_texture(const nir::Shader& shader, Predicate is_wanted) {
     for (const unsigned slot : SetBits(shader.info.textures_used)) {
-        if (std::ranges::count(dims, shader.info.textures[slot].dim) != 0)
+        if (is_wanted(shader.info.textures[slot]))
+            return true;
+    }
+    for (const unsigned slot : SetBits(shader.info.images_used)) {
+        if (is_wanted(shader.info.images[slot].kind) ||
+            shader.info.images[slot].kind.dim == nir::Dim::multisample)
             return true;
     }
     return false;
@@ -162,9 +168,13 @@ Variant make_variant(const Device& device, const glsl::LinkedProgram& program, c
     if (!stages[Stage::compute])
         supply_stages(stages, writer);
     for (const Stage stage : {Stage::vertex, Stage::geometry, Stage::fragment, Stage::compute}) {
-        using enum nir::Dim;
+        const auto is_lowered = [&](nir::SamplerKind kind) {
+            using enum nir::Dim;
+            return kind.dim == d1 || kind.dim == rect || kind.dim == buffer ||
+                   (kind.shadow && device.glsl.fixed_function);
+        };
         if (stages[stage] &&
-            (key.samplers != VariantKey{}.samplers || samples(*stages[stage], {d1, rect, buffer})))
+            (key.samplers != VariantKey{}.samplers || uses_texture(*stages[stage], is_lowered)))
             lower_texture_shapes(stages.edit(stage), writer);
     }
     const bool is_staged = key.has(Emulate::staged);
@@ -195,7 +205,9 @@ bool has_default_variant(const Device& device, const glsl::LinkedProgram& progra
     return (facts.has(Stage::vertex) || facts.has(Stage::compute)) &&
            (device.screen->caps().geometry || !needs_geometry) &&
            std::ranges::none_of(program.shaders, [](const auto& shader) {
-               return shader && samples(*shader, {nir::Dim::buffer});
+               return shader && uses_texture(*shader, [](nir::SamplerKind kind) {
+                          return kind.dim == nir::Dim::buffer;
+                      });
            });
 }
 

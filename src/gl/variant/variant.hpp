@@ -33,7 +33,7 @@ struct Variant {
     glsl::AttributeSources sources = glsl::generic_sources;
     // Slots after those of the programs.
     std::vector<UnitSlot> samplers;
-    std::vector<uint8_t> buffer_textures; // the sampler slot that each storage buffer stands for
+    std::vector<uint8_t> buffer_textures; // what each storage buffer stands for: see buffer_in_slot()
     std::optional<Staging> staging;
 };
 

@@ -32,6 +32,8 @@ void write_fixed_fragment(nir::Builder& b, VariantWriter& writer);
 // Leaves only the textures that drivers have: none that is 1D, a rectangle or a buffer, and none with
 // GL_CLAMP.
 void lower_texture_shapes(nir::Shader& shader, VariantWriter& writer);
+// What stands for an operation on a buffer texture or image.
+nir::Value access_buffer_texel(nir::Builder& b, VariantWriter& writer, const nir::Instr& access);
 // For the last stage before the rasteriser.
 void emulate_for_vertices(nir::Shader& shader, VariantWriter& writer, uint64_t wanted);
 void emulate_for_fragments(nir::Shader& shader, VariantWriter& writer);

@@ -106,7 +106,8 @@ TEST(AmdLimits, ADiscardEndsALoopThatHasNoOtherExit) {
 TEST(AmdLimits, WhatCannotBeCompiledIsReported) {
     EXPECT_EQ(compile(*compute("uint big[40000]; big[me] = 1u; data[0] = big[data[1]];"), {}).error,
               "the shader's arrays exceed the limit of 120 KiB");
-    EXPECT_EQ(compile(nir::Shader(nir::Stage::geometry), {}).error, "geometry shaders are not supported");
+    EXPECT_EQ(compile(nir::Shader(nir::Stage::tess_eval), {}).error,
+              std::string(nir::name(nir::Stage::tess_eval)) + " shaders are not supported");
 }
 
 // Each source of each instruction in turn names the wrong register.

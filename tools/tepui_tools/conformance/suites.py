@@ -216,8 +216,8 @@ class Piglit:
         output: deque[str] = deque(maxlen=KEPT_LINES)
         verdict = None
         for line in process.lines():
-            if line.startswith('PIGLIT: {"result"'):
-                verdict = json.loads(line.removeprefix("PIGLIT:"))["result"]
+            if 'PIGLIT: {"result"' in line:  # the test's own last line may have no end
+                verdict = json.loads(line.partition("PIGLIT:")[2])["result"]
             elif line and not line.startswith("PIGLIT:"):
                 output.append(line)
         status, message = self.STATUSES.get(verdict or "", Status.FAIL), output[-1][:200] if output else ""

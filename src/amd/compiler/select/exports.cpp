@@ -10,6 +10,8 @@ namespace {
 // A vertex wave's SGPRs after the user's, with stream output. An offset follows for each buffer.
 enum StreamSgpr : uint8_t { stream_config, stream_write_index, first_stream_offset };
 
+constexpr unsigned primitive_id_vgpr = 2;
+
 bool is_written(const Components& values) {
     return std::ranges::any_of(values, [](Value value) { return !value.is_undef(); });
 }
@@ -49,9 +51,7 @@ void Selector::stream_out() {
         buffers |= 1 << output.buffer;
     program_.system_sgprs = first_stream_offset + std::popcount(buffers);
 
-    Value lane = b_.valu(Op::v_mbcnt_lo_u32_b32, Value::constant(~0U), Value::constant(0));
-    if (program_.wide_masks())
-        lane = b_.valu(Op::v_mbcnt_hi_u32_b32, Value::constant(~0U), lane);
+    const Value lane = lane_number();
     const Value fits = b_.alu(nir::Op::ult, lane, b_.field(argument(scalar, stream_config), 16, 7));
     const Value vertex = b_.offset(lane, argument(scalar, stream_write_index));
     std::array<Value, nir::max_xfb_buffers> offsets;
@@ -89,8 +89,9 @@ void Selector::export_vertex() {
     std::ranges::transform(position, position.begin(), or_zero);
     add_position(position);
     launch_.vertex.writes_point_size = !outputs_[nir::varying_point_size][0].is_undef();
-    if (launch_.vertex.writes_point_size)
-        add_position({outputs_[nir::varying_point_size][0]});
+    launch_.vertex.writes_layer = !outputs_[nir::varying_layer][0].is_undef();
+    if (launch_.vertex.writes_point_size || launch_.vertex.writes_layer)
+        add_position({outputs_[nir::varying_point_size][0], Value(), outputs_[nir::varying_layer][0]});
     launch_.vertex.clip_distances = low_bits(shader_.info.clip_distances);
     for (unsigned first = 0; first < shader_.info.clip_distances; first += 4) {
         Components distances = outputs_[nir::varying_clip_distance0 + first / 4];
@@ -100,6 +101,10 @@ void Selector::export_vertex() {
     exports.back()->flags |= Flag::done;
     launch_.vertex.position_exports = exports.size();
 
+    launch_.vertex.reads_primitive_id = options_.exports_primitive_id;
+    if (options_.exports_primitive_id)
+        exports.push_back(new_export(export_target::param0 + parameter_of(nir::varying_primitive_id, false),
+                                     {argument(vector, primitive_id_vgpr)}));
     constexpr uint64_t for_rasterizer =
         1 << nir::varying_position | 1 << nir::varying_point_size | 1 << nir::varying_clip_vertex;
     for (const unsigned slot :

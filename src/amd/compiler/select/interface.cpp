@@ -1,6 +1,7 @@
 // A shader's inputs and system values, from the registers that its wave is launched with.
 #include "amd/compiler/select/selector.hpp"
 
+#include "amd/compiler/geometry.hpp"
 #include "util/bits.hpp"
 
 namespace tepui::amd::compiler {
@@ -8,6 +9,8 @@ namespace {
 
 constexpr unsigned vertex_id_vgpr = 0;
 constexpr unsigned instance_id_vgpr = 3;
+// In a merged wave, the vertex shader's follow these.
+enum MergedVgpr : uint8_t { corners_0_1, corners_2_3, merged_primitive_id, corners_4_5 = 4, merged_vgprs };
 
 // The bits of SPI_PS_INPUT_ENA. Each brings its VGPRs, in this order; until all are known, those of bit n are
 // numbered from 2n.
@@ -46,6 +49,9 @@ void Selector::number_arguments() {
     if (shader_.stage() == nir::Stage::vertex) {
         launch_.vertex.input_vgprs = last_vgpr;
         program_.launch_vgprs = last_vgpr + 1;
+    } else if (program_.is_merged()) {
+        program_.launch_vgprs = std::max<unsigned>(last_vgpr, merged_vgprs) + 1;
+        launch_.vertex.input_vgprs = program_.launch_vgprs - merged_vgprs - 1;
     } else if (shader_.stage() == nir::Stage::compute) {
         launch_.compute = {uint8_t(sgprs), uint8_t(last_vgpr), shader_.info.compute.shared_bytes};
         program_.launch_vgprs = last_vgpr + 1;
@@ -129,13 +135,36 @@ Value Selector::interpolate(uint8_t slot, unsigned channel, const nir::IoSlot& h
     return b_.add(header, std::array{program_.new_temp(vector)}, weights).def();
 }
 
+Value Selector::lane_number() {
+    const Value low = b_.valu(Op::v_mbcnt_lo_u32_b32, Value::constant(~0U), Value::constant(0));
+    return program_.wide_masks() ? b_.valu(Op::v_mbcnt_hi_u32_b32, Value::constant(~0U), low) : low;
+}
+
+Value Selector::launch_input(unsigned slot, unsigned component) {
+    switch (slot) {
+    case launch_lane: return lane_number();
+    case launch_wave_info: return b_.in_vgpr(argument(scalar, merged_wave_info));
+    case launch_ring_offset: return b_.in_vgpr(argument(scalar, merged_ring_offset));
+    case launch_corners:
+        return argument(vector, std::array{corners_0_1, corners_2_3, corners_4_5}[component]);
+    case launch_primitive_id: return argument(vector, merged_primitive_id);
+    default: return argument(vector, vertex_id_vgpr);
+    }
+}
+
 void Selector::load_input(nir::Id id) {
     const nir::Instr::Io io = f_[id].io;
-    for (const unsigned i : SetBits(facts_[id].used))
+    const unsigned used = facts_[id].used;
+    // Only some lanes of a merged wave have a vertex, so it can't fetch at its start.
+    if (program_.is_merged() && io.slot < launch_lane)
+        attributes_[io.slot] = fetch_attribute(io.slot, used << io.component);
+    for (const unsigned i : SetBits(used)) {
         if (values_[id][i].is_undef())
-            values_[id][i] = shader_.stage() == nir::Stage::vertex
-                                 ? attributes_[io.slot % attributes_.size()][io.component + i]
-                                 : interpolate(io.slot, io.component + i, shader_.info.inputs[io.slot]);
+            values_[id][i] = shader_.stage() == nir::Stage::fragment
+                                 ? interpolate(io.slot, io.component + i, shader_.info.inputs[io.slot])
+                             : io.slot < launch_lane ? attributes_[io.slot][io.component + i]
+                                                     : launch_input(io.slot, i);
+    }
 }
 
 Value Selector::fragment_value(nir::SystemValue value, unsigned component) {
@@ -192,9 +221,10 @@ Value Selector::system_value(nir::SystemValue value, unsigned component) {
         return fragment_value(value, component);
     if (shader_.stage() == nir::Stage::compute)
         return compute_value(value, component);
+    const unsigned first = program_.is_merged() ? merged_vgprs : 0;
     if (value == nir::SystemValue::instance_id)
-        return argument(vector, instance_id_vgpr);
-    return b_.offset(argument(vector, vertex_id_vgpr), Value::word(draw_source, base_vertex_sgpr));
+        return argument(vector, first + instance_id_vgpr);
+    return b_.offset(argument(vector, first + vertex_id_vgpr), Value::word(draw_source, base_vertex_sgpr));
 }
 
 } // namespace tepui::amd::compiler

@@ -1,6 +1,7 @@
 // Buffers, shared memory, private arrays and barriers.
 #include "amd/compiler/select/selector.hpp"
 
+#include "amd/compiler/geometry.hpp"
 #include "util/bits.hpp"
 
 namespace tepui::amd::compiler {
@@ -238,7 +239,9 @@ void Selector::storage_access(nir::Id id) {
     const nir::Instr& instr = f_[id];
     const auto begin = [&](Op op, uint32_t skipped) {
         return buffer_access(op, access_flags(instr.op, instr.memory.access),
-                             Value::word(Table::storage_buffers, instr.memory.slot * buffer_slot_words),
+                             instr.memory.slot == ring_slot
+                                 ? Value::word(Table::ring, 0)
+                                 : Value::word(Table::storage_buffers, instr.memory.slot * buffer_slot_words),
                              get_all(instr.src[0])[0], instr.memory.base + skipped);
     };
     if (instr.op == nir::Op::load_ssbo) {

@@ -6,6 +6,12 @@
 
 namespace tepui::amd::compiler {
 
+namespace {
+
+enum Message : uint8_t { geometry_done = 0x03, geometry_cut = 0x12, geometry_emit = 0x22 };
+
+} // namespace
+
 Selector::Selector(Program& program, const nir::Shader& shader, const Options& options)
     : program_(program), launch_(program.binary.launch), shader_(shader), f_(shader.main()),
       options_(options), facts_(shader), b_(program, 3 * f_.size() + 16), values_(f_.size()) {}
@@ -33,6 +39,10 @@ void Selector::run() {
         export_vertex();
     else if (reachable_ && shader_.stage() == nir::Stage::fragment)
         export_fragment();
+    if (program_.is_merged()) {
+        wait_for_stores();
+        b_.add({.op = Op::s_sendmsg, .imm = geometry_done});
+    }
     if (reachable_)
         b_.add({.op = Op::s_endpgm});
     number_arguments();
@@ -145,6 +155,10 @@ void Selector::instruction(nir::Id id) {
     case atomic_shared: return shared_atomic(id);
     case discard: return this->discard(get(instr.src[0]));
     case barrier: return this->barrier(instr.barrier);
+    case emit_vertex:
+    case end_primitive:
+        b_.add({.op = Op::s_sendmsg, .imm = instr.op == emit_vertex ? geometry_emit : geometry_cut});
+        break;
     default:
         if (nir::info(instr.op).payload == nir::Payload::tex)
             return texture(id);

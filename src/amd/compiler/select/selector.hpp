@@ -121,6 +121,8 @@ private:
     Value argument(Bank bank, unsigned index);
     void number_arguments();
     void load_input(nir::Id id);
+    Value launch_input(unsigned slot, unsigned component);
+    Value lane_number();
     void fetch_attributes();
     Components fetch_attribute(unsigned slot, unsigned wanted);
     unsigned parameter_of(uint8_t slot, bool flat);

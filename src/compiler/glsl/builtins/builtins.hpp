@@ -30,6 +30,7 @@ struct BuiltinCall {
     nir::Precision precision = nir::Precision::none;           // Of the result.
     nir::Precision operation_precision = nir::Precision::none; // The parser sets Builder::flags from it.
     bool folds = false; // Constant arguments make a constant expression.
+    bool follows_depth_mode = false;
     BuiltinName name = BuiltinName::none;
     const Overload* overload = nullptr;
 };

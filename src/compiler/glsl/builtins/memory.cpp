@@ -48,13 +48,13 @@ Value access_image(Expansion& call) {
         sources[nir::image_data] = call.arguments.back().value();
     if (overload.op == Op::image_atomic) {
         image.atomic = atomic_operation(call.call);
-        sources[nir::image_compare] = compares(overload) ? call[2] : Value();
+        sources[nir::image_compare] = compares(overload) ? call[call.arguments.size() - 2] : Value();
     }
     return call.builder.image(overload.op, image, sources);
 }
 
-bool describe_image_call(const Overload& overload, std::span<const Operand> arguments, const Language&,
-                         BuiltinCall& call) {
+bool describe_image_call(const Overload& overload, std::span<const Operand> arguments,
+                         const Language& language, BuiltinCall& call) {
     if (arguments[0].type->base != BaseType::image)
         return false;
     const nir::SamplerKind kind = arguments[0].type->sampler;
@@ -65,11 +65,14 @@ bool describe_image_call(const Overload& overload, std::span<const Operand> argu
     }
     call.parameters[1] = nir::vector_type(BaseType::int32, kind.image_coords());
     const nir::Type* texel = nir::vector_type(kind.result, overload.op == Op::image_atomic ? 1 : 4);
-    call.parameters[2] = overload.op != Op::image_load ? texel : nullptr;
-    call.parameters[3] = compares(overload) ? texel : nullptr;
+    size_t count = 2;
+    if (kind.dim == nir::Dim::multisample)
+        call.parameters[count++] = nir::vector_type(BaseType::int32, 1);
+    call.parameters[count++] = overload.op != Op::image_load ? texel : nullptr;
+    call.parameters[count] = compares(overload) ? texel : nullptr;
     call.result = overload.op == Op::image_store ? nir::void_type() : texel;
     return overload.op != Op::image_atomic || kind.result != BaseType::float32 ||
-           overload.atomic == AtomicOp::exchange;
+           (overload.atomic == AtomicOp::exchange && language.at_least(0, 450));
 }
 
 std::string check(const BuiltinCall& call, std::span<const Operand> arguments, const nir::Builder&,
@@ -106,7 +109,7 @@ Value geometry_output(Expansion& call) {
 
 constexpr Since with_atomics = {310, 430, arb_compute_shader | arb_shader_storage_buffer_object};
 constexpr Since with_counters = {310, 420, arb_shader_atomic_counters};
-constexpr Since with_images = {310, 420};
+constexpr Since with_images = {310, 420, arb_shader_image_load_store};
 constexpr Since with_compute = {310, 430, arb_compute_shader};
 
 constexpr uint16_t highp_effect = never_folds | computes_highp | returns_highp;
@@ -118,7 +121,13 @@ constexpr Overload on_memory(std::string_view name, AtomicOp op) {
 }
 
 constexpr Overload on_image(std::string_view name, AtomicOp op) {
-    return {name, "", {320, 420, oes_shader_image_atomic}, access_image, highp_effect, Op::image_atomic, op};
+    return {name,
+            "",
+            {320, 420, arb_shader_image_load_store | oes_shader_image_atomic},
+            access_image,
+            highp_effect,
+            Op::image_atomic,
+            op};
 }
 
 constexpr Overload rows[] = {
@@ -136,7 +145,7 @@ constexpr Overload rows[] = {
 
     {"imageLoad", "", with_images, access_image, never_folds | precision_of_first, Op::image_load},
     {"imageStore", "", with_images, access_image, highp_effect, Op::image_store},
-    {"imageSize", "", with_images, access_image, highp_effect, Op::image_size},
+    {"imageSize", "", {310, 430, arb_shader_image_size}, access_image, highp_effect, Op::image_size},
     on_image("imageAtomicAdd", AtomicOp::add),
     on_image("imageAtomicMin", AtomicOp::imin),
     on_image("imageAtomicMax", AtomicOp::imax),
@@ -147,7 +156,11 @@ constexpr Overload rows[] = {
     on_image("imageAtomicCompSwap", AtomicOp::compare_exchange),
 
     {"barrier", "v:", with_compute, barrier<nir::memory_shared, true, true>, never_folds | only_compute},
-    {"memoryBarrier", "v:", with_compute, barrier<all_memory, false, false>, never_folds},
+    {"memoryBarrier",
+     "v:",
+     {310, 420, arb_compute_shader | arb_shader_image_load_store | arb_shader_storage_buffer_object},
+     barrier<all_memory, false, false>,
+     never_folds},
     {"memoryBarrierBuffer memoryBarrierAtomicCounter", "v:", with_compute,
      barrier<nir::memory_buffer, false, false>, never_folds},
     {"memoryBarrierImage", "v:", with_compute, barrier<nir::memory_image, false, false>, never_folds},

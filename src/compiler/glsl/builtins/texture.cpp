@@ -50,6 +50,11 @@ bool is_layered_2d_shadow(SamplerKind kind) {
     return kind.dim == Dim::d2 && kind.arrayed && kind.shadow;
 }
 
+// Its coordinate has no room for the reference, which follows it.
+bool is_layered_cube_shadow(SamplerKind kind) {
+    return kind.dim == Dim::cube && kind.arrayed && kind.shadow;
+}
+
 bool matches_name(TextureForm form, Op op, SamplerKind kind) {
     const Dim dim = kind.dim == Dim::external && op == Op::tex ? Dim::d2 : kind.dim;
     return dim == form.dim && kind.arrayed == form.arrayed && kind.shadow == form.shadow &&
@@ -69,7 +74,7 @@ bool takes_sampler(TextureForm form, Op op, SamplerKind kind, const Language& la
     case Op::tex: return is_filtered(kind) && !(form.has_offset && is_layered_2d_shadow(kind) && language.es);
     case Op::tex_lod:
         return has_levels(kind) && !external && !is_layered_2d_shadow(kind) && (flat || !kind.shadow);
-    case Op::tex_grad: return is_filtered(kind) && !external;
+    case Op::tex_grad: return is_filtered(kind) && !external && !is_layered_cube_shadow(kind);
     case Op::tex_fetch: return flat && !kind.shadow;
     case Op::tex_gather: return (kind.dim == Dim::d2 || !flat) && (language.es || !kind.shadow);
     default: return true;
@@ -79,12 +84,12 @@ bool takes_sampler(TextureForm form, Op op, SamplerKind kind, const Language& la
 // Before GLSL 1.30, only a vertex shader could name a level.
 bool allows_level(const Overload& overload, const Language& language) {
     return language.stage == nir::Stage::vertex || language.has(Since{300, 130, arb_shader_texture_lod}) ||
-           overload.name.ends_with("EXT");
+           overload.name.ends_with("EXT") || overload.name == "textureLod";
 }
 
 bool allows_bias(TextureForm form, SamplerKind kind, const Language& language) {
     return language.stage == nir::Stage::fragment && has_levels(kind) && !is_layered_2d_shadow(kind) &&
-           !(kind.dim == Dim::external && form.names_sampler);
+           !is_layered_cube_shadow(kind) && !(kind.dim == Dim::external && form.names_sampler);
 }
 
 // A comparison's reference is the third component of the coordinate, or the fourth if that is taken.
@@ -95,7 +100,8 @@ unsigned reference_lane(SamplerKind kind) {
 unsigned coordinate_width(TextureForm form, Op op, SamplerKind kind, std::span<const Operand> arguments) {
     if (form.projects)
         return kind.shadow || (arguments.size() > 1 && arguments[1].type->rows == 4) ? 4 : kind.axes() + 1;
-    return kind.shadow && op != Op::tex_gather ? reference_lane(kind) + 1 : kind.texture_coords();
+    return kind.shadow && op != Op::tex_gather && !is_layered_cube_shadow(kind) ? reference_lane(kind) + 1
+                                                                                : kind.texture_coords();
 }
 
 // Whether an integer level, or a sample's number, follows the coordinate.
@@ -110,7 +116,7 @@ unsigned level_arguments(Op op, SamplerKind kind) {
     case Op::tex_grad: return 2;
     case Op::tex_fetch: return fetch_takes_level(kind) ? 1 : 0;
     case Op::tex_gather: return kind.shadow ? 1 : 0;
-    default: return 0;
+    default: return is_layered_cube_shadow(kind) ? 1 : 0;
     }
 }
 
@@ -145,6 +151,7 @@ bool describe(const Overload& overload, std::span<const Operand> arguments, cons
         add(BaseType::float32, 1);
     if (arguments.size() > count && op == Op::tex_gather && !kind.shadow && language.es)
         add(BaseType::int32, 1);
+    call.follows_depth_mode = form.returns_vector && language.has_depth_modes;
     call.result =
         nir::vector_type(kind.result, kind.shadow && !form.returns_vector && op != Op::tex_gather ? 1 : 4);
     return true;
@@ -193,7 +200,8 @@ std::string check(const BuiltinCall& call, std::span<const Operand> arguments, c
 // Sets the coordinate and the reference, with any projection divided out.
 void split_coordinate(Expansion& call, SamplerKind kind, std::array<Value, 5>& sources) {
     nir::Builder& b = call.builder;
-    const bool compares = kind.shadow && call.call.overload->op != Op::tex_gather;
+    const bool compares =
+        kind.shadow && call.call.overload->op != Op::tex_gather && !is_layered_cube_shadow(kind);
     const Value given = call[1];
     sources[nir::tex_coord] = b.channels(given, 0, kind.texture_coords());
     sources[nir::tex_compare] = compares ? b.channel(given, reference_lane(kind)) : Value();
@@ -209,6 +217,13 @@ void split_coordinate(Expansion& call, SamplerKind kind, std::array<Value, 5>& s
     b.flags = flags;
 }
 
+Value spread_by_depth_mode(nir::Builder& b, Value sampler, Value result) {
+    const Value mask =
+        b.channel(b.texture(Op::tex_size, {.gather_component = nir::query_depth_channels}, {sampler}), 0);
+    const Value bits = b.iand(mask, b.constant(4, {1, 2, 4, 8}));
+    return b.bcsel(b.ine(bits, b.imm_uint(0)), result, b.vec({b.zero(3), b.imm_float(1)}));
+}
+
 Value expand(Expansion& call) {
     nir::Builder& b = call.builder;
     const Overload& overload = *call.call.overload;
@@ -222,7 +237,8 @@ Value expand(Expansion& call) {
     }
 
     split_coordinate(call, kind, sources);
-    const size_t first_level = op == Op::tex_gather ? nir::tex_compare : nir::tex_level;
+    const size_t first_level =
+        op == Op::tex_gather || is_layered_cube_shadow(kind) ? nir::tex_compare : nir::tex_level;
     for (unsigned i = 0; i < level_arguments(op, kind); i++)
         sources[first_level + i] = call[2 + i];
     const Extras extras = extras_of(overload, call.arguments);
@@ -235,6 +251,8 @@ Value expand(Expansion& call) {
         sources[nir::tex_level] = extras.last->value();
     }
     const Value texel = b.texture(op, tex, sources);
+    if (call.call.follows_depth_mode)
+        return spread_by_depth_mode(b, call[0], texel);
     return overload.form.returns_vector ? b.vec({b.splat(texel, 3), b.imm_float(1)}) : texel;
 }
 
@@ -244,10 +262,11 @@ constexpr Overload named(std::string_view names, Since since, uint16_t traits = 
 
 constexpr Overload rows[] = {
     named(
-        "texture textureProj textureLod textureOffset textureProjOffset textureLodOffset textureProjLod "
+        "textureProj textureOffset textureProjOffset textureLodOffset textureProjLod "
         "textureProjLodOffset textureGrad textureGradOffset textureProjGrad textureProjGradOffset texelFetch "
         "texelFetchOffset",
         {300, 130}),
+    named("texture textureLod", {300, 130, arb_texture_cube_map_array}),
     named("textureSize", {300, 130}, computes_highp | returns_highp),
     named("textureGather textureGatherOffset", {310, 400, arb_texture_gather}),
 

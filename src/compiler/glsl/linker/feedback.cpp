@@ -136,14 +136,19 @@ void lay_out_captures(Linker& linker) {
         const nir::Variable& output = stage.nir->variables[capture.variable];
         if (!stage.uses[capture.variable].written)
             continue;
-        const uint32_t per_slot = output.slot == nir::varying_clip_distance0 ? 4 : 1;
-        for (uint32_t i = 0; i < capture.vectors; ++i) {
-            const uint32_t vector = capture.first_vector + i;
-            info.xfb.push_back({.slot = static_cast<uint8_t>(output.slot + vector / per_slot),
-                                .component = static_cast<uint8_t>(output.component + vector % per_slot),
-                                .count = static_cast<uint8_t>(capture.rows),
+        const bool is_copy = output.captured_slot >= 0;
+        const uint32_t stride = is_copy || output.is_tight ? capture.rows : 4;
+        const uint32_t first = 4 * (is_copy ? output.captured_slot : output.slot) + output.component;
+        for (uint32_t done = 0; done < capture.vectors * capture.rows;) {
+            const uint32_t place =
+                first + (capture.first_vector + done / capture.rows) * stride + done % capture.rows;
+            const uint32_t count = std::min(capture.rows - done % capture.rows, 4 - place % 4);
+            info.xfb.push_back({.slot = static_cast<uint8_t>(place / 4),
+                                .component = static_cast<uint8_t>(place % 4),
+                                .count = static_cast<uint8_t>(count),
                                 .buffer = static_cast<uint8_t>(capture.buffer),
-                                .offset = capture.offset + 4 * capture.rows * i});
+                                .offset = capture.offset + 4 * done});
+            done += count;
         }
     }
 }

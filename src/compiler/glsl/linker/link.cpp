@@ -94,6 +94,17 @@ void check_position_is_written(Linker& linker) {
         linker.error("the vertex shader does not write gl_Position");
 }
 
+void check_one_way_of_clipping(Linker& linker, const LinkedStage& stage) {
+    const auto writes = [&](int slot) {
+        return std::ranges::any_of(stage.variables(nir::Mode::output), [&](const nir::Variable* output) {
+            return output->builtin && output->written && output->slot == slot;
+        });
+    };
+    if (stage.language.compatibility && stage.stage() < Stage::fragment && writes(nir::varying_clip_vertex) &&
+        writes(nir::varying_clip_distance0))
+        linker.error("the {} shader writes both gl_ClipVertex and gl_ClipDistance", nir::name(stage.stage()));
+}
+
 void match_interfaces(Linker& linker, std::span<Boundary> boundaries) {
     collect_globals(linker);
     for (Boundary& boundary : boundaries) {
@@ -104,6 +115,8 @@ void match_interfaces(Linker& linker, std::span<Boundary> boundaries) {
         if (boundary.producer && boundary.consumer)
             match_varyings(linker, boundary, Matching::linked);
     }
+    for (const LinkedStage& stage : linker.stages)
+        check_one_way_of_clipping(linker, stage);
     check_position_is_written(linker);
     find_captures(linker);
 }
@@ -258,6 +271,8 @@ void add_part(Linker& linker, const PipelinePart& part) {
 LinkResult link(std::span<const CompiledShader* const> shaders, const LinkSettings& settings,
                 const Options& options) {
     Linker linker(settings, options);
+    if (shaders.empty() && options.fixed_function)
+        return {std::move(linker.program)};
     check_shader_set(linker, shaders);
     if (!linker.failed())
         check_type_sizes(linker, shaders);
@@ -284,7 +299,7 @@ LinkResult combine(std::span<const PipelinePart> parts, const Options& options) 
     }
     for (size_t i = parts.size() - 1; i > 0 && !linker.failed(); --i) {
         Boundary boundary{&linker.stages[first_stages[i] - 1], &linker.stages[first_stages[i]]};
-        match_varyings(linker, boundary, Matching::exact);
+        match_varyings(linker, boundary, options.api == Api::es ? Matching::exact : Matching::loose);
         if (!linker.failed())
             prune_and_place_varyings(linker, boundary);
     }

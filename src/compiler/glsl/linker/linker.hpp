@@ -110,8 +110,8 @@ std::string_view external_name(const nir::Variable& variable);
 // Gives each of two declarations of one variable what only the other states.
 void unify_declarations(Linker& linker, StageVariable a, StageVariable b);
 void collect_globals(Linker& linker);
-// Separate programs must match exactly, and are given as linked: without declarations.
-enum class Matching : uint8_t { linked, exact };
+// Separate programs are given as linked: without declarations. In ES they must match exactly.
+enum class Matching : uint8_t { linked, exact, loose };
 void match_varyings(Linker& linker, Boundary& boundary, Matching matching);
 void check_varying_locations(Linker& linker, const LinkedStage& stage, nir::Mode mode);
 

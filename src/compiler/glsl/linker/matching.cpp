@@ -156,6 +156,8 @@ void check_connection(Linker& linker, StageVariable output, StageVariable input,
     const bool names_matter = language.es || input->qualifiers.location < 0;
     if (!nir::same_type(output->type, type) && (names_matter || !same_members(output->type, type)))
         return differ_in(fmt::format("type: {} and {}", nir::type_name(output->type), nir::type_name(type)));
+    if (matching == Matching::loose)
+        return;
     if (!qualifiers_agree(*output, *input, same_interpolation))
         return differ_in("interpolation");
     if (matching == Matching::exact) {
@@ -182,6 +184,21 @@ void check_builtin_invariance(Linker& linker, const Boundary& boundary) {
         if (is_invariant(*boundary.consumer, input) && !boundary.producer->invariant_all &&
             !is_invariant(*boundary.producer, output))
             linker.error("{} may be invariant only if {} is", input, output);
+    }
+}
+
+// A colour that is read has one interpolation, on whichever face it is written.
+void check_color_interpolation(Linker& linker, const Boundary& boundary) {
+    for (const Variable* input : boundary.consumer->variables(Mode::input)) {
+        if (!input->builtin || !input->used ||
+            (input->slot != nir::varying_color0 && input->slot != nir::varying_color1))
+            continue;
+        for (const Variable* output : boundary.producer->variables(Mode::output)) {
+            if (output->builtin && output->written &&
+                (output->slot == input->slot || output->slot == input->slot + 2) &&
+                output->qualifiers.interpolation != input->qualifiers.interpolation)
+                linker.error("{} and {} differ in interpolation", output->name, input->name);
+        }
     }
 }
 
@@ -265,7 +282,7 @@ void match_varyings(Linker& linker, Boundary& boundary, Matching matching) {
                 location >= 0 ? look_up(by_location, location) : look_up(by_name, external_name(*input))) {
             check_connection(linker, {&producer, *output}, {&consumer, consumer.id_of(*input)}, matching);
             boundary.connections.push_back({*output, consumer.id_of(*input)});
-        } else if (input->used || matching == Matching::exact) {
+        } else if (matching == Matching::exact || (matching == Matching::linked && input->used)) {
             linker.error("the {} shader has no output for the {} shader's input '{}'",
                          nir::name(producer.stage()), nir::name(consumer.stage()), external_name(*input));
         }
@@ -279,6 +296,9 @@ void match_varyings(Linker& linker, Boundary& boundary, Matching matching) {
                      nir::name(consumer.stage()));
     if (matching == Matching::linked && consumer.language.version == 100)
         check_builtin_invariance(linker, boundary);
+    if (matching == Matching::linked && consumer.stage() == nir::Stage::fragment &&
+        consumer.language.at_least(never, 130))
+        check_color_interpolation(linker, boundary);
 }
 
 void check_varying_locations(Linker& linker, const LinkedStage& stage, Mode mode) {

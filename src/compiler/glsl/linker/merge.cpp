@@ -33,9 +33,7 @@ public:
     LinkedStage finish() {
         if (!has_main_)
             linker_.error("the {} shader has no main function", name_);
-        if (linker_.settings.for_pipeline && stage_.language.at_least(never, 150) &&
-            std::ranges::count(stage_.per_vertex, std::optional(0U)) > 0)
-            linker_.error("the {} shader of a separable program must redeclare gl_PerVertex", name_);
+
         if (shader_.stage() == nir::Stage::geometry)
             complete_geometry();
         if (shader_.stage() == nir::Stage::compute && shader_.info.compute.local_size[0] == 0)

@@ -105,7 +105,9 @@ std::vector<ActiveUniform> locate_uniforms(Linker& linker) {
         const int32_t location = variable.qualifiers.location;
         if (location >= 0)
             locations.claim(variable, location);
-        if (const uint8_t stages = global.live_stages())
+        // Programs look for a uniform that has an initialiser, whether it is used or not.
+        const uint8_t kept_for = variable.initializer.empty() ? 0 : global.declarations[0].stage->bit();
+        if (const uint8_t stages = global.live_stages() | kept_for)
             active.push_back({&global, stages, 0, location});
         else if (location >= 0)
             linker.reflection.idle_locations.push_back(

@@ -21,26 +21,55 @@ struct Varying {
     Variable* input;
     uint32_t height;
     uint32_t width;
-    uint32_t kind; // only varyings of one kind may share a slot
+    uint32_t kind;                 // only varyings of one kind may share a slot
+    uint32_t tight_scalars = 0;    // zero unless all its vectors are alike
+    bool is_captured_copy = false; // of the output's clip distances
 };
+
+// A basic type's rows, or those of a record's only member.
+uint32_t common_rows(const nir::Type* type) {
+    type = type->without_arrays();
+    return type->is_basic() ? type->rows : type->fields.size() == 1 ? common_rows(type->fields[0].type) : 0;
+}
 
 Varying make_varying(Variable* output, Variable* input, const nir::Type* type) {
     if (output && input) {
         output->qualifiers.interpolation = input->qualifiers.interpolation;
         output->qualifiers.sampling = input->qualifiers.sampling;
     }
-    const nir::Qualifiers& qualifiers = (input ? input : output)->qualifiers;
+    nir::Qualifiers qualifiers = (input ? input : output)->qualifiers;
     const nir::Type* element = type->without_arrays();
+    for (; element->is_record() && common_rows(element) != 0;
+         element = element->fields[0].type->without_arrays()) {
+        qualifiers.interpolation =
+            std::max(qualifiers.interpolation, element->fields[0].qualifiers.interpolation);
+        qualifiers.sampling = std::max(qualifiers.sampling, element->fields[0].qualifiers.sampling);
+    }
     const auto interpolation = std::max(qualifiers.interpolation, nir::Interpolation::smooth);
     const uint32_t kind =
         static_cast<uint32_t>(interpolation) << 16 | static_cast<uint32_t>(qualifiers.sampling) << 8 |
         (interpolation == nir::Interpolation::flat ? 0 : static_cast<uint32_t>(element->base));
-    return {output, input, type->slots, element->is_basic() ? element->rows : 4U, kind};
+    return {output,      input,
+            type->slots, element->is_basic() ? element->rows : 4U,
+            kind,        element->is_basic() ? type->scalars : 0};
+}
+
+void put_varying(const Varying& varying, uint32_t slot, uint32_t component, bool is_tight) {
+    const auto place = static_cast<int32_t>(nir::varying_generic0 + slot);
+    for (Variable* end : {varying.output, varying.input}) {
+        if (end && varying.is_captured_copy) {
+            end->captured_slot = place;
+        } else if (end) {
+            end->slot = place;
+            end->component = static_cast<uint8_t>(component);
+            end->is_tight = is_tight;
+        }
+    }
 }
 
 class VaryingPacker {
 public:
-    explicit VaryingPacker(uint32_t slots) : slots_(std::min(slots, generic_varying_slots)) {}
+    explicit VaryingPacker(uint32_t slots) : slots_(slots) {}
 
     // Takes the first place that fits.
     bool place(const Varying& varying) {
@@ -69,12 +98,7 @@ private:
             return false;
         for (Row& row : rows)
             row = {row.taken | mask, varying.kind};
-        for (Variable* end : {varying.output, varying.input}) {
-            if (end) {
-                end->slot = static_cast<int32_t>(nir::varying_generic0 + slot);
-                end->component = static_cast<uint8_t>(component);
-            }
-        }
+        put_varying(varying, slot, component, false);
         return true;
     }
 
@@ -82,16 +106,33 @@ private:
     std::array<Row, generic_varying_slots> rows_{};
 };
 
+// Lets vectors straddle slots, which costs instructions but leaves no gap within a kind. Returns the first
+// varying that doesn't fit.
+const Varying* pack_tightly(std::vector<Varying>& varyings, uint32_t slots) {
+    const auto group = [](const Varying& v) { return v.tight_scalars != 0 ? v.kind : UINT32_MAX; };
+    std::ranges::stable_sort(varyings, {}, group);
+    uint64_t next = 0;
+    for (const Varying& varying : varyings) {
+        if (&varying != varyings.data() && group(varying) != group((&varying)[-1]))
+            next = align_up<uint64_t>(next, 4);
+        put_varying(varying, next / 4, next % 4, varying.tight_scalars != 0);
+        next += varying.tight_scalars != 0 ? varying.tight_scalars : uint64_t{varying.height} * 4;
+        if (next > uint64_t{slots} * 4)
+            return &varying;
+    }
+    return nullptr;
+}
+
 void pack_varyings(Linker& linker, std::vector<Varying>& varyings) {
     std::ranges::stable_sort(varyings, std::greater(),
                              [](const Varying& v) { return std::pair(v.width, v.height); });
-    VaryingPacker packer(linker.limits.varying_vectors);
-    for (const Varying& varying : varyings) {
-        if (!packer.place(varying))
-            return linker.error("'{}' does not fit: the limit is {} varying vectors",
-                                external_name(*(varying.output ? varying.output : varying.input)),
-                                linker.limits.varying_vectors);
-    }
+    const uint32_t slots = std::min(linker.limits.varying_vectors, generic_varying_slots);
+    VaryingPacker packer(slots);
+    if (std::ranges::all_of(varyings, [&](const Varying& varying) { return packer.place(varying); }))
+        return;
+    if (const Varying* misfit = pack_tightly(varyings, slots))
+        linker.error("'{}' does not fit: the limit is {} varying vectors",
+                     external_name(*(misfit->output ? misfit->output : misfit->input)), slots);
 }
 
 uint64_t builtin_slots(const Variable& variable) {
@@ -165,6 +206,11 @@ std::vector<Varying> choose_outputs(Linker& linker, const Boundary& boundary) {
         const uint32_t id = producer.id_of(*output);
         const bool captured =
             feeds_captures && std::ranges::count(linker.program->captures, id, &Capture::variable) > 0;
+        if (output->builtin && captured && output->slot == nir::varying_clip_distance0)
+            varyings.push_back({.output = output,
+                                .height = div_round_up(output->type->length, 4U),
+                                .width = 4,
+                                .is_captured_copy = true});
         if (output->builtin && (captured || (output->slot >= 0 && builtin_slots(*output) & builtins)))
             continue;
         output->slot = -1;

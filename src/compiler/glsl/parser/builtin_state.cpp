@@ -54,6 +54,7 @@ constexpr std::array builtin_constants = std::to_array<BuiltinConstant>({
     {"ImageUnits", {feature::images}, &Limits::image_units},
     {"CombinedImageUniforms", {feature::images}, &Limits::combined_images},
     {"CombinedShaderOutputResources", {feature::images}, &Limits::combined_output_resources},
+    {"CombinedImageUnitsAndFragmentOutputs", {feature::desktop_images}, &Limits::combined_output_resources},
     {"CombinedAtomicCounters", {counters}, &Limits::combined_atomic_counters},
     {"AtomicCounterBindings", {counters}, &Limits::atomic_counter_bindings},
     {"CombinedAtomicCounterBuffers", {{310}}, &Limits::combined_atomic_counter_buffers},
@@ -79,6 +80,9 @@ constexpr std::array builtin_constants = std::to_array<BuiltinConstant>({
     of_stage("TessEvaluationAtomicCounters", desktop_counters, Stage::tess_eval,
              &StageLimits::atomic_counters),
 
+    of_stage("GeometryImageUniforms", feature::desktop_images, Stage::geometry, &StageLimits::images),
+    of_stage("TessControlImageUniforms", feature::desktop_images, Stage::tess_control, &StageLimits::images),
+    of_stage("TessEvaluationImageUniforms", feature::desktop_images, Stage::tess_eval, &StageLimits::images),
     of_stage("FragmentUniformVectors", es_only, Stage::fragment, &StageLimits::uniform_components, 2),
     of_stage("FragmentUniformComponents", feature::desktop, Stage::fragment,
              &StageLimits::uniform_components),
@@ -104,6 +108,8 @@ std::optional<uint32_t> scalar_limit(const Parser& p, std::string_view name) {
         if (name == "gl_MaxProgramTexelOffset")
             return p.limits.max_texel_offset;
     }
+    if (name == "gl_MaxImageSamples" && p.language.has(feature::desktop_images))
+        return 0;
     constexpr std::string_view prefix = "gl_Max";
     if (!name.starts_with(prefix))
         return std::nullopt;

@@ -32,7 +32,8 @@ inline constexpr Since uniform_locations{310, never, Extension::arb_explicit_uni
 inline constexpr Since compute{310, never, Extension::arb_compute_shader};
 inline constexpr Since atomic_counters{310, never, Extension::arb_shader_atomic_counters};
 inline constexpr Since storage_blocks{310, never, Extension::arb_shader_storage_buffer_object};
-inline constexpr Since images{310, never};
+inline constexpr Since images{310, never, Extension::arb_shader_image_load_store};
+inline constexpr Since desktop_images{never, never, images.extensions};
 inline constexpr Since bindings{310, never, Extension::arb_shading_language_420pack};
 inline constexpr Since free_qualifier_order = bindings;
 // Initialiser lists, swizzles of scalars, length() of vectors, converted results, run-time const variables.

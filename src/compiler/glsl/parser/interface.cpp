@@ -64,6 +64,8 @@ uint32_t element_count(const Type* type) {
 
 void check_image(const Parser& p, const Declarator& d, const Type* image) {
     const ImageFormat format = d.qualifiers.format;
+    if (format == ImageFormat::none && !p.language.es && d.qualifiers.access & nir::access_writeonly)
+        return;
     if (format == ImageFormat::none)
         p.fail(d.at(), "the image '{}' needs a format", d.name.name());
     const BaseType texel = format >= ImageFormat::rgba32ui  ? BaseType::uint32
@@ -73,7 +75,7 @@ void check_image(const Parser& p, const Declarator& d, const Type* image) {
         p.fail(d.at(), "the format does not suit an {}", image);
     const bool single =
         format == ImageFormat::r32f || format == ImageFormat::r32i || format == ImageFormat::r32ui;
-    if (!single && !(d.qualifiers.access & (nir::access_readonly | nir::access_writeonly)))
+    if (p.language.es && !single && !(d.qualifiers.access & (nir::access_readonly | nir::access_writeonly)))
         p.fail(d.at(), "an image of this format must be readonly or writeonly");
 }
 

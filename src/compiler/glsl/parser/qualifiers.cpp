@@ -1,5 +1,6 @@
 // Reads a list of qualifiers, checking their order and the words within layout().
 #include "compiler/glsl/parser/qualifiers.hpp"
+#include "compiler/nir/attributes.hpp"
 
 namespace tepui::glsl {
 
@@ -53,8 +54,9 @@ constexpr LayoutWord layout_choice(std::string_view name, Qualifier qualifier, S
 constexpr LayoutWord primitive_word(std::string_view name, Primitive primitive) {
     return layout_choice(name, Qualifier::primitive, {never, 150}, primitive);
 }
-constexpr LayoutWord format_word(std::string_view name, ImageFormat format) {
-    return layout_choice(name, Qualifier::image_format, feature::images, format);
+LayoutWord format_word(ImageFormat format) {
+    return layout_choice(nir::spelling(format), Qualifier::image_format,
+                         nir::is_extended(format) ? feature::desktop_images : feature::images, format);
 }
 
 constexpr Since coord_conventions{never, 150, Extension::arb_fragment_coord_conventions};
@@ -91,29 +93,22 @@ constexpr std::array layout_words = std::to_array<LayoutWord>({
     primitive_word("triangles_adjacency", Primitive::triangles_adjacency),
     primitive_word("line_strip", Primitive::line_strip),
     primitive_word("triangle_strip", Primitive::triangle_strip),
-    format_word("rgba32f", ImageFormat::rgba32f),
-    format_word("rgba16f", ImageFormat::rgba16f),
-    format_word("r32f", ImageFormat::r32f),
-    format_word("rgba8", ImageFormat::rgba8),
-    format_word("rgba8_snorm", ImageFormat::rgba8_snorm),
-    format_word("rgba32i", ImageFormat::rgba32i),
-    format_word("rgba16i", ImageFormat::rgba16i),
-    format_word("rgba8i", ImageFormat::rgba8i),
-    format_word("r32i", ImageFormat::r32i),
-    format_word("rgba32ui", ImageFormat::rgba32ui),
-    format_word("rgba16ui", ImageFormat::rgba16ui),
-    format_word("rgba8ui", ImageFormat::rgba8ui),
-    format_word("r32ui", ImageFormat::r32ui),
+
 });
 
-const LayoutWord& parse_layout_word(Parser& p) {
+LayoutWord parse_layout_word(Parser& p) {
     const Token& token = p.is(TokenKind::kw_shared) ? p.take() : p.expect(TokenKind::identifier);
     // Desktop GLSL ignores the case of these words.
     const auto same_letter = [&](char written, char lower) {
         return written == lower || (!p.language.es && lower >= 'a' && written == lower - 'a' + 'A');
     };
-    for (const LayoutWord& word : layout_words)
-        if (std::ranges::equal(p.text(token.name()), word.name, same_letter) && p.language.has(word.since))
+    const auto is_written = [&](const LayoutWord& word) {
+        return std::ranges::equal(p.text(token.name()), word.name, same_letter) && p.language.has(word.since);
+    };
+    if (const auto* word = std::ranges::find_if(layout_words, is_written); word != layout_words.end())
+        return *word;
+    for (uint8_t format = 1; format <= static_cast<uint8_t>(ImageFormat::r8ui); ++format)
+        if (const LayoutWord word = format_word(ImageFormat{format}); is_written(word))
             return word;
     p.fail(token.location, "'{}' is not a layout qualifier of {}", token.name(), p.language.name().c_str());
 }
@@ -131,7 +126,7 @@ void parse_layout(Parser& p, Qualifiers& q) {
     p.expect(TokenKind::left_paren);
     do {
         const Location at = p.here();
-        const LayoutWord& word = parse_layout_word(p);
+        const LayoutWord word = parse_layout_word(p);
         const bool overrides = word.qualifier == Qualifier::block_layout ||
                                word.qualifier == Qualifier::matrix_order || p.language.es ||
                                (p.language.has(feature::pack420) && word.qualifier != Qualifier::primitive);

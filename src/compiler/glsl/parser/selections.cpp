@@ -20,7 +20,7 @@ const char* needs_constant_index(const Parser& p, const Expr& e) {
         return "an array without a size";
     if (element->base == nir::BaseType::block && e.mode != Mode::input && e.mode != Mode::output)
         return e.mode == Mode::uniform_buffer || p.language.es ? "an array of blocks" : nullptr;
-    if (element->base == nir::BaseType::sampler || element->base == nir::BaseType::image)
+    if (element->base == nir::BaseType::sampler || (element->base == nir::BaseType::image && p.language.es))
         return p.language.at_least(300, 130) ? "an array of samplers or images" : nullptr;
     if (p.language.at_least(300, never) && p.stage() == nir::Stage::fragment && e.mode == Mode::output)
         return "an array of fragment outputs";

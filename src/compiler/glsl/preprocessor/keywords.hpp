@@ -27,12 +27,15 @@ using enum Extension;
 
 inline constexpr Since always = {100, 110};
 inline constexpr Since with_integers = {300, 130};
-inline constexpr Since with_memory = {310, 420, arb_shader_storage_buffer_object};
-inline constexpr Since with_layout = {
-    300, 140,
-    arb_compute_shader | arb_explicit_attrib_location | arb_explicit_uniform_location |
-        arb_fragment_coord_conventions | arb_separate_shader_objects | arb_shader_atomic_counters |
-        arb_shader_storage_buffer_object | arb_shading_language_420pack | arb_uniform_buffer_object};
+inline constexpr Since with_memory = {310, 420,
+                                      arb_shader_image_load_store | arb_shader_storage_buffer_object};
+inline constexpr Since with_desktop_images = {never, 420, arb_shader_image_load_store};
+inline constexpr Since with_layout = {300, 140,
+                                      arb_compute_shader | arb_explicit_attrib_location |
+                                          arb_explicit_uniform_location | arb_fragment_coord_conventions |
+                                          arb_separate_shader_objects | arb_shader_atomic_counters |
+                                          arb_shader_image_load_store | arb_shader_storage_buffer_object |
+                                          arb_shading_language_420pack | arb_uniform_buffer_object};
 
 inline constexpr Word groups[] = {
     {"define undef ifdef ifndef elif endif error pragma extension version line defined __LINE__ __FILE__"},
@@ -100,8 +103,20 @@ inline constexpr Word groups[] = {
     {"image2D image3D imageCube image2DArray iimage2D iimage3D iimageCube iimage2DArray uimage2D uimage3D "
      "uimageCube uimage2DArray",
      type_name,
-     {310, 420},
+     {310, 420, arb_shader_image_load_store},
      with_integers},
+    {"image1D iimage1D uimage1D image1DArray iimage1DArray uimage1DArray imageBuffer iimageBuffer "
+     "uimageBuffer",
+     type_name, with_desktop_images, with_integers},
+    {"image2DRect iimage2DRect uimage2DRect image2DMS iimage2DMS uimage2DMS image2DMSArray iimage2DMSArray "
+     "uimage2DMSArray",
+     type_name,
+     with_desktop_images,
+     {310}},
+    {"imageCubeArray iimageCubeArray uimageCubeArray", type_name, with_desktop_images},
+    {"samplerCubeArray samplerCubeArrayShadow isamplerCubeArray usamplerCubeArray",
+     type_name,
+     {never, 400, arb_texture_cube_map_array}},
     {"atomic_uint", type_name, {310, 420, arb_shader_atomic_counters}, {300}},
 
     {.spelling =
@@ -110,15 +125,11 @@ inline constexpr Word groups[] = {
          "dvec4 fvec2 fvec3 fvec4 sampler3DRect sizeof cast namespace using",
      .reserved = always},
     {.spelling = "superp", .reserved = {100, 130}},
-    {.spelling = "common partition active filter image1D iimage1D uimage1D image1DArray iimage1DArray "
-                 "uimage1DArray imageBuffer iimageBuffer uimageBuffer",
-     .reserved = with_integers},
+    {.spelling = "common partition active filter", .reserved = with_integers},
     {.spelling = "image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow",
      .reserved = {never, 130}},
     {.spelling = "resource patch sample subroutine", .reserved = {300}},
-    {.spelling = "image2DRect iimage2DRect uimage2DRect image2DMS iimage2DMS uimage2DMS image2DMSArray "
-                 "iimage2DMSArray uimage2DMSArray",
-     .reserved = {310}},
+
     {.spelling = "packed", .reserved = always, .not_reserved = {300, 140, arb_uniform_buffer_object}},
     {.spelling = "row_major",
      .reserved = {never, 130},

@@ -24,10 +24,13 @@ enum class Extension : uint8_t {
     arb_separate_shader_objects,
     arb_shader_atomic_counters,
     arb_shader_bit_encoding,
+    arb_shader_image_load_store,
+    arb_shader_image_size,
     arb_shader_storage_buffer_object,
     arb_shader_texture_lod,
     arb_shading_language_420pack,
     arb_shading_language_packing,
+    arb_texture_cube_map_array,
     arb_texture_gather,
     arb_texture_multisample,
     arb_texture_rectangle,
@@ -100,7 +103,8 @@ struct Language {
     nir::Stage stage = nir::Stage::vertex;
     uint16_t version = 110;
     bool es = false;
-    bool compatibility = false; // The fixed-function built-ins exist. Never in ES.
+    bool compatibility = false;   // The fixed-function built-ins exist. Never in ES.
+    bool has_depth_modes = false; // GL_DEPTH_TEXTURE_MODE shapes the results of shadow2D and its like.
     ExtensionSet enabled;
 
     bool has(Extension extension) const { return enabled.intersects(extension); }

@@ -60,7 +60,9 @@ Language read_version(DirectiveLine line, nir::Stage stage, const Options& optio
         profile = line.size() == 3 ? spelling_of(line[1], names) : "";
     }
     language.es = language.version == 100 || profile == "es";
-    language.compatibility = !language.es && (language.version < 140 || profile == "compatibility");
+    language.compatibility = !language.es && (language.version < 140 || profile == "compatibility" ||
+                                              (language.version == 140 && options.fixed_function));
+    language.has_depth_modes = options.fixed_function;
 
     const std::span<const uint16_t> offered = offered_versions(language.es, options);
     if (std::find(offered.begin(), offered.end(), language.version) == offered.end()) {

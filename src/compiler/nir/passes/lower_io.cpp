@@ -1,5 +1,5 @@
 // Inputs and outputs become slots and components. Each vector of a variable takes one slot, from the
-// variable's own component on; clip distances alone are packed four to a slot.
+// variable's own component on; clip distances and tight varyings are packed four scalars to a slot.
 #include "compiler/nir/analysis/offsets.hpp"
 #include "compiler/nir/passes/lower_access.hpp"
 
@@ -20,6 +20,16 @@ bool is_clip_distance(const Shader& shader, Mode mode, int slot) {
     return slot == varying_clip_distance0 && shader.stage() != other_side;
 }
 
+Qualifiers member_qualifiers(const Field& field, const Qualifiers& outer) {
+    Qualifiers member = field.qualifiers;
+    if (member.interpolation == Interpolation::none)
+        member.interpolation = outer.interpolation;
+    if (member.sampling == Sampling::center)
+        member.sampling = outer.sampling;
+    member.invariant |= outer.invariant;
+    return member;
+}
+
 class SlotDescriber {
 public:
     SlotDescriber(Shader& shader, Mode mode)
@@ -31,6 +41,10 @@ public:
             if (!variable.type || variable.mode != mode_)
                 continue;
             const Type* type = is_per_vertex(shader_, variable) ? variable.type->element : variable.type;
+            if (variable.is_tight && variable.slot >= 0) {
+                describe_tight(variable, type);
+                continue;
+            }
             if (!is_builtin_block(variable)) {
                 describe_from(variable.slot, type, variable.qualifiers);
                 continue;
@@ -41,6 +55,16 @@ public:
     }
 
 private:
+    // All its vectors are alike.
+    void describe_tight(const Variable& variable, const Type* type) {
+        const unsigned end = variable.slot + div_round_up(variable.component + type->scalars, 4U);
+        Qualifiers qualifiers = variable.qualifiers;
+        for (type = type->without_arrays(); type->is_record(); type = type->fields[0].type->without_arrays())
+            qualifiers = member_qualifiers(type->fields[0], qualifiers);
+        for (next_ = variable.slot; next_ < std::min(end, max_io_slots);)
+            describe_slot(type->base, qualifiers);
+    }
+
     void describe_from(int first, const Type* type, const Qualifiers& qualifiers) {
         next_ = first;
         if (is_clip_distance(shader_, mode_, first))
@@ -54,15 +78,8 @@ private:
             return describe_slot(type->base, qualifiers);
         for (uint32_t i = 0; i < type->length && next_ < max_io_slots; ++i)
             describe(type->element, qualifiers);
-        for (const Field& field : type->fields) {
-            Qualifiers member = field.qualifiers;
-            if (member.interpolation == Interpolation::none)
-                member.interpolation = qualifiers.interpolation;
-            if (member.sampling == Sampling::center)
-                member.sampling = qualifiers.sampling;
-            member.invariant |= qualifiers.invariant;
-            describe(field.type, member);
-        }
+        for (const Field& field : type->fields)
+            describe(field.type, member_qualifiers(field, qualifiers));
     }
 
     void describe_slot(BaseType base, const Qualifiers& qualifiers) {
@@ -106,11 +123,13 @@ IoPlace locate_io(const Builder& b, Value deref) {
     if (place.slot < 0)
         return place;
 
-    const Unit unit =
-        is_clip_distance(b.shader(), variable.mode, place.slot) ? Unit::scalars : Unit::components;
-    const uint32_t offset = constant_offset(derefs, deref, {.unit = unit, .from = place.start}).value_or(0);
+    const Unit unit = variable.is_tight || is_clip_distance(b.shader(), variable.mode, place.slot)
+                          ? Unit::scalars
+                          : Unit::components;
+    const uint32_t offset =
+        variable.component + constant_offset(derefs, deref, {.unit = unit, .from = place.start}).value_or(0);
     place.slot += static_cast<int>(offset / 4);
-    place.component = variable.component + offset % 4;
+    place.component = offset % 4;
     return place;
 }
 
@@ -118,6 +137,9 @@ Value load_vector(Builder& b, Value deref) {
     const Derefs derefs(b);
     const IoPlace place = locate_io(b, deref);
     const Shape shape = shape_of(derefs.type(deref));
+    if (const unsigned room = 4 - place.component; place.slot >= 0 && shape.components > room)
+        return b.vec({b.load_input(room, place.slot, place.component, place.vertex),
+                      b.load_input(shape.components - room, place.slot + 1, 0, place.vertex)});
     if (place.slot >= 0)
         return b.load_input(shape, place.slot, place.component, place.vertex);
 
@@ -158,10 +180,15 @@ Value lower_io(Builder& b, const Instr& access, int32_t clip_enables) {
     Value value = access.src[1];
     if (clip_enables >= 0 && (place.slot == varying_clip_distance0 || place.slot == varying_clip_distance1)) {
         const unsigned index = (place.slot - varying_clip_distance0) * 4 + place.component;
+        if (const int32_t copy = derefs.variable(deref)->captured_slot; copy >= 0)
+            b.store_output(value, copy + index / 4, index % 4);
         value = mask_clip_distance(b, value, index, clip_enables);
     }
     for_each_run(access.memory.write_mask, [&](unsigned first, unsigned count) {
-        b.store_output(b.channels(value, first, count), place.slot, place.component + first);
+        const unsigned start = place.component + first, here = std::min(count, 4 - start % 4);
+        b.store_output(b.channels(value, first, here), place.slot + start / 4, start % 4);
+        if (here < count)
+            b.store_output(b.channels(value, first + here, count - here), place.slot + 1);
     });
     return {};
 }

@@ -57,6 +57,8 @@ private:
         uint32_t mode = UINT32_MAX; // topology, index size and restart
         uint64_t base_vertex = unknown;
         uint64_t instances = unknown;
+        amd::Register first_user_data = reg::SPI_SHADER_USER_DATA_VS; // which takes the base vertex
+        bool has_ring = false;
         pipe::Framebuffer framebuffer;
     };
 
@@ -85,6 +87,7 @@ private:
     void update_stream_output(const pipe::State& state);
     void use_pipeline(const Pipeline& pipeline);
     void use_scratch(uint32_t bytes_a_wave);
+    void use_ring();
     void set_draw_mode(const pipe::Draw& draw);
     void draw_indirect(const pipe::Draw& draw);
     void launch(const Pipeline& pipeline, const pipe::Dispatch& dispatch);
@@ -105,6 +108,8 @@ private:
 
     Ref<Storage> scratch_;
     uint32_t scratch_bytes_ = 0; // of a wave
+    Ref<Storage> ring_;          // of geometry shaders
+    BufferDescriptor ring_descriptor_ = {};
     Ref<Storage> downloaded_;
 };
 

@@ -1,6 +1,7 @@
 // Draws and dispatches. A draw with nothing dirty writes one packet.
 #include "gallium/drivers/radeon/context.hpp"
 #include "gallium/drivers/radeon/fixed_function.hpp"
+#include "gallium/drivers/radeon/preamble.hpp"
 
 namespace tepui::radeon {
 namespace {
@@ -20,8 +21,7 @@ constexpr DirtyMask fixed_function_groups = {Dirty::framebuffer, Dirty::viewport
 
 constexpr uint32_t from_indices = desc::DRAW_INITIATOR.SOURCE_SELECT(amd::DrawSource::DMA);
 constexpr uint32_t in_order = desc::DRAW_INITIATOR.SOURCE_SELECT(amd::DrawSource::AUTO_INDEX);
-constexpr amd::Register base_vertex = reg::SPI_SHADER_USER_DATA_VS[amd::compiler::base_vertex_sgpr];
-constexpr amd::Register base_instance = reg::SPI_SHADER_USER_DATA_VS[amd::compiler::base_instance_sgpr];
+
 constexpr uint32_t indirect_base = pm4::SET_BASE.BASE_INDEX(1);
 
 uint32_t mode_of(const pipe::Draw& draw) {
@@ -49,6 +49,20 @@ void Context::use_scratch(uint32_t bytes_a_wave) {
     recorder_.update(reg::SPI_TMPRING_SIZE, ring);
     recorder_.commands.set_shader(reg::COMPUTE_TMPRING_SIZE, ring);
     bindings_.set_address(Table::scratch, scratch_->address);
+}
+
+// Few programs have a geometry shader, so a batch sets the stage up only when it meets one.
+void Context::use_ring() {
+    constexpr uint32_t ring_bytes = 8 << 20; // the most that one wave can emit
+    if (bound_.has_ring)
+        return;
+    if (!ring_)
+        ring_ = queue_.allocate(Heap::video, ring_bytes);
+    recorder_.use(*ring_);
+    ring_descriptor_ = raw_buffer(ring_->address, ring_bytes);
+    bindings_.set(Table::ring, &ring_descriptor_, sizeof ring_descriptor_);
+    set_up_geometry_stage(recorder_.commands, ring_bytes);
+    bound_.has_ring = true;
 }
 
 inline void Context::use_pipeline(const Pipeline& pipeline) {
@@ -108,12 +122,19 @@ inline DirtyMask Context::update_pipeline(const pipe::State& state) {
     const Pipeline* previous = bound_.pipeline;
     if (&pipeline == previous)
         return {};
+    if (pipeline.merged_code) [[unlikely]] {
+        use_ring();
+        recorder_.use(*pipeline.merged_code);
+    }
+    if (std::exchange(bound_.first_user_data, pipeline.first_user_data).index !=
+        pipeline.first_user_data.index)
+        bound_.base_vertex = Bound::unknown;
     recorder_.hold(program, program.used);
     use_pipeline(pipeline);
     if (std::exchange(bound_.context_hash, pipeline.context_hash) != pipeline.context_hash)
         recorder_.commands.append(pipeline.context_commands);
     bound_.pipeline = &pipeline;
-    bindings_.touch(Table::stream_buffers);
+    bindings_.touch({Table::stream_buffers, Table::ring});
 
     DirtyMask dirty = Dirty::program;
     dirty.set(Dirty::blend, !previous || previous->exported_targets != pipeline.exported_targets);
@@ -169,8 +190,10 @@ void Context::update_state(const pipe::State& state) {
 void Context::set_draw_mode(const pipe::Draw& draw) {
     using amd::IndexType;
     using amd::PrimType;
-    constexpr uint8_t primitives[] = {PrimType::POINTLIST, PrimType::LINELIST, PrimType::LINESTRIP,
-                                      PrimType::TRILIST,   PrimType::TRISTRIP, PrimType::TRIFAN};
+    constexpr uint8_t primitives[] = {PrimType::POINTLIST,    PrimType::LINELIST,      PrimType::LINESTRIP,
+                                      PrimType::TRILIST,      PrimType::TRISTRIP,      PrimType::TRIFAN,
+                                      PrimType::LINELIST_ADJ, PrimType::LINESTRIP_ADJ, PrimType::TRILIST_ADJ,
+                                      PrimType::TRISTRIP_ADJ};
     constexpr uint8_t index_types[] = {IndexType::INDEX_8, IndexType::INDEX_16, IndexType::INDEX_32};
     constexpr auto& indexed = pm4::SET_UCONFIG_REG_INDEX;
     const bool restarts = draw.index_size != 0 && draw.primitive_restart;
@@ -199,11 +222,12 @@ void Context::draw_indirect(const pipe::Draw& draw) {
     }
     const Place& command = downcast(*draw.indirect).place();
     recorder_.use(*command.storage);
+    const uint32_t user_data = bound_.first_user_data.index - amd::sh_registers;
     out.packet(pm4::SET_BASE, indirect_base, low(command.address), high(command.address));
     out.packet(draw.index_size != 0 ? amd::Packet(pm4::DRAW_INDEX_INDIRECT_MULTI)
                                     : amd::Packet(pm4::DRAW_INDIRECT_MULTI),
-               draw.indirect_offset, base_vertex.index - amd::sh_registers,
-               base_instance.index - amd::sh_registers, 0, /* draws */ 1, 0, 0, /* stride */ 0,
+               draw.indirect_offset, user_data + amd::compiler::base_vertex_sgpr,
+               user_data + amd::compiler::base_instance_sgpr, 0, /* draws */ 1, 0, 0, /* stride */ 0,
                draw.index_size != 0 ? from_indices : in_order);
     bound_.base_vertex = bound_.instances = Bound::unknown;
 }
@@ -222,7 +246,7 @@ void Context::draw(const pipe::State& state, DirtyMask dirty, const pipe::Draw& 
     Commands& out = recorder_.commands;
     const uint32_t first_vertex = draw.index_size != 0 ? word_of(draw.base_vertex) : draw.first;
     if (first_vertex != bound_.base_vertex) {
-        out.set_shader(base_vertex, first_vertex, /* base instance */ 0);
+        out.set_shader(bound_.first_user_data, first_vertex, /* base instance */ 0);
         bound_.base_vertex = first_vertex;
     }
     if (draw.instances != bound_.instances) {

@@ -41,6 +41,18 @@ void launch_vertex(Commands& out, const Shader& shader) {
                        streams << rsrc2.SO_BASE0_EN.shift | rsrc2.SO_EN(streams != 0));
 }
 
+void launch_merged(Commands& out, const Shader& shader) {
+    constexpr auto& rsrc1 = SPI_SHADER_PGM_RSRC1_GS;
+    constexpr auto& rsrc2 = SPI_SHADER_PGM_RSRC2_GS;
+    const Launch& launch = shader.binary.launch;
+    const uint32_t shared_bytes = 4U * launch.geometry.vertex_words * launch.geometry.group_vertices;
+    out.set_shader(SPI_SHADER_PGM_LO_ES, low_256(shader.code->address), high_256(shader.code->address));
+    out.set_shader(rsrc1, mode_bits(rsrc1, launch) | rsrc1.GS_VGPR_COMP_CNT(3),
+                   input_bits(rsrc2, launch) | rsrc2.USER_SGPR_MSB(launch.user_sgprs >> 5) |
+                       rsrc2.ES_VGPR_COMP_CNT(launch.vertex.input_vgprs) |
+                       rsrc2.LDS_SIZE(div_round_up(shared_bytes, 512U)));
+}
+
 void launch_fragment(Commands& out, const Shader& shader) {
     constexpr auto& rsrc2 = SPI_SHADER_PGM_RSRC2_PS;
     const Launch& launch = shader.binary.launch;
@@ -49,9 +61,42 @@ void launch_fragment(Commands& out, const Shader& shader) {
                    input_bits(rsrc2, launch) | rsrc2.USER_SGPR_MSB(launch.user_sgprs >> 5));
 }
 
+void set_geometry(Commands& out, const Launch::Geometry& layout) {
+    constexpr uint32_t merged_mode = 3, on_chip = 1, most_group_outputs = 32 << 10;
+    const uint32_t most_vertices = std::max<uint32_t>(layout.max_vertices, 1);
+    const uint32_t primitives = std::min(64U, most_group_outputs / most_vertices);
+    // The hardware looks at this limit only after it has added a whole primitive.
+    const uint32_t vertices = layout.group_vertices - layout.corners + 1;
+    const uint32_t cut_mode = 10 - std::bit_width(std::max(most_vertices, 128U) - 1);
+    constexpr auto& group = VGT_GS_ONCHIP_CNTL;
+    out.set_context(VGT_GS_MODE,
+                    VGT_GS_MODE.MODE(merged_mode) | VGT_GS_MODE.CUT_MODE(cut_mode) |
+                        VGT_GS_MODE.GS_WRITE_OPTIMIZE(1) | VGT_GS_MODE.ONCHIP(on_chip),
+                    group.ES_VERTS_PER_SUBGRP(vertices) | group.GS_PRIMS_PER_SUBGRP(primitives) |
+                        group.GS_INST_PRIMS_IN_SUBGRP(primitives));
+    out.set_config(GE_CNTL, GE_CNTL.PRIM_GRP_SIZE(primitives) | GE_CNTL.VERT_GRP_SIZE(vertices));
+    // There is one stream, and the other three start where it ends.
+    const uint32_t words = layout.ring_words();
+    out.set_context(VGT_GSVS_RING_OFFSET, words, words, words,
+                    /* VGT_GS_OUT_PRIM_TYPE */ layout.output_corners - 1);
+    out.set_context(VGT_ESGS_RING_ITEMSIZE, layout.vertex_words, /* VGT_GSVS_RING_ITEMSIZE */ words);
+    out.set_context(VGT_GS_MAX_VERT_OUT, layout.max_vertices);
+    out.set_context(VGT_GS_VERT_ITEMSIZE, layout.output_words);
+}
+
+void set_stages(Commands& out, const Shader* merged, const Launch& vertex) {
+    constexpr auto& stages = VGT_SHADER_STAGES_EN;
+    constexpr uint32_t with_geometry = stages.ES_EN(2) | stages.GS_EN(1) | stages.VS_EN(2);
+    out.set_context(stages, stages.MAX_PRIMGRP_IN_WAVE(2) | stages.VS_W32_EN(vertex.wave_size == 32) |
+                                (merged ? with_geometry : 0));
+    out.set_context(VGT_PRIMITIVEID_EN, vertex.vertex.reads_primitive_id);
+    if (merged)
+        return set_geometry(out, merged->binary.launch.geometry);
+    out.set_context(VGT_GS_MODE, VGT_GS_MODE.MODE(vertex.vertex.reads_primitive_id));
+    out.set_config(GE_CNTL, GE_CNTL.PRIM_GRP_SIZE(128));
+}
+
 void set_vertex_outputs(Commands& out, const Launch& launch) {
-    out.set_context(VGT_SHADER_STAGES_EN, VGT_SHADER_STAGES_EN.MAX_PRIMGRP_IN_WAVE(2) |
-                                              VGT_SHADER_STAGES_EN.VS_W32_EN(launch.wave_size == 32));
     out.set_context(SPI_VS_OUT_CONFIG,
                     SPI_VS_OUT_CONFIG.VS_EXPORT_COUNT(std::max<unsigned>(launch.parameter_count, 1) - 1) |
                         SPI_VS_OUT_CONFIG.NO_PC_EXPORT(launch.parameter_count == 0));
@@ -62,7 +107,9 @@ void set_vertex_outputs(Commands& out, const Launch& launch) {
                                  outputs.VS_OUT_CCDIST0_VEC_ENA((distances & 0xf) != 0) |
                                  outputs.VS_OUT_CCDIST1_VEC_ENA(distances > 0xf) |
                                  outputs.USE_VTX_POINT_SIZE(launch.vertex.writes_point_size) |
-                                 outputs.VS_OUT_MISC_VEC_ENA(launch.vertex.writes_point_size) |
+                                 outputs.USE_VTX_RENDER_TARGET_INDX(launch.vertex.writes_layer) |
+                                 outputs.VS_OUT_MISC_VEC_ENA(launch.vertex.writes_point_size ||
+                                                             launch.vertex.writes_layer) |
                                  outputs.VS_OUT_MISC_SIDE_BUS_ENA(launch.vertex.position_exports > 1) |
                                  outputs.BYPASS_VTX_RATE_COMBINER(1) | outputs.BYPASS_PRIM_RATE_COMBINER(1));
 }
@@ -131,10 +178,10 @@ void launch_compute(Commands& out, const Shader& shader, const std::array<uint32
 
 } // namespace
 
-void Pipeline::add_stage(const Shader& shader, amd::Register first_user_data) {
+void Pipeline::add_stage(const Shader& shader, amd::Register user_data_registers) {
     for (const amd::compiler::UserData& run : shader.binary.user_data) {
         user_data.push_back({pm4::SET_SH_REG.header(1 + run.count),
-                             first_user_data[run.sgpr].index - amd::sh_registers,
+                             user_data_registers[run.sgpr].index - amd::sh_registers,
                              static_cast<uint16_t>(run.first_word), run.count, run.table, run.form});
         if (run.form != amd::compiler::UserData::Form::words)
             by_address |= run.table;
@@ -151,15 +198,19 @@ Pipeline::Pipeline(const Interface& interface, const Shader& compute)
     add_stage(compute, COMPUTE_USER_DATA);
 }
 
-Pipeline::Pipeline(const Interface& interface, const Shader& vertex, const Shader& fragment)
+Pipeline::Pipeline(const Interface& interface, const Shader* merged, const Shader& vertex,
+                   const Shader& fragment)
     : code{vertex.code.get(), fragment.code.get()}, per_sample(fragment.binary.launch.fragment.per_sample) {
     const Launch& first = vertex.binary.launch;
     const Launch& last = fragment.binary.launch;
     shader_commands = record([&](Commands& out) {
+        if (merged)
+            launch_merged(out, *merged);
         launch_vertex(out, vertex);
         launch_fragment(out, fragment);
     });
     context_commands = record([&](Commands& out) {
+        set_stages(out, merged, first);
         set_vertex_outputs(out, first);
         set_fragment_inputs(out, first, last);
         set_exports(out, first, last, interface.early_tests);
@@ -167,6 +218,11 @@ Pipeline::Pipeline(const Interface& interface, const Shader& vertex, const Shade
     context_hash = hash_bytes(context_commands.data(), context_commands.size() * sizeof(uint32_t));
     for (unsigned shift = 0; shift < 32; shift += 4)
         exported_targets |= (last.fragment.color_mask >> shift & 0xf) != 0 ? 0xfU << shift : 0;
+    if (merged) {
+        merged_code = merged->code.get();
+        first_user_data = SPI_SHADER_USER_DATA_GS;
+        add_stage(*merged, first_user_data);
+    }
     add_stage(vertex, SPI_SHADER_USER_DATA_VS);
     add_stage(fragment, SPI_SHADER_USER_DATA_PS);
 }

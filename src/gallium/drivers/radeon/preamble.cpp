@@ -43,7 +43,7 @@ void set_up_waves(Commands& out, const Chip& chip) {
 
 void set_up_geometry(Commands& out) {
     out.set_config(GE_MIN_VTX_INDX, 0, /* GE_INDX_OFFSET */ 0);
-    out.set_config(GE_MAX_VTX_INDX, ~0U, /* VGT_INSTANCE_BASE_ID */ 0, GE_CNTL.PRIM_GRP_SIZE(128));
+    out.set_config(GE_MAX_VTX_INDX, ~0U, /* VGT_INSTANCE_BASE_ID */ 0);
     out.set_config(GE_STEREO_CNTL, 0);
     out.set_config(GE_USER_VGPR_EN, 0);
     out.set_config(PA_SU_LINE_STIPPLE_VALUE, 0, /* PA_SC_LINE_STIPPLE_STATE */ 0);
@@ -134,6 +134,17 @@ std::vector<uint32_t> build_preamble(const Chip& chip, uint64_t border_colors) {
     out.set_config(TA_CS_BC_BASE_ADDR, low_256(border_colors), high_256(border_colors));
     words.resize(out.next - words.data());
     return words;
+}
+
+void set_up_geometry_stage(Commands& out, uint32_t ring_bytes) {
+    // The ring's size may change only while the stage is idle and its pointers are reset.
+    out.event(amd::Event::VS_PARTIAL_FLUSH, 4);
+    out.event(amd::Event::VGT_FLUSH);
+    out.set_config(VGT_GSVS_RING_SIZE, ring_bytes / 256);
+    set_unit_mask(out, SPI_SHADER_PGM_RSRC3_GS,
+                  SPI_SHADER_PGM_RSRC3_GS.CU_EN.mask() | SPI_SHADER_PGM_RSRC3_GS.WAVE_LIMIT.mask());
+    set_unit_mask(out, SPI_SHADER_PGM_RSRC4_GS, SPI_SHADER_PGM_RSRC4_GS.CU_EN.mask());
+    out.set_shader(SPI_SHADER_USER_ACCUM_ESGS, 0, 0, 0, 0);
 }
 
 } // namespace tepui::radeon

@@ -22,6 +22,8 @@ void add_to_interface(Interface& interface, const nir::ShaderInfo& info) {
     if (info.stage == nir::Stage::vertex) {
         interface.attributes = info.inputs_read & low_bits(pipe::max_vertex_attributes);
         interface.stream_strides = info.xfb_strides;
+    } else if (info.stage == nir::Stage::geometry) {
+        interface.stream_strides = info.xfb_strides;
     } else if (info.stage == nir::Stage::fragment) {
         interface.varyings = info.inputs_read;
         interface.early_tests = info.fragment.early_tests;
@@ -32,9 +34,9 @@ void add_to_interface(Interface& interface, const nir::ShaderInfo& info) {
 
 // Sets the bits of the key that a stage's code depends on.
 void mark_relevant(Key& mask, const nir::ShaderInfo& info) {
+    mask.stream_output |= !info.xfb.empty();
     if (info.stage == nir::Stage::vertex) {
         mask.instanced = mask.divided = static_cast<uint32_t>(info.inputs_read);
-        mask.stream_output = !info.xfb.empty();
     } else if (info.stage == nir::Stage::fragment) {
         mask.dual_source = (info.outputs_written >> nir::result_dual_source & 1) != 0;
         const uint8_t targets =
@@ -63,6 +65,14 @@ Ref<Storage> upload_code(Queue& queue, std::span<const uint32_t> code) {
     return storage;
 }
 
+std::unique_ptr<nir::Shader> load_shader(const Bytes& source) {
+    BlobReader blob(source);
+    std::unique_ptr<nir::Shader> shader = nir::deserialize(blob);
+    if (!shader)
+        throw std::bad_alloc();
+    return shader;
+}
+
 } // namespace
 
 Program::Program(Queue& queue, const pipe::ProgramSource& source)
@@ -75,12 +85,13 @@ Program::Program(Queue& queue, const pipe::ProgramSource& source)
         Stage& stage = stages_[i];
         mark_relevant(relevant_, shader.info);
         mark_relevant(stage.relevant, shader.info);
-        if (stage.relevant != Key{}) {
+        if (stage.relevant != Key{} || shader.stage() == nir::Stage::geometry) {
             BlobWriter blob;
             nir::serialize(shader, blob);
             stage.source = blob.bytes();
         }
-        compile(queue, stage, shader, masked(likely_, stage.relevant));
+        compile(queue, stage, shader, i == 0 && has_geometry() ? source.stages[1] : nullptr,
+                masked(likely_, stage.relevant));
     }
     pipeline(queue, likely_);
 }
@@ -119,9 +130,14 @@ Program::Program(Queue& queue, BlobReader& blob) {
 }
 
 // A shader that passes one of the hardware's limits is reported as a lack of memory.
-const Shader& Program::compile(Queue& queue, Stage& stage, const nir::Shader& shader, const Key& key) const {
-    amd::compiler::Binary binary =
-        amd::compiler::compile(shader, {.key = key, .varyings_read = interface_.varyings});
+const Shader& Program::compile(Queue& queue, Stage& stage, const nir::Shader& shader,
+                               const nir::Shader* geometry, const Key& key) const {
+    amd::compiler::Binary binary = amd::compiler::compile(
+        shader, {.key = key,
+                 .varyings_read = interface_.varyings,
+                 .exports_primitive_id =
+                     !has_geometry() && (interface_.varyings >> nir::varying_primitive_id & 1) != 0,
+                 .geometry = geometry});
     if (!binary.error.empty()) {
         if (shader_errors)
             debug_print(binary.error);
@@ -135,20 +151,19 @@ const Shader& Program::shader_for(Queue& queue, Stage& stage, const Key& state) 
     const Key key = masked(state, stage.relevant);
     if (const auto known = std::ranges::find(stage.shaders, key, &Shader::key); known != stage.shaders.end())
         return *known;
-    BlobReader blob(stage.source);
-    const std::unique_ptr<nir::Shader> shader = nir::deserialize(blob);
-    if (!shader)
-        throw std::bad_alloc();
-    return compile(queue, stage, *shader, key);
+    const bool merges = has_geometry() && &stage == stages_.data();
+    return compile(queue, stage, *load_shader(stage.source),
+                   merges ? load_shader(stages_[1].source).get() : nullptr, key);
 }
 
 const Pipeline& Program::add_pipeline(Queue& queue, const Key& key) {
     const std::lock_guard lock(mutex_);
     const Shader& first = shader_for(queue, stages_.front(), key);
-    Pipeline& added =
-        stages_.size() == 1
-            ? owned_pipelines_.emplace_back(interface_, first)
-            : owned_pipelines_.emplace_back(interface_, first, shader_for(queue, stages_.back(), key));
+    Pipeline& added = stages_.size() == 1
+                          ? owned_pipelines_.emplace_back(interface_, first)
+                          : owned_pipelines_.emplace_back(interface_, has_geometry() ? &first : nullptr,
+                                                          shader_for(queue, stages_.end()[-2], key),
+                                                          shader_for(queue, stages_.back(), key));
     added.key = key;
     added.next = pipelines_.load(std::memory_order_relaxed);
     pipelines_.store(&added, std::memory_order_release);

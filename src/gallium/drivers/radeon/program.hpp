@@ -47,10 +47,13 @@ struct UserData {
 // All the stages for one key. Immutable.
 struct Pipeline {
     Pipeline(const Interface& interface, const Shader& compute);
-    Pipeline(const Interface& interface, const Shader& vertex, const Shader& fragment);
+    // With a geometry shader, `merged` comes first and `vertex` is its copy shader.
+    Pipeline(const Interface& interface, const Shader* merged, const Shader& vertex, const Shader& fragment);
 
     Key key;
     std::array<Storage*, 2> code = {};
+    Storage* merged_code = nullptr;
+    amd::Register first_user_data = amd::reg::SPI_SHADER_USER_DATA_VS; // of the shader that fetches vertices
     std::vector<uint32_t> shader_commands;
     std::vector<uint32_t> context_commands; // apart, since many pipelines have the same
     uint64_t context_hash = 0;
@@ -63,7 +66,7 @@ struct Pipeline {
     const Pipeline* next = nullptr; // of the same program
 
 private:
-    void add_stage(const Shader& shader, amd::Register first_user_data);
+    void add_stage(const Shader& shader, amd::Register user_data_registers);
 };
 
 class Program final : public pipe::Program {
@@ -104,9 +107,11 @@ private:
         return std::bit_cast<Key>(words);
     }
 
-    const Shader& compile(Queue& queue, Stage& stage, const nir::Shader& shader, const Key& key) const;
+    const Shader& compile(Queue& queue, Stage& stage, const nir::Shader& shader, const nir::Shader* geometry,
+                          const Key& key) const;
     const Shader& shader_for(Queue& queue, Stage& stage, const Key& state) const;
     const Pipeline& add_pipeline(Queue& queue, const Key& key);
+    bool has_geometry() const { return stages_.size() == 3; }
 
     std::atomic<const Pipeline*> pipelines_ = nullptr;
     Key relevant_; // a mask

@@ -198,6 +198,7 @@ void Features::choose_optional_extensions() {
 void Features::choose_presentation() {
     has.swapchain = add_extension("VK_KHR_swapchain");
     has.present_damage = has.swapchain && add_extension("VK_KHR_incremental_present");
+    has.mutable_swapchain = has.swapchain && add_extension("VK_KHR_swapchain_mutable_format");
 }
 
 } // namespace tepui::zink

@@ -21,6 +21,7 @@ struct OptionalFeatures {
     bool float_image_exchange = false;
     bool swapchain = false;
     bool present_damage = false;
+    bool mutable_swapchain = false;
     bool shared_memory = false; // the CPU reaches the device's memory as cheaply as its own
     bool optimizes_pipelines = false;
     bool relaxed_precision = false; // mediump is worth passing on

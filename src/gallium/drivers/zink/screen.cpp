@@ -29,9 +29,9 @@ void set_raster_caps(pipe::Caps& caps, const VkPhysicalDeviceLimits& limits,
     caps.max_gather_offset = static_cast<int32_t>(limits.maxTexelGatherOffset);
     caps.max_vertex_attribute_offset = std::min(limits.maxVertexInputAttributeOffset, 2047U);
     caps.max_vertex_stride = std::min(limits.maxVertexInputBindingStride, 2048U);
-    // The position and the point size count against the limit, and each takes a location.
+    // The position counts against the limit.
     caps.max_varying_vectors =
-        std::min({limits.maxVertexOutputComponents, limits.maxFragmentInputComponents, 128U}) / 4 - 2;
+        std::min({limits.maxVertexOutputComponents, limits.maxFragmentInputComponents, 128U}) / 4 - 1;
     caps.clip_distances = core.shaderClipDistance;
     caps.depth_clamp = core.depthClamp;
     caps.logic_ops = core.logicOp;
@@ -74,6 +74,9 @@ pipe::Caps caps_of(const Features& features) {
     caps.vertex_stores = caps.compute && core.vertexPipelineStoresAndAtomics;
     caps.image_atomics = caps.compute && features.has.float_image_exchange;
     caps.border_color = features.has.border_color;
+    caps.cube_arrays = core.imageCubeArray;
+    caps.formatless_images =
+        core.shaderStorageImageWriteWithoutFormat && core.shaderStorageImageExtendedFormats;
     caps.timestamps = features.timestamp_bits != 0;
     return caps;
 }

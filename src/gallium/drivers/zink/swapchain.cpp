@@ -139,7 +139,7 @@ bool Swapchain::rebuild() {
     release_images();
     // The old chain is retired even if making the new one fails.
     const Ref<ImageChain> old = std::exchange(chain_, nullptr);
-    const VkSwapchainCreateInfoKHR info{
+    VkSwapchainCreateInfoKHR info{
         .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
         .surface = surface_->handle,
         .minImageCount =
@@ -152,6 +152,14 @@ bool Swapchain::rebuild() {
         .compositeAlpha = composite_alpha(limits.supportedCompositeAlpha, opaque_),
         .presentMode = surface_->present_mode(request_.vsync),
         .oldSwapchain = old ? VkSwapchainKHR{old->handle} : VK_NULL_HANDLE};
+    // Desktop GL can switch the conversion off.
+    const VkFormat twins[] = {to_vulkan(format_), to_vulkan(format::to_linear(format_))};
+    const VkImageFormatListCreateInfo list{VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, nullptr, 2,
+                                           twins};
+    if (twins[0] != twins[1]) {
+        info.pNext = &list;
+        info.flags = VK_SWAPCHAIN_CREATE_MUTABLE_FORMAT_BIT_KHR;
+    }
     const auto chain = make_ref<ImageChain>();
     chain->surface = surface_;
     VkSwapchainKHR handle = VK_NULL_HANDLE;
@@ -214,6 +222,7 @@ bool Swapchain::present(pipe::Context& context, std::span<const pipe::Rect> dama
 
     chain_->frames[frame_].submission =
         static_cast<Context&>(context).flush_for_present(*images_[index], chain_->rendered[index]);
+    images_[index]->was_presented = true;
     current_.reset();
     frame_ = (frame_ + 1) % frames_in_flight;
     const VkResult result = gpu_.queue.present(info);
@@ -225,7 +234,7 @@ bool Swapchain::present(pipe::Context& context, std::span<const pipe::Rect> dama
 
 Ref<pipe::Swapchain> make_swapchain(Gpu& gpu, const pipe::NativeWindow& window, pipe::Format format,
                                     bool opaque) {
-    if (!gpu.features.has.swapchain)
+    if (!gpu.features.has.swapchain || (describe(format).srgb && !gpu.features.has.mutable_swapchain))
         return nullptr;
     const auto surface = make_ref<WindowSurface>(gpu, window);
     return surface->supports(format) ? make_ref<Swapchain>(surface, format, opaque) : nullptr;

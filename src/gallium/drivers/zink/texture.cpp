@@ -142,7 +142,8 @@ void Texture::note_acquired(VkSemaphore semaphore) {
 }
 
 VkSemaphore Texture::record_first_use(Batch& batch) {
-    record_layout_change(batch.commands(Batch::first_uses), VK_IMAGE_LAYOUT_UNDEFINED,
+    record_layout_change(batch.commands(Batch::first_uses),
+                         was_presented ? VK_IMAGE_LAYOUT_PRESENT_SRC_KHR : VK_IMAGE_LAYOUT_UNDEFINED,
                          VK_IMAGE_LAYOUT_GENERAL);
     for (const unsigned level : SetBits(levels_to_zero_.exchange(0)))
         record_zeros(batch, level);

@@ -46,6 +46,7 @@ public:
     aux::UseStamp used; // by a batch's main part
     TransferStamps transferred;
     VkImage handle = VK_NULL_HANDLE;
+    bool was_presented = false; // so it comes back with that frame in it
 
 private:
     VkSemaphore record_first_use(Batch& batch) override;
