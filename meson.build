@@ -32,6 +32,10 @@ add_project_arguments(
   '-Wno-psabi',
   language: 'cpp',
 )
+if host_machine.cpu_family() == 'x86_64' and get_option('b_sanitize') == 'none'
+  # Masks are counted on every draw. Each CPU since 2008 has the instruction.
+  add_project_arguments('-mpopcnt', language: 'cpp')
+endif
 if get_option('unity') != 'off'
   # GCC takes each file of a unity build for a header.
   add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')

@@ -11,7 +11,8 @@ subdir('amd/hw')
 subdir('amd/compiler')
 subdir('panfrost/hw')
 subdir('panfrost/midgard')
-sim_install_dir = get_option('libdir') / 'tepui'
+# All but the command itself goes here, where no other program looks.
+private_dir = get_option('libdir') / 'tepui'
 if get_option('models')
   subdir('sim')
   subdir('amd/sim')

@@ -11,6 +11,8 @@ add_test_setup(
   'sanitize',
   env: checked_environment + {
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+    # lavapipe isn't built with TSan, which would take its threads' work for races.
+    'TSAN_OPTIONS': 'halt_on_error=1:ignore_noninstrumented_modules=1',
     'LSAN_OPTIONS': 'print_suppressions=0:suppressions=@0@/leaks.supp'.format(meson.current_source_dir()),
   },
   exclude_suites: ['programs'],
@@ -33,6 +35,7 @@ subdir('gl')
 subdir('egl')
 subdir('native')
 subdir('desktop')
+subdir('robustness')
 subdir('radeon')
 subdir('oracle')
 subdir('amd/compiler')

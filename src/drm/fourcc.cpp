@@ -28,6 +28,21 @@ constexpr Fourcc fourcc_table[] = {
     {DRM_FORMAT_GR1616, Format::r16g16_unorm, false},
 };
 
+constexpr Format r8 = Format::r8_unorm, rg8 = Format::r8g8_unorm, rgba8 = Format::r8g8b8a8_unorm;
+constexpr Format r16 = Format::r16_unorm, rg16 = Format::r16g16_unorm;
+
+constexpr VideoFourcc video_table[] = {
+    {DRM_FORMAT_NV12, 2, 2, 2, {{{0, r8, 0}, {1, rg8, 0}, {1, rg8, 1}}}},
+    {DRM_FORMAT_NV21, 2, 2, 2, {{{0, r8, 0}, {1, rg8, 1}, {1, rg8, 0}}}},
+    {DRM_FORMAT_NV16, 2, 2, 1, {{{0, r8, 0}, {1, rg8, 0}, {1, rg8, 1}}}},
+    {DRM_FORMAT_P010, 2, 2, 2, {{{0, r16, 0}, {1, rg16, 0}, {1, rg16, 1}}}},
+    {DRM_FORMAT_YUV420, 3, 2, 2, {{{0, r8, 0}, {1, r8, 0}, {2, r8, 0}}}},
+    {DRM_FORMAT_YVU420, 3, 2, 2, {{{0, r8, 0}, {2, r8, 0}, {1, r8, 0}}}},
+    {DRM_FORMAT_YUV444, 3, 1, 1, {{{0, r8, 0}, {1, r8, 0}, {2, r8, 0}}}},
+    {DRM_FORMAT_YUYV, 1, 2, 1, {{{0, rg8, 0}, {0, rgba8, 1}, {0, rgba8, 3}}}},
+    {DRM_FORMAT_UYVY, 1, 2, 1, {{{0, rg8, 1}, {0, rgba8, 0}, {0, rgba8, 2}}}},
+};
+
 template <class Predicate>
 const Fourcc* first_fourcc(Predicate predicate) {
     const Fourcc* found = std::ranges::find_if(fourcc_table, predicate);
@@ -48,6 +63,15 @@ const Fourcc* find_fourcc(Format format, bool has_alpha) {
     return first_fourcc([&](const Fourcc& row) {
         return row.format == format::to_linear(format) && row.has_alpha == has_alpha;
     });
+}
+
+std::span<const VideoFourcc> video_fourccs() {
+    return video_table;
+}
+
+const VideoFourcc* find_video_fourcc(uint32_t code) {
+    const VideoFourcc* found = std::ranges::find(video_table, code, &VideoFourcc::code);
+    return found != std::end(video_table) ? found : nullptr;
 }
 
 } // namespace tepui::drm

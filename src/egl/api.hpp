@@ -107,6 +107,7 @@ Ref<gl::SharedImage> find_shared_image(void* handle);
 
 // dma_buf.cpp
 EGLImage import_dma_buf(Session& session, const std::vector<Attribute>& list);
+EGLImage import_gbm_buffer(Session& session, void* buffer);
 EGLBoolean query_dma_buf_formats(Session& session, EGLint capacity, EGLint* formats, EGLint* count);
 EGLBoolean query_dma_buf_modifiers(Session& session, EGLint format, EGLint capacity, EGLuint64KHR* modifiers,
                                    EGLBoolean* external_only, EGLint* count);

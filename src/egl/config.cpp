@@ -34,6 +34,7 @@ constexpr ConfigAttribute config_attributes[] = {
     {EGL_SAMPLE_BUFFERS, Match::at_least, 0, &Config::sample_buffers},
     {EGL_SAMPLES, Match::at_least, 0, &Config::samples},
     {EGL_SURFACE_TYPE, Match::mask, EGL_WINDOW_BIT, &Config::surface_type},
+
     {EGL_RENDERABLE_TYPE, Match::mask, EGL_OPENGL_ES_BIT, &Config::renderable_type},
     {EGL_CONFORMANT, Match::mask, 0, &Config::renderable_type},
     {EGL_BIND_TO_TEXTURE_RGB, Match::exact, EGL_DONT_CARE, &Config::binds_rgb},
@@ -181,7 +182,7 @@ std::vector<Config> make_configs(const gl::Device& device, const wsi::Connection
         if (connection && config.red_size == 8) {
             config.surface_type |= EGL_WINDOW_BIT;
             config.visual_id = static_cast<EGLint>(visual);
-            config.visual_type = visual != 0 ? visuals.type : EGL_NONE;
+            config.visual_type = visual != 0 && visuals.type != 0 ? visuals.type : EGL_NONE;
         }
         add_variants(configs, config, *device.screen);
     };
@@ -214,6 +215,9 @@ EGLBoolean choose_config(Session& session, const EGLint* list, EGLConfig* config
     }
     if ((criteria[EGL_SURFACE_TYPE] & EGL_WINDOW_BIT) == 0 || session.configs.front().visual_type == EGL_NONE)
         criteria[EGL_NATIVE_VISUAL_TYPE] = EGL_DONT_CARE;
+    // No config has ES 1, yet GTK and xscreensaver ask for it, by default or by mistake, and then use OpenGL.
+    if (criteria[EGL_RENDERABLE_TYPE] == EGL_OPENGL_ES_BIT)
+        criteria[EGL_RENDERABLE_TYPE] = 0;
     if (needs_pixmap)
         criteria[EGL_SURFACE_TYPE] = EGL_PIXMAP_BIT;
 

@@ -1,6 +1,7 @@
 // Displays: choosing a platform, initialising and terminating, and the table of handles.
 #include "egl/thunk.hpp"
 #include "util/debug.hpp"
+#include "wsi/gbm/gbm.hpp"
 
 #include <unistd.h>
 
@@ -13,7 +14,8 @@ constinit std::mutex state_mutex;
 
 const char* const platform_extensions =
     "EGL_EXT_platform_device EGL_EXT_platform_wayland EGL_EXT_platform_x11 EGL_EXT_platform_xcb "
-    "EGL_KHR_platform_wayland EGL_KHR_platform_x11 EGL_MESA_platform_surfaceless";
+    "EGL_KHR_platform_gbm EGL_KHR_platform_wayland EGL_KHR_platform_x11 EGL_MESA_platform_gbm "
+    "EGL_MESA_platform_surfaceless";
 
 namespace {
 
@@ -21,18 +23,24 @@ constexpr const char* client_extensions =
     "EGL_EXT_client_extensions EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query "
     "EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses EGL_KHR_debug";
 
-// The first four need dma-bufs.
+// Those that fewer screens have come first.
 constexpr std::string_view display_extensions =
-    "EGL_ANDROID_native_fence_sync EGL_EXT_image_dma_buf_import EGL_EXT_image_dma_buf_import_modifiers "
     "EGL_MESA_image_dma_buf_export "
+    "EGL_ANDROID_native_fence_sync EGL_EXT_image_dma_buf_import EGL_EXT_image_dma_buf_import_modifiers "
+
     "EGL_EXT_buffer_age EGL_EXT_create_context_robustness EGL_EXT_swap_buffers_with_damage "
     "EGL_KHR_create_context "
     "EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses EGL_KHR_gl_colorspace EGL_KHR_gl_renderbuffer_image "
     "EGL_KHR_gl_texture_2D_image EGL_KHR_gl_texture_3D_image EGL_KHR_gl_texture_cubemap_image "
     "EGL_KHR_image_base EGL_KHR_no_config_context EGL_KHR_surfaceless_context "
     "EGL_KHR_swap_buffers_with_damage EGL_KHR_wait_sync";
-constexpr std::string_view basic_extensions =
-    display_extensions.substr(display_extensions.find("EGL_EXT_buffer_age"));
+
+const char* extensions_of(const pipe::Caps& caps) {
+    return display_extensions.data() +
+           (caps.exports_textures ? 0
+                                  : display_extensions.find(caps.dma_buf ? "EGL_ANDROID_native_fence_sync"
+                                                                         : "EGL_EXT_buffer_age"));
+}
 
 struct Platform {
     EGLenum id;
@@ -46,6 +54,7 @@ constexpr Platform platforms[] = {
     {EGL_PLATFORM_DEVICE_EXT, "device", EGL_NONE, nullptr},
     {EGL_PLATFORM_WAYLAND_KHR, "wayland", EGL_NONE,
      [](void* native, int) { return wsi::connect_wayland(native); }},
+    {EGL_PLATFORM_GBM_KHR, "gbm", EGL_NONE, [](void*, int) { return wsi::connect_gbm(); }},
     {EGL_PLATFORM_X11_KHR, "x11", EGL_PLATFORM_X11_SCREEN_KHR, wsi::connect_xlib},
     {EGL_PLATFORM_XCB_EXT, "xcb", EGL_PLATFORM_XCB_SCREEN_EXT, wsi::connect_xcb},
 };
@@ -64,6 +73,21 @@ const Platform* find_platform(EGLenum id) {
                                 ? std::ranges::find(platforms, default_platform_name(), &Platform::name)
                                 : std::ranges::find(platforms, id, &Platform::id);
     return found != std::end(platforms) ? found : nullptr;
+}
+
+// Null if there is none, so that another vendor may serve.
+pipe::Device* device_for(EGLenum platform, void* native) {
+    const bool is_gbm = platform == EGL_PLATFORM_GBM_KHR && native;
+    const std::string node = is_gbm ? wsi::gbm_render_node(native) : "";
+    if (is_gbm && node.empty())
+        return nullptr;
+    for (const Ref<pipe::Device>& device : usable_devices()) {
+        if (platform == EGL_PLATFORM_DEVICE_EXT && native)
+            return find_device(native);
+        if (!is_gbm || device->render_node == node)
+            return device.get();
+    }
+    return nullptr;
 }
 
 struct Registry {
@@ -101,7 +125,8 @@ struct KeepAllAtExit {
 
 Session::Session(Display& owner, Ref<gl::Device> device, Ref<wsi::Connection> server)
     : display(owner), connection(std::move(server)), configs(make_configs(*device, connection.get())),
-      shares_buffers(device->screen->caps().dma_buf), device_(std::move(device)) {}
+      shares_buffers(device->screen->caps().dma_buf), extensions(extensions_of(device->screen->caps())),
+      device_(std::move(device)) {}
 
 Ref<gl::Device> Session::working_device() {
     std::unique_lock lock(state_mutex);
@@ -172,11 +197,7 @@ EGLDisplay get_platform_display(EGLenum platform_id, void* native, const EGLAttr
             return fail(EGL_BAD_ATTRIBUTE, "not an attribute of this platform");
         screen = static_cast<int>(value);
     }
-    const std::span<const Ref<pipe::Device>> devices = usable_devices();
-    if (devices.empty())
-        return EGL_NO_DISPLAY;
-    pipe::Device* device =
-        platform->id == EGL_PLATFORM_DEVICE_EXT && native ? find_device(native) : devices[0].get();
+    pipe::Device* device = device_for(platform->id, native);
     if (!device)
         return EGL_NO_DISPLAY;
 
@@ -237,7 +258,7 @@ const char* query_string(EGLDisplay handle, EGLint name) {
     case EGL_VERSION: return "1.5 Tepui " TEPUI_VERSION;
     case EGL_CLIENT_APIS:
         return (session->configs[0].renderable_type & EGL_OPENGL_BIT) != 0 ? "OpenGL OpenGL_ES" : "OpenGL_ES";
-    case EGL_EXTENSIONS: return (session->shares_buffers ? display_extensions : basic_extensions).data();
+    case EGL_EXTENSIONS: return session->extensions;
     default: return fail(EGL_BAD_PARAMETER, "not a string of a display");
     }
 }

@@ -44,6 +44,7 @@ public:
     const Ref<wsi::Connection> connection; // null on platforms without windows
     const std::vector<Config> configs;
     const bool shares_buffers; // as dma-bufs, with sync files
+    const char* const extensions;
 
 private:
     Ref<gl::Device> device_; // guarded

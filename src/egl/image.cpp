@@ -48,6 +48,8 @@ EGLImage create_image(Session& session, Context* context, EGLenum target, EGLCli
         return context || buffer ? fail(EGL_BAD_PARAMETER, "a dma-buf comes with no context or buffer")
                                  : import_dma_buf(session, attributes_of(list));
     }
+    if (target == EGL_NATIVE_PIXMAP_KHR && session.display.platform == EGL_PLATFORM_GBM_KHR)
+        return import_gbm_buffer(session, buffer);
     const GLenum gl_target = gl_target_of(target);
     if (gl_target == 0)
         return fail(EGL_BAD_PARAMETER, "not a source of images");

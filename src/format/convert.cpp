@@ -3,6 +3,7 @@
 
 #include "format/encode.hpp"
 #include "format/pack.hpp"
+#include "format/vector_rows.hpp"
 #include "util/bits.hpp"
 
 #include <algorithm>
@@ -44,7 +45,10 @@ public:
     RowConverter(Format to, Format from, Alpha alpha)
         : to_(to_linear(to)), from_(to_linear(from)),
           opaque_(alpha == Alpha::opaque && describe(from).has_alpha() && describe(to).has_alpha()),
-          loop_(choose_loop()) {}
+          loop_(choose_loop()) {
+        if (loop_ == &RowConverter::rescale_unorm)
+            rescaler_ = {describe(to_), describe(from_), opaque_};
+    }
 
     void operator()(std::byte* out, const std::byte* in, size_t width) const {
         (this->*loop_)(out, in, width);
@@ -61,7 +65,7 @@ private:
         if (to_ == from_ && !opaque_ && !(to.has_depth() && to.is_float())) // float depth must be clamped
             return &RowConverter::copy;
         if (is_byte_quad(to_) && is_byte_quad(from_))
-            return to_ == from_ ? &RowConverter::byte_quads<false> : &RowConverter::byte_quads<true>;
+            return &RowConverter::byte_quads;
         if (is_array(to_) && is_array(from_) && to.numeric == from.numeric && to.color[0] == from.color[0]) {
             if (from.block_bytes == 3 && to.block_bytes == 4)
                 return &RowConverter::three_bytes_to_four;
@@ -70,6 +74,9 @@ private:
             return to.color[0].bits == 16 ? &RowConverter::resize_array<uint16_t>
                                           : &RowConverter::resize_array<uint32_t>;
         }
+        if (is_array(to_) && is_array(from_) && from.numeric == Numeric::sfloat &&
+            to.numeric == Numeric::sfloat && to.color[0].bits == 16)
+            return &RowConverter::narrow_floats;
         if (is_small_unorm(to) && is_small_unorm(from))
             return &RowConverter::rescale_unorm;
         return &RowConverter::by_texel;
@@ -87,14 +94,22 @@ private:
         std::memcpy(out, in, describe(to_).row_bytes(width));
     }
 
-    template <bool SwapRedAndBlue>
     void byte_quads(std::byte* out, const std::byte* in, size_t width) const {
-        const uint32_t alpha = opaque_ ? 0xff000000 : 0;
-        for (size_t x = 0; x < width; ++x) {
-            auto texel = load<uint32_t>(in + 4 * x);
-            if (SwapRedAndBlue)
-                texel = (texel & 0xff00ff00) | (texel >> 16 & 0xff) | (texel & 0xff) << 16;
-            store(out + 4 * x, texel | alpha);
+        copy_byte_quads(out, in, width, to_ != from_, opaque_ ? 0xff000000 : 0);
+    }
+
+    // The channels that are missing are added on the way, a stretch at a time.
+    void narrow_floats(std::byte* out, const std::byte* in, size_t width) const {
+        const unsigned channels = describe(to_).channel_count();
+        const Format wide = array_format(channels, 32, Numeric::sfloat);
+        if (wide == from_ && !opaque_)
+            return floats_to_halves(out, in, width * channels);
+        const RowConverter resize(wide, from_, opaque_ ? Alpha::opaque : Alpha{});
+        std::array<std::byte, size_t{64} * 16> stretch; // NOLINT(cppcoreguidelines-pro-type-member-init)
+        for (size_t x = 0; x < width; x += 64) {
+            const size_t count = std::min<size_t>(width - x, 64);
+            resize(stretch.data(), in + describe(from_).row_bytes(x), count);
+            floats_to_halves(out + describe(to_).row_bytes(x), stretch.data(), count * channels);
         }
     }
 
@@ -122,24 +137,13 @@ private:
     void rescale_unorm(std::byte* out, const std::byte* in, size_t width) const {
         const Description& to = describe(to_);
         const Description& from = describe(from_);
-        constexpr unsigned fraction = 21; // enough to round 10-bit channels exactly
-        std::array<uint32_t, 4> masks{};
-        std::array<uint32_t, 4> scales{};
-        for (size_t i = 0; i < (opaque_ ? 3 : 4); ++i) {
-            masks[i] = low_bits(from.color[i].bits);
-            if (masks[i] != 0)
-                scales[i] = ((low_bits(to.color[i].bits) << fraction) + masks[i] / 2) / masks[i];
-        }
-        const uint32_t alpha = masks[3] != 0 ? 0 : defaults<uint32_t>();
+        if (to.block_bytes % 2 == 0 && from.block_bytes % 2 == 0)
+            return rescale_unorms(out, to.block_bytes, in, from.block_bytes, width, rescaler_);
         for (; width > 0; --width, in += from.block_bytes, out += to.block_bytes) {
             uint32_t source = 0;
             for (unsigned i = 0; i < from.block_bytes; ++i)
                 source |= static_cast<uint32_t>(in[i]) << 8 * i;
-            uint32_t result = alpha;
-            for (size_t i = 0; i < 4; ++i) {
-                const uint32_t value = source >> from.color[i].shift & masks[i];
-                result |= (value * scales[i] + (1U << (fraction - 1))) >> fraction << to.color[i].shift;
-            }
+            const uint32_t result = rescaler_(source);
             for (unsigned i = 0; i < to.block_bytes; ++i)
                 out[i] = static_cast<std::byte>(result >> 8 * i);
         }
@@ -158,6 +162,7 @@ private:
     Format from_;
     bool opaque_;
     Loop loop_;
+    UnormRescaler rescaler_;
 };
 
 void decode_rows(const Rows<std::byte>& destination, const Rows<const std::byte>& source, uint32_t width,

@@ -8,6 +8,7 @@ format_files = files(
   'encode.cpp',
   'format.cpp',
   'pack.cpp',
+  'vector_rows.cpp',
 )
 
 dep_format = declare_dependency(

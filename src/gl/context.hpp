@@ -36,6 +36,7 @@ struct VertexState {
     uint64_t sent_serial = 0;
     uint64_t last_serial = 0;
     pipe::VertexInput rewritten; // stands in for an array that the screen can't read as it is
+    bool is_borrowed = false; // the pipe has `rewritten`, so a draw of the array itself must derive it again
     NameTable<VertexArray> arrays;
 };
 
@@ -114,6 +115,8 @@ public:
     Mode mode = Mode::plain;
     const Api api;
     ListRecorder* recorder = nullptr; // null while a list runs
+    uint64_t batched_attributes =
+        0; // that a call need only store, since the open batch has them; see immediate.hpp
     FastDraw fast;
     std::array<Modes, entry_count> callable;
 
@@ -146,6 +149,12 @@ public:
     PixelState pixel;
     Route route;
     LegacyState legacy;
+    // The topic that last answered a glGet* query, by a hash of its token.
+    struct Answerer {
+        GLenum16 pname;
+        uint8_t topic;
+    };
+    std::array<Answerer, 256> answerers = {};
 
 private:
     std::array<uint64_t, shared_kind_count> seen_epochs_ = {};

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "compiler/glsl/preprocessor/language.hpp"
+#include "gallium/auxiliary/video_frame.hpp"
 
 namespace tepui::gl {
 
@@ -111,6 +112,13 @@ const Device& Device::speaking(Api wanted) const {
         sibling->find_shared_image = find_shared_image;
     }
     return *sibling;
+}
+
+Ref<pipe::Program> Device::video_program() const {
+    const std::lock_guard lock(mutex_);
+    if (!video_program_)
+        video_program_ = aux::make_video_program(*screen);
+    return video_program_;
 }
 
 } // namespace tepui::gl

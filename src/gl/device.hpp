@@ -30,6 +30,8 @@ public:
     // The same screen under another API, which lives as long as this device. Desktop ones need `has_desktop`.
     const Device& speaking(Api wanted) const;
 
+    // Converts YUV. It is compiled on first use.
+    Ref<pipe::Program> video_program() const;
     bool has(Feature feature) const { return features[static_cast<unsigned>(feature)]; }
 
     const Ref<pipe::Screen> screen;
@@ -53,6 +55,7 @@ private:
     void enable_features();
 
     mutable std::mutex mutex_;
+    mutable Ref<pipe::Program> video_program_;
     mutable std::array<Ref<Device>, api_count> siblings_;
 };
 

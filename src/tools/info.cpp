@@ -8,6 +8,12 @@
 namespace tepui::tools {
 namespace {
 
+void print_extensions(const gl::Device& gl) {
+    const char* heading = "Extensions:";
+    for (const char* extension : gl.extensions)
+        fmt::print("  {:11} {}\n", std::exchange(heading, ""), extension);
+}
+
 // Returns why the device can't be used, or nothing.
 std::string print_versions(pipe::Device& device) {
     if (!device.declined.empty())
@@ -20,11 +26,11 @@ std::string print_versions(pipe::Device& device) {
         return "it lacks what OpenGL ES 2.0 needs";
     fmt::print("  Renderer:   {}\n  Version:    OpenGL ES {}.{}, EGL 1.5\n", gl.renderer, gl.es_version / 10,
                gl.es_version % 10);
-    if (gl.has_desktop)
+    print_extensions(gl);
+    if (gl.has_desktop) {
         fmt::print("  Desktop:    OpenGL 3.3, GLX 1.4\n");
-    const char* heading = "Extensions:";
-    for (const char* extension : gl.extensions)
-        fmt::print("  {:11} {}\n", std::exchange(heading, ""), extension);
+        print_extensions(gl.speaking(gl::Api::compatibility));
+    }
     return {};
 }
 

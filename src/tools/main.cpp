@@ -12,15 +12,21 @@ int dispatch(int argc, char** argv) {
     if (argc > 1 && argv[1] == std::string_view("sim"))
         return run_simulator({argv + 2, argv + argc});
 
-    CLI::App app("Tepui, an OpenGL ES driver stack.", "tepui");
+    CLI::App app("Tepui, an OpenGL and OpenGL ES driver stack.", "tepui");
     app.set_version_flag("--version", "Tepui " TEPUI_VERSION);
     app.require_subcommand(1);
 
     RunOptions run_options;
-    CLI::App* run = app.add_subcommand("run", "Run a program on Tepui, and on no other EGL vendor");
-    run->add_option("--driver", run_options.driver, "The driver to use")
-        ->check(CLI::IsMember(CLI::detail::split(TEPUI_DRIVERS, ',')));
-    run->add_option("--sim", run_options.gpu, "Run it on this simulated GPU, as tepui sim does");
+    CLI::App* run = app.add_subcommand("run", "Run a program on Tepui, and on no other vendor");
+    std::string report = "tepui-selftest.txt";
+    CLI::App* selftest =
+        app.add_subcommand("selftest", "Check that the GPU draws correctly, and write a report");
+    selftest->add_option("--report", report, "The file to write")->capture_default_str();
+    for (CLI::App* command : {run, selftest}) {
+        command->add_option("--driver", run_options.driver, "The driver to use")
+            ->check(CLI::IsMember(CLI::detail::split(TEPUI_DRIVERS, ',')));
+        command->add_option("--sim", run_options.gpu, "Run on this simulated GPU, as tepui sim does");
+    }
     run->add_option("command", run_options.command, "The program and its arguments, after --")->required();
     // Everything after the first -- is the program's, exactly as typed.
     char** const separator = std::find(argv, argv + argc, std::string_view("--"));
@@ -47,6 +53,8 @@ int dispatch(int argc, char** argv) {
         run_options.command.insert(run_options.command.end(), separator + 1, argv + argc);
     if (*run)
         return run_program(run_options);
+    if (*selftest)
+        return run_selftest(run_options, report);
     return *info ? print_info() : run_compile(compile_options);
 }
 

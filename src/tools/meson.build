@@ -1,14 +1,25 @@
 subdir('compile')
 
-installed_vendor = get_option('prefix') / vendor_dir / '60_tepui.json'
+# It loads Tepui as any program does.
+selftest_steps = executable(
+  'tepui-selftest',
+  'selftest_steps.cpp',
+  dependencies: [dependency('egl'), dependency('glesv2')],
+  link_args: '-Wl,--gc-sections',
+  install: true,
+  install_dir: private_dir,
+)
+install_man('tepui.1')
+install_data('completion.bash', rename: 'tepui', install_dir: get_option('datadir') / 'bash-completion/completions')
+
 tepui_command = executable(
   'tepui',
-  files('info.cpp', 'main.cpp', 'run.cpp'),
+  files('info.cpp', 'main.cpp', 'run.cpp', 'selftest.cpp'),
+  link_depends: selftest_steps,
   cpp_args: [
     '-DTEPUI_DRIVERS="@0@"'.format(','.join(gallium_drivers)),
-    '-DTEPUI_INSTALLED_VENDOR="@0@"'.format(installed_vendor),
-    '-DTEPUI_INSTALLED_GLX="@0@"'.format(get_option('prefix') / get_option('libdir') / 'libGLX_tepui.so.0'),
-    '-DTEPUI_INSTALLED_SIMULATOR="@0@"'.format(get_option('prefix') / sim_install_dir / 'tepui-sim'),
+    '-DTEPUI_BIN_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+    '-DTEPUI_PRIVATE_DIR="@0@"'.format(get_option('prefix') / private_dir),
   ],
   dependencies: [dep_gl, dep_drivers, dep_tool_compile, dependency('CLI11')],
   link_args: '-Wl,--gc-sections',
@@ -25,5 +36,5 @@ sim_command = executable(
   link_depends: lib_sim_node,
   link_args: '-Wl,--gc-sections',
   install: true,
-  install_dir: sim_install_dir,
+  install_dir: private_dir,
 )

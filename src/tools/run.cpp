@@ -14,12 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A file of the build tree that this program is in, or else the installed one.
-fs::path locate(const char* in_build_tree, const char* installed) {
-    const fs::path built = fs::read_symlink("/proc/self/exe").parent_path() / in_build_tree;
-    return fs::exists(built) ? fs::canonical(built) : installed;
-}
-
 int execute(std::vector<std::string> command) {
     std::vector<char*> arguments;
     arguments.reserve(command.size() + 1);
@@ -34,8 +28,14 @@ int execute(std::vector<std::string> command) {
 
 } // namespace
 
+fs::path locate(const char* in_build_tree, const char* installed) {
+    const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
+    const fs::path moved = here / fs::path(TEPUI_PRIVATE_DIR).lexically_relative(TEPUI_BIN_DIR) / installed;
+    return fs::weakly_canonical(fs::exists(here / in_build_tree) ? here / in_build_tree : moved);
+}
+
 int run_program(RunOptions options) {
-    const fs::path vendor = locate("../egl/uninstalled.json", TEPUI_INSTALLED_VENDOR);
+    const fs::path vendor = locate("../egl/uninstalled.json", "vendor.json");
     if (!fs::exists(vendor)) {
         fmt::print(stderr, "tepui: {} is missing; install Tepui again\n", vendor.string());
         return 1;
@@ -44,9 +44,11 @@ int run_program(RunOptions options) {
     setenv("__EGL_VENDOR_LIBRARY_FILENAMES", vendor.c_str(), 1);
 
     setenv("__GLX_VENDOR_LIBRARY_NAME", "tepui", 1);
-    // GLX finds its vendors by name alone.
+    setenv("GBM_BACKEND", "tepui", 1);
+    // The libraries are found by name alone.
     const std::string others(setting("LD_LIBRARY_PATH"));
-    const std::string folder = locate("../egl/libGLX_tepui.so.0", TEPUI_INSTALLED_GLX).parent_path();
+    const std::string folder = vendor.parent_path();
+    setenv("GBM_BACKENDS_PATH", folder.c_str(), 1);
     setenv("LD_LIBRARY_PATH", (others.empty() ? folder : folder + ":" + others).c_str(), 1);
     if (!options.driver.empty())
         setenv("TEPUI_DRIVER", options.driver.c_str(), 1);
@@ -58,7 +60,7 @@ int run_program(RunOptions options) {
 }
 
 int run_simulator(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), locate("tepui-sim", TEPUI_INSTALLED_SIMULATOR));
+    arguments.insert(arguments.begin(), locate("tepui-sim", "tepui-sim"));
     return execute(std::move(arguments));
 }
 

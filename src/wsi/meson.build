@@ -11,6 +11,9 @@ endforeach
 
 wsi_files = files(
   'buffer_ring.cpp',
+  'gbm/backend.cpp',
+  'gbm/buffer.cpp',
+  'gbm/surface.cpp',
   'wayland/dma_buf.cpp',
   'wayland/event_queue.cpp',
   'wayland/swapchain.cpp',
@@ -21,6 +24,7 @@ wsi_files = files(
 wsi_deps = [
   dep_drm,
   dep_pipe,
+  dependency('gbm').partial_dependency(compile_args: true),
   dependency('wayland-client'),
   dependency('wayland-egl-backend'),
   dependency('xcb'),

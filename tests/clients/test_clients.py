@@ -13,9 +13,9 @@ from PIL import Image, ImageChops
 from tepui_tools.common import output_of
 from tepui_tools.servers import SERVERS, background, screenshot, weston
 from tepui_tools.stacks import tepui_stack
+from tepui_tools.traces import LLVMPIPE
 
 TEPUI = tepui_stack().wrapper
-LLVMPIPE = ["env", "-u", "__EGL_VENDOR_LIBRARY_FILENAMES", "LIBGL_ALWAYS_SOFTWARE=1", "GALLIUM_DRIVER=llvmpipe"]
 
 
 def watch(client: list[str], is_ready: Callable[[Image.Image], bool]) -> Image.Image:
@@ -26,6 +26,10 @@ def watch(client: list[str], is_ready: Callable[[Image.Image], bool]) -> Image.I
             picture = Image.open(io.BytesIO(screenshot(client, Path(folder)))).convert("RGB")
             if is_ready(picture) or time.monotonic() > deadline:
                 return picture
+
+
+def largest_difference(one: Image.Image, other: Image.Image) -> int:
+    return max(high for _, high in ImageChops.difference(one, other).getextrema())
 
 
 def keep(picture: Image.Image, name: str) -> None:
@@ -44,6 +48,9 @@ class Glmark2(unittest.TestCase):
 
     def test_x11(self) -> None:
         self.validate("x11", "glmark2-es2")
+
+    def test_glx(self) -> None:
+        self.validate("x11", "glmark2")
 
 
 class Weston(unittest.TestCase):
@@ -73,14 +80,32 @@ class Weston(unittest.TestCase):
         def has_panel_and_background(picture: Image.Image) -> bool:
             return all(len(set(picture.crop(box).getdata())) > 4 for box in ((0, 0, 200, 32), (0, 100, 200, 300)))
 
-        def difference(picture: Image.Image) -> int:
-            return max(high for _, high in ImageChops.difference(picture, reference).getextrema())
-
         reference = self.desktop(LLVMPIPE, "llvmpipe", has_panel_and_background)
         self.assertTrue(has_panel_and_background(reference))
-        picture = self.desktop(TEPUI, "Tepui", lambda picture: difference(picture) <= 1)
+        picture = self.desktop(TEPUI, "Tepui", lambda picture: largest_difference(picture, reference) <= 1)
         keep(picture, "weston.png")
-        self.assertLessEqual(difference(picture), 1)
+        self.assertLessEqual(largest_difference(picture, reference), 1)
+
+
+class Toolkits(unittest.TestCase):
+    def test_mpv_shows_what_it_does_on_llvmpipe(self) -> None:
+        def show(wrapper: list[str], is_ready: Callable[[Image.Image], bool]) -> Image.Image:
+            # Without alpha, llvmpipe picks a 10-bit config that weston shows black.
+            mpv = ["mpv", "--no-config", "--ao=null", "--vo=gpu", "--gpu-api=opengl", "--gpu-context=wayland",
+                   "--gpu-sw=yes", "--alpha=yes", "--fs", "--pause", "--no-osc", "av://lavfi:testsrc2"]
+            with weston(options=["--use-pixman", "--width=480", "--height=360"]) as client, \
+                    background([*client, *wrapper, *mpv], stdout=subprocess.DEVNULL):
+                return watch(client, is_ready)
+
+        def has_video(picture: Image.Image) -> bool:
+            # The desktop fades in.
+            return picture.getextrema() == ((0, 255),) * 3 and len(set(picture.getdata())) > 1000
+
+        reference = show(LLVMPIPE, has_video)
+        self.assertTrue(has_video(reference))
+        picture = show(TEPUI, lambda picture: largest_difference(picture, reference) <= 2)
+        keep(picture, "mpv.png")
+        self.assertLessEqual(largest_difference(picture, reference), 2)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,9 @@ class Libraries(unittest.TestCase):
     def test_each_exports_one_symbol_and_needs_no_cxx_runtime(self) -> None:
         folder = build_dir() / "src/egl"
         for library, symbol in ((next(folder.glob("libtepui-*.so")), "tepui_entry"),
-                                (folder / "libEGL_tepui.so.0", "__egl_Main")):
+                                (folder / "libEGL_tepui.so.0", "__egl_Main"),
+                                (folder / "libGLX_tepui.so.0", "__glx_Main"),
+                                (folder / "tepui_gbm.so", "gbmint_get_backend")):
             self.assertEqual(output_of(["nm", "-Dj", "--defined-only", library]).split(), [symbol])
             dynamic = output_of(["readelf", "--dynamic", library])
             self.assertIsNone(re.search(r"libstdc\+\+|libgcc_s|LLVM", dynamic))

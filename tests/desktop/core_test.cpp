@@ -105,5 +105,29 @@ TEST_F(Core, AFailedConditionSkipsDraws) {
     EXPECT_EQ(pixel(), white);
 }
 
+TEST_F(Core, AnImageUniformChoosesItsUnitAndNeedsNoMipmaps) {
+    GLint invocations = 0;
+    glGetIntegerv(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, &invocations);
+    if (glGetError() == GL_INVALID_ENUM)
+        GTEST_SKIP() << "no ARB_compute_shader";
+    const GLuint program =
+        assemble_program({{GL_COMPUTE_SHADER, "#version 330\n#extension GL_ARB_compute_shader : "
+                                              "require\n#extension GL_ARB_shader_image_load_store : require\n"
+                                              "layout(local_size_x = 1) in; writeonly uniform image2D image; "
+                                              "void main() { imageStore(image, ivec2(0), vec4(1)); }"}});
+    link_and_use(program);
+    GLuint texture = 0;
+    std::array<uint32_t, 4> texels = {};
+    glGenTextures(1, &texture);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 2, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
+    glBindImageTexture(3, texture, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
+    glUniform1i(glGetUniformLocation(program, "image"), 3);
+    glDispatchCompute(1, 1, 1);
+    glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
+    EXPECT_EQ(texels, (std::array<uint32_t, 4>{UINT32_MAX}));
+}
+
 } // namespace
 } // namespace tepui::test

@@ -22,13 +22,15 @@ foreach driver, gpus : native_gpus
   endif
 endforeach
 
-test(
-  'piglit-glx',
-  files('../../bin/conformance'),
-  args: ['piglit', '--server=glx', '--cases', files('piglit-sample.txt')],
-  env: tools_env,
-  depends: [tepui_libraries, tepui_command],
-  suite: 'programs',
-  is_parallel: false,
-  timeout: 200,
-)
+foreach driver, gpu : {'zink': [], 'radeon': '--sim=vangogh', 'panfrost': '--sim=mali-t860'}
+  test(
+    driver + '-piglit-glx',
+    files('../../bin/conformance'),
+    args: ['piglit-gl', '--server=glx', '--driver=' + driver, gpu, '--cases', files('piglit-sample.txt')],
+    env: tools_env,
+    depends: native_depends,
+    suite: 'programs',
+    is_parallel: false,
+    timeout: 200,
+  )
+endforeach

@@ -173,5 +173,12 @@ TEST_F(Egl, TheDebugCallbackGetsTheCommandAndTheLabels) {
     EXPECT_EQ(heard, "eglSurfaceAttrib thread surface");
 }
 
+TEST_F(Egl, AChoiceThatNamesNoApiFindsConfigs) {
+    const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_NONE};
+    EGLint count = 0;
+    EXPECT_TRUE(eglChooseConfig(display, wanted, nullptr, 0, &count));
+    EXPECT_GT(count, 0);
+}
+
 } // namespace
 } // namespace tepui::test

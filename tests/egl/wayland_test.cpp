@@ -5,6 +5,7 @@
 #include <wayland-egl.h>
 
 #include <atomic>
+#include <sys/socket.h>
 #include <thread>
 
 namespace tepui::test {
@@ -41,7 +42,8 @@ protected:
             wl_egl_window_destroy(window);
         wl_surface_destroy(native);
         wl_compositor_destroy(compositor);
-        EXPECT_GE(wl_display_roundtrip(server), 0) << "a protocol error";
+        wl_display_roundtrip(server);
+        EXPECT_NE(wl_display_get_error(server), EPROTO);
         wl_display_disconnect(server);
     }
 
@@ -129,6 +131,15 @@ TEST_F(Wayland, DrawingToADestroyedWindowIsAnError) {
         EXPECT_EGL_ERROR(EGL_BAD_NATIVE_WINDOW, eglSwapBuffers(display, surface));
         draw_sky(32, 16);
     }
+}
+
+TEST_F(Wayland, ACompositorThatEndsInMidFrameIsAnError) {
+    ASSERT_TRUE(eglSwapBuffers(display, surface));
+    clear_to(red);
+    shutdown(wl_display_get_fd(server), SHUT_RDWR);
+    for (int frame = 0; frame < 8 && eglSwapBuffers(display, surface); ++frame)
+        clear_to(green);
+    EXPECT_EQ(eglGetError(), EGL_BAD_NATIVE_WINDOW);
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include <X11/Xlib-xcb.h>
 #include <X11/Xutil.h>
 
+#include <sys/socket.h>
 #include <thread>
 
 namespace tepui::test {
@@ -97,6 +98,22 @@ TEST_P(X11, ADestroyedWindowIsAnError) {
     EXPECT_EGL_ERROR(EGL_BAD_NATIVE_WINDOW, eglSwapBuffers(display, surface));
     ASSERT_TRUE(use(EGL_NO_SURFACE) && eglDestroySurface(display, surface));
     EXPECT_EGL_ERROR(EGL_BAD_NATIVE_WINDOW, new_surface());
+}
+
+// Xlib itself would end the program, so this has a connection of its own.
+TEST_P(X11, AServerThatEndsInMidFrameIsAnError) {
+    close();
+    xcb_connection_t* connection = xcb_connect(nullptr, nullptr);
+    open(EGL_PLATFORM_XCB_EXT, connection);
+    EGLSurface surface = eglCreateWindowSurface(display, choose_config(display, {}), window, nullptr);
+    ASSERT_TRUE(use(surface) && eglSwapBuffers(display, surface));
+    clear_to(red);
+    shutdown(xcb_get_file_descriptor(connection), SHUT_RD);
+    for (int frame = 0; frame < 8 && eglSwapBuffers(display, surface); ++frame)
+        clear_to(green);
+    EXPECT_EQ(eglGetError(), EGL_BAD_NATIVE_WINDOW);
+    close();
+    xcb_disconnect(connection);
 }
 
 INSTANTIATE_TEST_SUITE_P(, X11, testing::Values(EGL_PLATFORM_X11_KHR, EGL_PLATFORM_XCB_EXT));

@@ -79,7 +79,7 @@ LinkResult combine_two(const std::string& vertex, const std::string& fragment) {
     const auto second = link_program("310 es", {fs(fragment)}, settings);
     const std::array<PipelinePart, 2> parts = {
         {{first.get(), {}}, {second.get(), first->reflection.facts.slots}}};
-    return combine(parts, {});
+    return combine(parts, {.api = Api::es});
 }
 
 TEST(Pipelines, AreOptimisedAsOneProgram) {

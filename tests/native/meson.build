@@ -2,11 +2,14 @@
 native_gpus = {'radeon': ['vangogh', 'navi21'], 'panfrost': ['mali-t860', 'mali-t760']}
 native_test = executable(
   'native_test',
-  files('../gl/fixture.cpp', 'batches_test.cpp', 'failures_test.cpp', 'sharing_test.cpp', 'textures_test.cpp'),
+  files('batches_test.cpp', 'failures_test.cpp', 'gbm_test.cpp', 'sharing_test.cpp', 'textures_test.cpp'),
+  files('../gl/fixture.cpp'),
+  export_dynamic: true,
   include_directories: [inc_src, inc_tests],
   dependencies: [
     dep_gtest,
     dependency('egl'),
+    dependency('gbm'),
     dependency('glesv2'),
     dependency('libdrm').partial_dependency(compile_args: true),
   ],
@@ -69,3 +72,20 @@ foreach driver, gpus : native_gpus
     timeout: 100,
   )
 endforeach
+
+# RADV on the model is a Vulkan driver with dma-bufs. It imports no wider pitch than its own.
+if 'zink' in gallium_drivers
+  env = tools_env
+  env.set('TEPUI_DRIVER', 'zink')
+  env.set('VK_ICD_FILENAMES', '/usr/share/vulkan/icd.d/radeon_icd.@0@.json'.format(host_machine.cpu()))
+  env.set('RADV_DEBUG', 'nongg,nodcc,nohiz,nofmask,nofastclears,nocompute')
+  test(
+    'zink-sharing',
+    sim_command,
+    args: ['--gpu=vangogh', strict_sim, native_test, '--gtest_filter=Gbm.*:Sharing.*:-*AnExportedTexture*:*WiderPitch*'],
+    env: env,
+    depends: native_depends,
+    protocol: 'gtest',
+    suite: 'programs',
+  )
+endif

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 
+#include <gbm.h>
 #include <map>
 
 namespace tepui::test {
@@ -24,30 +25,35 @@ protected:
         return texture;
     }
 
-    // Shares a texture whose upper half is green and lower half blue, and returns what imports it again.
-    Attributes export_sky(int width, int height) {
-        exported = new_texture();
+    // Makes the bound texture's upper half green and its lower half blue.
+    static void paint_sky(int width, int height) {
         std::vector<Rgba> texels(size_t{1} * width * height, green);
         std::fill_n(texels.begin(), texels.size() / 2, blue);
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
-        EGLImage image = eglCreateImage(display(), context, EGL_GL_TEXTURE_2D,
-                                        const_cast<void*>(at_offset(exported)), nullptr);
-        int fourcc = 0, planes = 0, fd = -1, stride = 0, offset = 0;
-        EGLuint64KHR modifier = 1;
-        EXPECT_TRUE(proc<PFNEGLEXPORTDMABUFIMAGEQUERYMESAPROC>("eglExportDMABUFImageQueryMESA")(
-            display(), image, &fourcc, &planes, &modifier));
-        EXPECT_TRUE(proc<PFNEGLEXPORTDMABUFIMAGEMESAPROC>("eglExportDMABUFImageMESA")(display(), image, &fd,
-                                                                                      &stride, &offset));
-        eglDestroyImage(display(), image);
-        buffer = UniqueFd(fd);
-        EXPECT_EQ(std::tuple(fourcc, planes, modifier),
-                  std::tuple(DRM_FORMAT_ABGR8888, 1, DRM_FORMAT_MOD_LINEAR));
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
+    }
+
+    Attributes attributes_of(int width, int height, int offset, int stride) const {
         return {{EGL_WIDTH, width},
                 {EGL_HEIGHT, height},
-                {EGL_LINUX_DRM_FOURCC_EXT, fourcc},
-                {EGL_DMA_BUF_PLANE0_FD_EXT, fd},
+                {EGL_LINUX_DRM_FOURCC_EXT, DRM_FORMAT_ABGR8888},
+                {EGL_DMA_BUF_PLANE0_FD_EXT, buffer.get()},
                 {EGL_DMA_BUF_PLANE0_OFFSET_EXT, offset},
                 {EGL_DMA_BUF_PLANE0_PITCH_EXT, stride}};
+    }
+
+    // Paints a linear buffer from GBM, and returns what imports it again.
+    Attributes export_sky(int width, int height) {
+        const UniqueFd node(open("/dev/dri/renderD128", O_RDWR | O_CLOEXEC));
+        gbm_device* device = gbm_create_device(node.get());
+        gbm_bo* made = gbm_bo_create(device, width, height, GBM_FORMAT_ABGR8888, GBM_BO_USE_LINEAR);
+        buffer = UniqueFd(gbm_bo_get_fd(made));
+        Attributes attributes = attributes_of(width, height, 0, static_cast<int>(gbm_bo_get_stride(made)));
+        gbm_bo_destroy(made);
+        gbm_device_destroy(device);
+        exported = texture_of(import(attributes));
+        paint_sky(width, height);
+        glFlush();
+        return attributes;
     }
 
     static EGLImage import(const Attributes& base, Attributes changes = {}) {
@@ -89,7 +95,22 @@ protected:
 };
 
 TEST_F(Sharing, AnExportedTextureKeepsItsTexelsAndSeesTheImportersWork) {
-    const GLuint imported = texture_of(import(export_sky(100, 60)));
+    exported = new_texture();
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 100, 60, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    paint_sky(100, 60);
+    EGLImage image = eglCreateImage(display(), context, EGL_GL_TEXTURE_2D,
+                                    const_cast<void*>(at_offset(exported)), nullptr);
+    int fourcc = 0, planes = 0, fd = -1, stride = 0, offset = 0;
+    EGLuint64KHR modifier = 1;
+    EXPECT_TRUE(proc<PFNEGLEXPORTDMABUFIMAGEQUERYMESAPROC>("eglExportDMABUFImageQueryMESA")(
+        display(), image, &fourcc, &planes, &modifier));
+    EXPECT_TRUE(proc<PFNEGLEXPORTDMABUFIMAGEMESAPROC>("eglExportDMABUFImageMESA")(display(), image, &fd,
+                                                                                  &stride, &offset));
+    eglDestroyImage(display(), image);
+    buffer = UniqueFd(fd);
+    EXPECT_EQ(std::tuple(fourcc, planes, modifier),
+              std::tuple(DRM_FORMAT_ABGR8888, 1, DRM_FORMAT_MOD_LINEAR));
+    const GLuint imported = texture_of(import(attributes_of(100, 60, offset, stride)));
     EXPECT_EQ(look_at(imported), std::pair(blue, green));
     fill(imported, red);
     EXPECT_EQ(look_at(exported), std::pair(red, red));
@@ -118,10 +139,13 @@ TEST_F(Sharing, EveryFormatCanBeImportedWithEveryModifier) {
     ASSERT_FALSE(formats.empty());
     for (const EGLint format : formats) {
         std::vector<EGLuint64KHR> modifiers(8);
+        std::array<EGLBoolean, 8> is_yuv = {};
         ASSERT_TRUE(proc<PFNEGLQUERYDMABUFMODIFIERSEXTPROC>("eglQueryDmaBufModifiersEXT")(
-            display(), format, 8, modifiers.data(), nullptr, &count));
+            display(), format, 8, modifiers.data(), is_yuv.data(), &count));
         modifiers.resize(count);
         EXPECT_EQ(modifiers.back(), DRM_FORMAT_MOD_LINEAR);
+        if (is_yuv[0])
+            continue;
         for (const uint64_t modifier : modifiers) {
             // One tile is 64 KiB, with rows of 256, 512 or 1024 bytes.
             EGLImage image = EGL_NO_IMAGE;
@@ -153,7 +177,7 @@ TEST_F(Sharing, BadImportsAreRefused) {
     EXPECT_EGL_ERROR(EGL_BAD_ACCESS, import(good, {{EGL_DMA_BUF_PLANE0_FD_EXT, other.get()}}));
     EXPECT_EGL_ERROR(EGL_BAD_PARAMETER, import(good, {{EGL_WIDTH, 0}}));
     EXPECT_EGL_ERROR(EGL_BAD_PARAMETER, import(good, {{EGL_DMA_BUF_PLANE0_MODIFIER_LO_EXT, 0}}));
-    EXPECT_EGL_ERROR(EGL_BAD_MATCH, import(good, {{EGL_LINUX_DRM_FOURCC_EXT, DRM_FORMAT_NV12}}));
+    EXPECT_EGL_ERROR(EGL_BAD_MATCH, import(good, {{EGL_LINUX_DRM_FOURCC_EXT, DRM_FORMAT_C8}}));
     EXPECT_EGL_ERROR(EGL_BAD_MATCH, import(good, {{EGL_DMA_BUF_PLANE0_MODIFIER_LO_EXT, 1},
                                                   {EGL_DMA_BUF_PLANE0_MODIFIER_HI_EXT, 1 << 24}}));
     EXPECT_EGL_ERROR(EGL_BAD_ATTRIBUTE, import(good, {{EGL_DMA_BUF_PLANE1_FD_EXT, buffer.get()}}));
@@ -188,6 +212,54 @@ TEST_F(Sharing, ANativeFenceTravelsAsASyncFile) {
     EXPECT_EGL_ERROR(EGL_BAD_ATTRIBUTE, eglCreateSync(display(), EGL_SYNC_NATIVE_FENCE_ANDROID, wrong));
     for (EGLSync sync : {made, imported, plain})
         eglDestroySync(display(), sync);
+}
+
+// Pure green in several encodings, written to the planes behind GL's back.
+TEST_F(Sharing, YuvIsConvertedAtEachBinding) {
+    constexpr int pitch = 256, height = 8;
+    const Attributes whole = export_sky(pitch / 4, 4 * height);
+    const auto fill_planes = [&](Rgba luma, Rgba chroma) {
+        std::vector<Rgba> texels(size_t{pitch} * height, chroma);
+        std::fill_n(texels.begin(), pitch / 4 * height, luma);
+        glBindTexture(GL_TEXTURE_2D, exported);
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, pitch / 4, 4 * height, GL_RGBA, GL_UNSIGNED_BYTE,
+                        texels.data());
+        glFinish();
+    };
+    struct Sample {
+        Attributes attributes;
+        Rgba luma, chroma;
+    };
+    const Attributes second = {{EGL_DMA_BUF_PLANE1_FD_EXT, buffer.get()},
+                               {EGL_DMA_BUF_PLANE1_OFFSET_EXT, pitch * height},
+                               {EGL_DMA_BUF_PLANE1_PITCH_EXT, pitch}};
+    use_fragment_shader("#extension GL_OES_EGL_image_external : require\nuniform samplerExternalOES t; void "
+                        "main() { gl_FragColor = texture2D(t, vec2(0.5)); }");
+    for (auto [attributes, luma, chroma] :
+         {Sample{{{EGL_LINUX_DRM_FOURCC_EXT, DRM_FORMAT_NV12}}, {145, 145, 145, 145}, {54, 34, 54, 34}},
+          Sample{{{EGL_LINUX_DRM_FOURCC_EXT, DRM_FORMAT_NV21},
+                  {EGL_YUV_COLOR_SPACE_HINT_EXT, EGL_ITU_REC709_EXT}},
+                 {173, 173, 173, 173},
+                 {26, 42, 26, 42}},
+          Sample{{{EGL_LINUX_DRM_FOURCC_EXT, DRM_FORMAT_P010}}, {128, 144, 128, 144}, {192, 53, 64, 34}},
+          Sample{{{EGL_LINUX_DRM_FOURCC_EXT, DRM_FORMAT_YUYV},
+                  {EGL_SAMPLE_RANGE_HINT_EXT, EGL_YUV_FULL_RANGE_EXT}},
+                 {150, 44, 150, 21}}}) {
+        attributes.insert({{EGL_WIDTH, 16}, {EGL_HEIGHT, height}});
+        if (attributes[EGL_LINUX_DRM_FOURCC_EXT] != DRM_FORMAT_YUYV)
+            attributes.insert(second.begin(), second.end());
+        fill_planes({0, 128, 0, 128}, {128, 128, 128, 128});
+        EGLImage image = import(whole, attributes);
+        const auto target = proc<PFNGLEGLIMAGETARGETTEXTURE2DOESPROC>("glEGLImageTargetTexture2DOES");
+        EXPECT_GL_ERROR(GL_INVALID_OPERATION, target(GL_TEXTURE_2D, image));
+        glBindTexture(GL_TEXTURE_EXTERNAL_OES, 100);
+        target(GL_TEXTURE_EXTERNAL_OES, image);
+        eglDestroyImage(display(), image);
+        fill_planes(luma, chroma);
+        glBindTexture(GL_TEXTURE_EXTERNAL_OES, 100);
+        draw_quad();
+        EXPECT_EQ(pixel(), green) << attributes[EGL_LINUX_DRM_FOURCC_EXT];
+    }
 }
 
 } // namespace

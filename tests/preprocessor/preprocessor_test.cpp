@@ -177,6 +177,7 @@ TEST(Directives, ChooseTheLanguage) {
         {"#version 100\na\n#extension all : warn",
          "3:1: error: #extension must come before the shader's code"},
     });
+    EXPECT_EQ(run("a\n#extension GL_ARB_texture_rectangle : enable\nb"), "a b"); // as games do
     EXPECT_EQ(run("__VERSION__ GL_EXT_frag_depth", {.api = Api::es}), "100 1");
     EXPECT_EQ(run("GL_EXT_frag_depth", {.extensions = 0, .api = Api::es}), "GL_EXT_frag_depth");
 }

@@ -22,7 +22,7 @@ BELOW = {
     "panfrost/sim": ["panfrost/hw", "sim"],
     "gallium/pipe": ["format", "compiler/nir"],
     "gallium/auxiliary": ["gallium/pipe"],
-    "gallium/drivers/zink": ["gallium/auxiliary", "compiler/spirv"],
+    "gallium/drivers/zink": ["gallium/auxiliary", "compiler/spirv", "drm"],
     "gallium/native": ["gallium/auxiliary", "drm"],
     "gallium/drivers/radeon": ["gallium/native", "amd/compiler"],
     "gallium/drivers/panfrost": ["gallium/native", "panfrost/midgard"],

@@ -34,7 +34,8 @@ class Stack:
 
 
 def arm64_gl_bench() -> Path:
-    sources = [ROOT / "bench" / name for name in ("compiles.cpp", "draws.cpp", "harness.cpp")]
+    sources = [ROOT / "bench" / name for name in
+               ("compiles.cpp", "draws.cpp", "harness.cpp", "objects.cpp", "scene.cpp", "transfers.cpp")]
     return arm64.gl_program("gl_bench", sources, ARM64_PEER.prefix)
 
 

@@ -1,4 +1,4 @@
-"""Real programs, recorded with apitrace so that any stack can draw the same frames."""
+"""Real GLX programs, recorded with apitrace so that any stack can draw the same frames."""
 
 import json
 import os
@@ -11,16 +11,15 @@ from typing import Sequence
 
 from .common import ToolError, output_of
 
+LLVMPIPE = ["env", "-u", "__EGL_VENDOR_LIBRARY_FILENAMES", "LIBGL_ALWAYS_SOFTWARE=1", "GALLIUM_DRIVER=llvmpipe"]
+
 
 @dataclass(frozen=True)
 class Client:
     command: list[str]
-    api: str = "gl"  # as apitrace calls it: gl for GLX, or egl
     frames: int = 6  # enough for its picture to have settled
-
-    @property
-    def player(self) -> list[str]:
-        return ["glretrace"] if self.api == "gl" else ["env", "WAFFLE_PLATFORM=x11_egl", "eglretrace"]
+    # apitrace mixes up framebuffers of one name in two contexts, and only Mesa's names never repeat.
+    needs_mesa_names: bool = False
 
 
 TYPING = "for i in $(seq 2000); do printf '\\033[3%dm%s Tepui ' $((i % 7 + 1)) $i; sleep 0.02; done"
@@ -28,9 +27,8 @@ CLIENTS = {
     "glxgears": Client(["glxgears"]),
     "glmark2": Client(["glmark2", "--size=300x300", "--benchmark=jellyfish"]),
     "kitty": Client(["kitty", "--config", "NONE", "-o", "update_check_interval=0", "sh", "-c", TYPING], frames=12),
-    "gtk4-gears": Client(["env", "GSK_RENDERER=gl", "GTK_A11Y=none", "gtk4-demo", "--run=gears"], "egl"),
-    "mpv": Client(["mpv", "--no-config", "--ao=null", "--vo=gpu", "--gpu-api=opengl", "--gpu-context=x11egl",
-                   "--gpu-sw=yes", "av://lavfi:testsrc2"], "egl"),
+    "gtk4-gears": Client(["env", "GSK_RENDERER=gl", "GDK_DEBUG=gl-glx", "GTK_A11Y=none", "gtk4-demo", "--run=gears"],
+                         needs_mesa_names=True),
     "neverball": Client(["env", "SDL_AUDIODRIVER=dummy", "/usr/games/neverball"], frames=30),
 }
 
@@ -45,8 +43,8 @@ def record(client: Client, wrapper: Sequence[str], trace: Path, frames: int = 0)
     frames = frames or client.frames
     whole, log = trace.with_suffix(".whole"), trace.with_suffix(".log")
     command = [*wrapper, "env", f"HOME={trace.parent}", "FLUSH_EVERY_MS=100", "apitrace", "trace",
-               f"--api={client.api}", f"--output={whole}", *client.command]
-    deadline = time.monotonic() + 200
+               f"--output={whole}", *client.command]
+    deadline = time.monotonic() + 90
     with log.open("wb") as output, subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output,
                                                     start_new_session=True) as process:
         try:
@@ -61,13 +59,8 @@ def record(client: Client, wrapper: Sequence[str], trace: Path, frames: int = 0)
     whole.unlink()
 
 
-def last_frame(client: Client, wrapper: Sequence[str], trace: Path, name: str) -> Path:
+def last_frame(wrapper: Sequence[str], trace: Path, name: str) -> Path:
     """Replays the trace, and returns a PNG file of the last frame."""
-    output_of([*wrapper, *client.player, "--benchmark", f"--snapshot-prefix={trace.parent / name}-", trace],
+    output_of([*wrapper, "glretrace", "--benchmark", f"--snapshot-prefix={trace.parent / name}-", trace],
               timeout=400)
     return max(trace.parent.glob(f"{name}-*.png"))
-
-
-def renderers(trace: Path) -> str:
-    """What the program was told when it asked for GL_RENDERER or GL_VERSION."""
-    return output_of(["apitrace", "dump", "--verbose", "--grep=^glGetString$", trace])

@@ -4,6 +4,7 @@
 // from which a shader in the vertex stage copies each emitted vertex to the rasteriser.
 
 #include "amd/compiler/compiler.hpp"
+#include "compiler/nir/shader.hpp"
 
 #include <memory>
 

@@ -4,7 +4,7 @@ amd_layouts = custom_target(
   command: [python, files('generate_layouts.py'), '@INPUT@', '@OUTPUT@'],
 )
 
-amd_hw_files = [amd_layouts, files('disassemble.cpp', 'encoding.cpp', 'instruction.cpp', 'opcodes.cpp')]
+amd_hw_files = [amd_layouts, files('describe.cpp', 'disassemble.cpp', 'encoding.cpp', 'instruction.cpp', 'opcodes.cpp')]
 
 dep_amd_hw = declare_dependency(
   sources: amd_layouts[0],

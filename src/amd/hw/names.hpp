@@ -4,6 +4,7 @@
 #include "amd/hw/field.hpp"
 
 #include <span>
+#include <string>
 
 namespace tepui::amd {
 
@@ -21,5 +22,8 @@ struct NamedLayout {
 
 std::span<const NamedLayout> named_registers();
 std::span<const NamedLayout> named_packets();
+
+// A line for each packet of a command buffer, and for each register that it sets.
+std::string describe_commands(std::span<const uint32_t> words);
 
 } // namespace tepui::amd

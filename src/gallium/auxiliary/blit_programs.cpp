@@ -11,13 +11,6 @@ using nir::Value;
 using Source = BlitKey::Source;
 using Result = BlitKey::Result;
 
-void cover_viewport(Builder& b) {
-    const Value vertex = b.load_system_value(nir::SystemValue::vertex_id);
-    const Value is_far = b.ieq(vertex, b.vec({b.imm_uint(1), b.imm_uint(2)}));
-    b.store_output(b.vec({b.bcsel(is_far, b.imm_float(3), b.imm_float(-1)), b.imm_float(0), b.imm_float(1)}),
-                   nir::varying_position);
-}
-
 Value resolve(Builder& b, const BlitKey& key, Value coord) {
     const Value texel =
         b.imin(b.imax(b.f2i(coord), b.imm_int(0)), load_constant(b, offsetof(BlitConstants, last_texel), 2));
@@ -67,12 +60,8 @@ pipe::Program& BlitPrograms::get(const BlitKey& key) {
     const std::lock_guard lock(mutex_);
     Ref<pipe::Program>& program = programs_[key];
     if (!program) {
-        nir::Shader vertex(nir::Stage::vertex);
-        nir::Shader fragment(nir::Stage::fragment);
-        build_shader(vertex, cover_viewport);
-        build_shader(fragment, [&](Builder& b) { write_result(b, key); });
-        const nir::Shader* stages[] = {&vertex, &fragment};
-        program = screen.create_program({stages, sizeof(BlitConstants)});
+        program =
+            make_covering_program(screen, sizeof(BlitConstants), [&](Builder& b) { write_result(b, key); });
     }
     return *program;
 }

@@ -202,7 +202,23 @@ void Blitter::blit_slice(const pipe::Blit& blit, float slice) {
 }
 
 void Blitter::blit(const pipe::Blit& blit) {
-    blit_slice(blit, static_cast<float>(blit.src.layer) + 0.5F);
+    if (blit.src.texture != blit.dst.texture || blit.src.level != blit.dst.level ||
+        blit.src.layer != blit.dst.layer)
+        return blit_slice(blit, static_cast<float>(blit.src.layer) + 0.5F);
+    // A draw can't read the surface that it writes.
+    pipe::Box box = level_box(blit.src);
+    const pipe::TextureDescription& own = blit.src.texture->description;
+    const Ref<pipe::Texture> copy =
+        programs_.screen.create_texture({.format = own.format,
+                                         .samples = own.samples,
+                                         .width = static_cast<uint32_t>(box.width),
+                                         .height = static_cast<uint32_t>(box.height)});
+    box.z = static_cast<int32_t>(blit.src.layer);
+    box.depth = 1;
+    context_.copy_texture({copy.get()}, {blit.src.texture, blit.src.level, box});
+    pipe::Blit from_copy = blit;
+    from_copy.src = {copy.get(), blit.src.format};
+    blit_slice(from_copy, 0.5F);
 }
 
 void Blitter::generate_mipmaps(pipe::Texture& texture, unsigned base, unsigned last) {

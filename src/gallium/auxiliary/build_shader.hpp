@@ -33,4 +33,20 @@ inline nir::Value load_constant(nir::Builder& b, size_t offset, unsigned compone
     return b.memory(nir::Op::load_uniform, components, {.base = static_cast<uint32_t>(offset)});
 }
 
+// A program whose three vertices cover the viewport, and whose fragment shader `body` writes.
+template <class Body>
+Ref<pipe::Program> make_covering_program(pipe::Screen& screen, uint32_t constants_bytes, Body body) {
+    nir::Shader vertex(nir::Stage::vertex), fragment(nir::Stage::fragment);
+    build_shader(vertex, [](nir::Builder& b) {
+        const nir::Value is_far =
+            b.ieq(b.load_system_value(nir::SystemValue::vertex_id), b.vec({b.imm_uint(1), b.imm_uint(2)}));
+        b.store_output(
+            b.vec({b.bcsel(is_far, b.imm_float(3), b.imm_float(-1)), b.imm_float(0), b.imm_float(1)}),
+            nir::varying_position);
+    });
+    build_shader(fragment, body);
+    const nir::Shader* stages[] = {&vertex, &fragment};
+    return screen.create_program({stages, constants_bytes});
+}
+
 } // namespace tepui::aux

@@ -1,5 +1,6 @@
 // A restart divides indices into runs. Each run is copied, after being trimmed or closed as need be.
 #include "gallium/auxiliary/index_rewrite.hpp"
+#include "util/lanes.hpp"
 
 #include <cstring>
 #include <limits>
@@ -67,17 +68,46 @@ uint32_t vertices_in_list_primitive(pipe::Topology topology) {
     return topology == points ? 1 : topology == lines ? 2 : topology == triangles ? 3 : 0;
 }
 
+template <class Index>
+IndexRange range_of(const Indices& indices) {
+    constexpr uint32_t lanes = 32 / sizeof(Index);
+    const StoredIndices<Index> source = {indices.data, indices.restart, indices.restart_index};
+    IndexRange range;
+    uint32_t i = 0;
+    if (indices.count >= 4 * lanes) {
+        using Group = Lanes<Index, lanes>;
+        const Group marker = Group{} + static_cast<Index>(indices.restart_index),
+                    restarts = Group{} - Index{indices.restart};
+        Group least = ~Group{}, most = {};
+        for (; indices.count - i >= lanes; i += lanes) {
+            Group group;
+            std::memcpy(&group, indices.data + size_t{i} * sizeof(Index), sizeof group);
+            const Group skipped = std::bit_cast<Group>(group == marker) & restarts;
+            const Group low = group | skipped, high = group & ~skipped;
+            least = low < least ? low : least;
+            most = high > most ? high : most;
+        }
+        for (uint32_t lane = 0; lane < lanes; ++lane) {
+            if (least[lane] <= most[lane])
+                range = {std::min<uint32_t>(range.first, least[lane]),
+                         std::max<uint32_t>(range.last, most[lane])};
+        }
+    }
+    for (; i < indices.count; ++i) {
+        if (!source.is_restart(i))
+            range = {std::min(range.first, source[i]), std::max(range.last, source[i])};
+    }
+    return range;
+}
+
 } // namespace
 
-IndexRange index_range(const Indices& indices) {
-    return visit_indices(indices, [&](const auto& source) {
-        IndexRange range;
-        for (uint32_t i = 0; i < indices.count; ++i) {
-            if (!source.is_restart(i))
-                range = {std::min(range.first, source[i]), std::max(range.last, source[i])};
-        }
-        return range;
-    });
+TEPUI_WIDE_LANES IndexRange index_range(const Indices& indices) {
+    if (!indices.data)
+        return indices.count != 0 ? IndexRange{0, indices.count - 1} : IndexRange{};
+    return indices.size == 1   ? range_of<uint8_t>(indices)
+           : indices.size == 2 ? range_of<uint16_t>(indices)
+                               : range_of<uint32_t>(indices);
 }
 
 void for_each_run(const Indices& indices, const std::function<void(std::span<const uint32_t>)>& use) {

@@ -8,6 +8,7 @@ aux_files = files(
   'range_allocator.cpp',
   'staged_shaders.cpp',
   'vertex_rewrite.cpp',
+  'video_frame.cpp',
 )
 aux_deps = [dep_pipe, dep_nir]
 dep_aux = declare_dependency(

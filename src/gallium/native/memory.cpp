@@ -103,4 +103,15 @@ void Memory::trim_to(uint64_t kept_bytes) noexcept {
     }
 }
 
+const std::byte* Memory::locate(uint64_t address) {
+    const std::lock_guard lock(mutex_);
+    for (const auto& blocks : heaps_) {
+        for (const std::unique_ptr<Block>& block : blocks) {
+            if (block->data && address - block->address < block->size)
+                return block->data + (address - block->address);
+        }
+    }
+    return nullptr;
+}
+
 } // namespace tepui::native

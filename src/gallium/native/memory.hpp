@@ -101,6 +101,8 @@ public:
     Ref<Storage> allocate_shareable(Heap heap, uint64_t size);
     // Null if `fd` is no dma-buf that this GPU can use.
     Ref<Storage> import(int fd);
+    // Where the CPU sees an address, or null. It is slow, and for printing.
+    const std::byte* locate(uint64_t address);
     // Returns empty blocks to the kernel.
     void trim() { trim_to(0); }
 

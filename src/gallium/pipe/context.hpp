@@ -9,6 +9,7 @@
 
 #include <optional>
 #include <span>
+#include <utility>
 
 namespace tepui::pipe {
 
@@ -138,6 +139,15 @@ public:
 
     // The driver remembers dirty groups until it needs them, and takes a different block as all dirty.
     virtual void draw(const State& state, DirtyMask dirty, const Draw& draw) = 0;
+    // A draw without indices for each of `firsts`, of which there is at least one.
+    virtual void draw_runs(const State& state, DirtyMask dirty, Topology topology,
+                           std::span<const int32_t> firsts, const int32_t* counts) {
+        for (const int32_t first : firsts)
+            draw(state, std::exchange(dirty, {}),
+                 {.topology = topology,
+                  .first = static_cast<uint32_t>(first),
+                  .count = static_cast<uint32_t>(*counts++)});
+    }
     virtual void dispatch(const State& state, DirtyMask dirty, const Dispatch& dispatch) = 0;
     // Makes what shaders have stored visible to all later work.
     virtual void memory_barrier() = 0;

@@ -209,6 +209,8 @@ public:
     virtual bool wait(uint64_t timeout_ns) = 0;
     // With Caps::dma_buf. No descriptor on failure.
     virtual UniqueFd export_sync_file() { return {}; }
+
+    bool is_imported = false; // set by the drivers that need to know
 };
 
 } // namespace tepui::pipe

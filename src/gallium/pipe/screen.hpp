@@ -68,8 +68,10 @@ struct Caps {
     bool dual_source_blend = false;
     bool border_color = false;
     bool timestamps = false;
-    bool vertex_words = false; // attributes must be aligned to their size, rounded up, or else to 4 bytes
-    bool dma_buf = false;      // and sync files
+    bool vertex_words = false;     // attributes must be aligned to their size, rounded up, or else to 4 bytes
+    bool dma_buf = false;          // and sync files
+    bool exports_textures = false; // any, and not only those that were made to be shared
+    bool own_swapchains = false;   // without them, src/wsi presents shared textures
 };
 
 struct FormatSupport {
@@ -136,7 +138,7 @@ public:
     virtual Ref<Program> load_program(BlobReader& blob) = 0;
 
     // Null if the window can't be drawn to in this format. b8g8r8a8, unorm and sRGB, is the common one.
-    // A screen with Caps::dma_buf makes none: src/wsi presents its shared textures.
+
     virtual Ref<Swapchain> create_swapchain(const NativeWindow&, Format, bool /*opaque*/) { return nullptr; }
 
     // With Caps::dma_buf. A shared texture is 2D, with one level and one sample. Work on it is ordered with

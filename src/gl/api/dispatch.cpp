@@ -34,7 +34,7 @@ namespace {
     return ctx && admit(*ctx, entry) ? ctx : nullptr;
 }
 
-[[gnu::noinline]] void attribute_thunk(Entry entry, unsigned attribute, AttributeValue value) {
+[[gnu::noinline]] void slow_attribute_thunk(Entry entry, unsigned attribute, AttributeValue value) {
     if (Context* ctx = enter(entry)) [[likely]] {
         try {
             if (!ctx->recorder || ctx->recorder->keep(api::Attribute, attribute, value)) [[likely]]
@@ -43,6 +43,11 @@ namespace {
             ctx->out_of_memory();
         }
     }
+}
+
+[[gnu::always_inline]] inline void attribute_thunk(Entry entry, unsigned attribute, AttributeValue value) {
+    if (Context* ctx = current_context; !ctx || !store_in_batch(*ctx, attribute, value)) [[unlikely]]
+        slow_attribute_thunk(entry, attribute, value);
 }
 
 struct Alias {

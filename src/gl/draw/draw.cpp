@@ -1,5 +1,7 @@
 // The draw calls. A draw that passes the few tests of Context::fast goes straight to the pipe.
 #include <cstring>
+#include <functional>
+#include <numeric>
 
 #include "gl/context.hpp"
 #include "gl/draw/derive.hpp"
@@ -54,11 +56,18 @@ bool check_unmapped(Context& ctx, const Buffer* buffer) {
            ctx.fail(GL_INVALID_OPERATION, "a buffer of the draw is mapped");
 }
 
+void restore_vertex_input(Context& ctx) {
+    if (ctx.vertex.is_borrowed && (ctx.dirty.any({Dirty::program, Dirty::variant}) ||
+                                   (ctx.vertex.array->unfetchable & ctx.shaders.attributes) == 0))
+        ctx.dirty |= Dirty::vertex_array;
+}
+
 [[gnu::noinline]] void draw_slowly(Context& ctx, const DrawRequest& request) {
     if (request.index_size && !check_unmapped(ctx, ctx.vertex.array->indices.get()))
         return;
     if (ctx.recorder)
         return expand_draw(ctx, request);
+    restore_vertex_input(ctx);
     if (!prepare_primitives(ctx, request.mode) ||
         (is_capturing(ctx) && !ctx.is_desktop() && !reserve_capture(ctx, request)))
         return;
@@ -107,9 +116,8 @@ bool check_unmapped(Context& ctx, const Buffer* buffer) {
 }
 
 bool check_multi_draw(Context& ctx, GLenum mode, const GLsizei* counts, GLsizei draws) {
-    return check_draw(ctx, mode, draws, 1) && std::all_of(counts, counts + draws, [&](GLsizei count) {
-               return check_draw(ctx, mode, count, 1);
-           });
+    return check_draw(ctx, mode, draws, 1) &&
+           check_draw(ctx, mode, std::reduce(counts, counts + draws, 0, std::bit_or()), 1);
 }
 
 // `index_size` is zero for a draw without indices.
@@ -129,6 +137,7 @@ void draw_indirect(Context& ctx, GLenum mode, uint8_t index_size, const void* in
         return ctx.error(GL_INVALID_OPERATION, "the command is not within the buffer");
     if (is_capturing(ctx) && !ctx.is_desktop())
         return ctx.error(GL_INVALID_OPERATION, "transform feedback is active");
+    restore_vertex_input(ctx);
     if (!check_unmapped(ctx, commands) || !ready_to_draw(ctx, mode))
         return;
 
@@ -161,8 +170,9 @@ bool derive_fast_draw(Context& ctx) {
         if (indices && indices->is_locked())
             indices = nullptr;
     }
-    const bool is_plain = !(array.unfetchable & ctx.shaders.attributes) && !ctx.pipe_state.stream_output &&
-                          ctx.pipe_state.framebuffer.width > 0 && !ctx.legacy.recorder;
+    const bool is_plain = !ctx.vertex.is_borrowed && !(array.unfetchable & ctx.shaders.attributes) &&
+                          !ctx.pipe_state.stream_output && ctx.pipe_state.framebuffer.width > 0 &&
+                          !ctx.legacy.recorder;
     FastDraw& fast = ctx.fast;
     fast.direct_modes = direct_modes(ctx);
     fast.array_modes = is_plain ? fast.direct_modes : 0;
@@ -225,6 +235,11 @@ void api::MultiDrawArrays(Context& ctx, GLenum mode, const GLint* first, const G
                           GLsizei primcount) {
     if (!check_multi_draw(ctx, mode, count, primcount))
         return;
+    const std::span firsts(first, primcount);
+    if (primcount > 0 && std::ranges::min(firsts) >= 0 && *std::min_element(count, count + primcount) > 0 &&
+        ready_to_draw(ctx, mode) && is_fast(ctx.fast.array_modes, mode))
+        return ctx.pipe.draw_runs(ctx.pipe_state, std::exchange(ctx.pipe_dirty, {}), topology_of(mode),
+                                  firsts, count);
     for (GLsizei i = 0; i < primcount; ++i)
         DrawArrays(ctx, mode, first[i], count[i]);
 }

@@ -75,8 +75,9 @@ bool stipples_lines(const Context& ctx) {
 }
 
 pipe::VertexInput& borrow_vertex_input(Context& ctx) {
-    // The next draw goes back to the array's own input.
-    ctx.dirty |= Dirty::vertex_array;
+    ctx.vertex.is_borrowed = true;
+    ctx.fast.array_modes = 0;
+    ctx.fast.element_modes = {};
     ctx.vertex.sent_serial = 0;
     ctx.pipe_dirty |= {pipe::Dirty::vertex_layout, pipe::Dirty::vertex_buffers};
     ctx.pipe_state.vertex_input = &ctx.vertex.rewritten;

@@ -29,7 +29,7 @@ void split_run(aux::PrimitiveList& list, BatchPrimitives run, aux::PrimitiveList
 void bind_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& place) {
     pipe::VertexInput& input = borrow_vertex_input(ctx);
     input.buffers[0] = place;
-    input.layout.steps[0] = {static_cast<uint32_t>(std::popcount(batch.attributes) * sizeof(AttributeValue))};
+    input.layout.steps[0] = {static_cast<uint32_t>(batch.width * sizeof(AttributeValue))};
     for (const unsigned slot : SetBits(ctx.shaders.attributes)) {
         const unsigned attribute = ctx.shaders.sources[slot];
         if (!batch.has(attribute))
@@ -46,6 +46,24 @@ void bind_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer
     }
 }
 
+// Every list of quads has the same indices, so they are made once.
+void draw_quads(Context& ctx, uint32_t first, uint32_t count) {
+    constexpr uint32_t most_vertices = 1 << 14;
+    Ref<pipe::Buffer>& indices = ctx.legacy.quad_indices;
+    if (!indices) {
+        aux::PrimitiveList list;
+        list.add(aux::Mode::quads, 0, most_vertices, {});
+        const std::vector<uint16_t> narrow(list.vertices.begin(), list.vertices.end());
+        indices = ctx.screen.create_buffer(std::span(narrow).size_bytes(), pipe::BufferAccess::rare);
+        ctx.pipe.write_buffer(*indices, 0, indices->size, narrow.data());
+    }
+    for (uint32_t done = 0; done + 4 <= count; done += most_vertices)
+        submit_draw(ctx, {.index_size = sizeof(uint16_t),
+                          .count = std::min(count - done, most_vertices) / 4 * 6,
+                          .base_vertex = static_cast<int32_t>(first + done),
+                          .indices = indices.get()});
+}
+
 void draw_run(Context& ctx, BatchPrimitives run, const pipe::Draw* stored) {
     const auto [mode, first, count] = run[0];
     const bool is_direct = (ctx.fast.direct_modes >> list_mode(mode) & 1) != 0;
@@ -53,6 +71,8 @@ void draw_run(Context& ctx, BatchPrimitives run, const pipe::Draw* stored) {
         return submit_draw(ctx, {.topology = topology_of(mode), .first = first, .count = count});
     if (stored && is_direct && !ctx.pipe_state.rasterizer.first_vertex_provokes)
         return stored->count != 0 ? submit_draw(ctx, *stored) : void();
+    if (run.size() == 1 && mode == GL_QUADS && is_direct && !ctx.pipe_state.rasterizer.first_vertex_provokes)
+        return draw_quads(ctx, first, count);
     split_run(ctx.route.list, run, list_rules(ctx));
     draw_list(ctx, ctx.route.list, {});
 }
@@ -61,13 +81,28 @@ void draw_run(Context& ctx, BatchPrimitives run, const pipe::Draw* stored) {
 
 void VertexBatch::clear() {
     attributes = 1U << attrib::position;
+    width = 1;
     vertex_count = 0;
     used = 0;
     primitives.clear();
 }
 
+void VertexBatch::set_attributes(uint64_t wanted) {
+    attributes = wanted;
+    width = 0;
+    for (const unsigned attribute : SetBits(attributes))
+        order[width++] = attribute;
+}
+
+void VertexBatch::add_vertex(const CurrentValues& current) {
+    if (!has_room()) {
+        values.resize(2 * used + size_t{2} * attrib::count);
+        room = values.size() - attrib::count;
+    }
+    append_vertex(std::bit_cast<Lanes<float, 4>>(current[attrib::position]), current);
+}
+
 void VertexBatch::add_attribute(unsigned attribute, AttributeValue earlier) {
-    const size_t width = std::popcount(attributes);
     const size_t before = std::popcount(attributes & ((uint64_t{1} << attribute) - 1));
     values.resize(std::max(values.size(), used + vertex_count));
     for (size_t vertex = vertex_count; vertex-- > 0;) {
@@ -78,7 +113,7 @@ void VertexBatch::add_attribute(unsigned attribute, AttributeValue earlier) {
         to[before] = earlier;
     }
     used += vertex_count;
-    attributes |= uint64_t{1} << attribute;
+    set_attributes(attributes | uint64_t{1} << attribute);
 }
 
 void VertexBatch::end() {
@@ -129,7 +164,7 @@ void draw_batch(Context& ctx, const VertexBatch& batch, const StoredBatch* store
         pipe::VertexBuffer place = {stored ? stored->buffer.get() : nullptr};
         if (!stored) {
             // Stream memory lasts for one draw, so each run has its own, numbered as the batch is.
-            const size_t width = std::popcount(batch.attributes), first = run[0].first * width;
+            const size_t width = batch.width, first = run[0].first * width;
             const size_t end = (run.back().first + run.back().count) * width;
             const pipe::StreamSlice slice =
                 ctx.pipe.stream(end * sizeof(AttributeValue), sizeof(AttributeValue));

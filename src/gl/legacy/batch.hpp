@@ -4,7 +4,9 @@
 #include "gallium/pipe/context.hpp"
 #include "gl/types.hpp"
 #include "util/bits.hpp"
+#include "util/lanes.hpp"
 
+#include <cstring>
 #include <vector>
 
 namespace tepui::gl {
@@ -24,19 +26,25 @@ struct VertexBatch {
     // Joins the primitive to the one before, if they are lists of one kind.
     void end();
 
-    void add_vertex(const CurrentValues& current) {
-        if (values.size() - used < attrib::count) [[unlikely]]
-            values.resize(2 * values.size() + attrib::count);
-        AttributeValue* out = &values[used];
-        for (const unsigned attribute : SetBits(attributes))
-            *out++ = current[attribute];
-        used = out - values.data();
+    void set_attributes(uint64_t wanted);
+    bool has_room() const { return used < room; }
+    void add_vertex(const CurrentValues& current);
+    // There is room.
+    void append_vertex(Lanes<float, 4> position, const CurrentValues& current) {
+        AttributeValue* out = values.data() + used;
+        const size_t count = width;
+        used += count;
         ++vertex_count;
+        std::memcpy(out, &position, sizeof position);
+        for (size_t i = 1; i < count; ++i)
+            out[i] = current[order[i]];
     }
 
     uint64_t attributes = 1U << attrib::position; // that each vertex has a value of, in order
     uint32_t vertex_count = 0;
-    size_t used = 0; // of `values`
+    size_t used = 0, room = 0; // of `values`
+    size_t width = 1;          // how many attributes there are, and which
+    std::array<uint8_t, attrib::count> order = {};
     std::vector<AttributeValue> values;
     std::vector<Primitive> primitives;
 };

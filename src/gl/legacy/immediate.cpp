@@ -7,7 +7,7 @@ namespace tepui::gl {
 namespace {
 
 // So that the GPU has work meanwhile, and the batch stays in the cache.
-constexpr size_t most_waiting_values = 1 << 14;
+constexpr size_t most_waiting_values = 1 << 11;
 
 } // namespace
 
@@ -15,6 +15,7 @@ void flush_vertices(Context& ctx) noexcept {
     if (ctx.mode != Mode::batching)
         return;
     ctx.mode = Mode::plain;
+    note_batch(ctx);
     VertexBatch& batch = ctx.legacy.batch;
     try {
         draw_batch(ctx, batch);
@@ -60,6 +61,7 @@ void api::Begin(Context& ctx, GLenum mode) {
     }
     batch.begin(mode);
     ctx.mode = Mode::in_primitive;
+    note_batch(ctx);
 }
 
 void api::End(Context& ctx) {
@@ -67,6 +69,7 @@ void api::End(Context& ctx) {
         return ctx.error(GL_INVALID_OPERATION, "there was no glBegin");
     ctx.legacy.batch.end();
     ctx.mode = Mode::batching;
+    note_batch(ctx);
     if (ctx.route.tells_draws_apart || ctx.legacy.batch.used > most_waiting_values)
         flush_vertices(ctx);
 }

@@ -92,7 +92,7 @@ private:
             return 0;
         if (batch_.attributes != (attributes | position))
             finish_batch();
-        batch_.attributes = attributes | position;
+        batch_.set_attributes(attributes | position);
         batch_.begin(std::get<0>(*begin));
         for (size_t i = start + 1; i < end; ++i) {
             const auto [attribute, value] = *as_attribute(given_[i]);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gl/types.hpp"
+#include "util/lanes.hpp"
 
 namespace tepui::gl {
 
@@ -41,8 +42,8 @@ struct Matrix {
     bool operator==(const Matrix&) const = default;
 
     Vec4 operator*(const Vec4& vector) const {
-        return columns[0] * vector[0] + columns[1] * vector[1] + columns[2] * vector[2] +
-               columns[3] * vector[3];
+        const auto term = [&](size_t i) { return std::bit_cast<Lanes<float, 4>>(columns[i]) * vector[i]; };
+        return std::bit_cast<Vec4>(term(0) + term(1) + term(2) + term(3));
     }
     Matrix operator*(const Matrix& right) const {
         return {{*this * right.columns[0], *this * right.columns[1], *this * right.columns[2],

@@ -162,6 +162,7 @@ inline constexpr uint64_t attributes_that_choose_variants =
 
 struct LegacyState : LegacySettings {
     VertexBatch batch;
+    Ref<pipe::Buffer> quad_indices;
     uint64_t varying_attributes = 0; // of the batch being drawn
     MatrixStack modelview, projection;
     std::array<MatrixStack, legacy_units> texture_matrices;

@@ -92,6 +92,8 @@ void convert_pixels(Context& ctx, const ClientPixels& to, const ClientPixels& fr
                 Texel texel = read_texel(from, given, x);
                 if (from.transfers || to.transfers)
                     apply_transfer(ctx.pixel, (from.transfers ? from : to).type.format, texel);
+                else if (from.layout.channels == "s")
+                    texel[1] = static_cast<double>(std::llround(texel[1]) & 0xff);
                 write_texel(to, texel, row.data(), x);
             }
             store_bytes(ctx, to, z * to.layer_stride + y * to.row_stride, row);

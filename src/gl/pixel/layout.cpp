@@ -114,7 +114,7 @@ Format plain_format(const PixelLayout& layout, const PixelTypeInfo& type) {
     if (channels == "s")
         return type.token == GL_UNSIGNED_BYTE ? Format::s8_uint : Format::none;
     if (type.fields[0] == 0 && (std::string_view("rgba").starts_with(channels) || channels[0] == 'l' ||
-                                channels == "a" || channels == "ra" || channels == "r--a"))
+                                channels == "a" || channels == "ra" || channels.ends_with("--a")))
         return format::array_format(channels.size(), 8 * type.bytes, bits.numeric);
     const auto found = std::ranges::find_if(format::descriptions, [&](const format::Description& other) {
         return other.color == bits.color && other.numeric == bits.numeric &&

@@ -7,18 +7,26 @@ namespace tepui::gl {
 
 namespace {
 
+// The last six are the compatibility profile's.
+constexpr std::array topics = {get_capability_state,    get_raster_state,
+                               get_depth_stencil_state, get_blend_state,
+                               get_buffer_state,        get_program_state,
+                               get_texture_state,       get_framebuffer_state,
+                               get_pixel_state,         get_limit,
+                               get_debug_state,         get_transform_state,
+                               get_lighting_state,      get_client_array_state,
+                               get_evaluator_state,     get_reporting_state,
+                               get_legacy_state};
+
 void get_state(Context& ctx, GLenum pname, StateWriter out) {
-    if (ctx.knows(pname)) {
-        for (const auto topic : {get_capability_state, get_raster_state, get_depth_stencil_state,
-                                 get_blend_state, get_buffer_state, get_program_state, get_texture_state,
-                                 get_framebuffer_state, get_pixel_state, get_limit, get_debug_state}) {
-            if (topic(ctx, pname, out))
-                return;
-        }
-        for (const auto topic : {get_transform_state, get_lighting_state, get_client_array_state,
-                                 get_evaluator_state, get_reporting_state, get_legacy_state}) {
-            if (ctx.is_compatibility() && topic(ctx, pname, out))
-                return;
+    Context::Answerer& known = ctx.answerers[(pname ^ pname >> 7) % ctx.answerers.size()];
+    if (known.pname == pname && topics[known.topic](ctx, pname, out)) [[likely]]
+        return;
+    for (size_t topic = 0; ctx.knows(pname) && topic < topics.size() - (ctx.is_compatibility() ? 0 : 6);
+         ++topic) {
+        if (topics[topic](ctx, pname, out)) {
+            known = {static_cast<GLenum16>(pname), static_cast<uint8_t>(topic)};
+            return;
         }
     }
     ctx.error(GL_INVALID_ENUM, "unknown state");

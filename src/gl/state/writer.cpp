@@ -16,7 +16,7 @@ void StateWriter::store(T value) {
     }
 }
 
-void StateWriter::put(int64_t value) {
+void StateWriter::put_converted(int64_t value) {
     switch (type_) {
     case Type::boolean: return store<GLboolean>(value != 0);
     case Type::int32: return store(static_cast<GLint>(std::clamp<int64_t>(value, INT32_MIN, INT32_MAX)));

@@ -50,7 +50,13 @@ public:
 private:
     enum class Type : uint8_t { boolean, int32, uint32, int64, real, wide_real };
 
-    void put(int64_t value);
+    void put(int64_t value) {
+        if (type_ != Type::int32 || !out_ || value != static_cast<GLint>(value))
+            return put_converted(value);
+        *static_cast<GLint*>(out_) = static_cast<GLint>(value);
+        out_ = static_cast<GLint*>(out_) + 1;
+    }
+    void put_converted(int64_t value);
     void put(double value);
     void put_normalized(float value);
     template <class T>

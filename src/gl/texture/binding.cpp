@@ -74,6 +74,9 @@ void api::BindTexture(Context& ctx, GLenum target, GLuint texture) {
         return bind_texture_slowly(ctx, target, texture);
     if (rebind(ctx.texture.binding(object->target), object))
         ctx.dirty |= Dirty::textures;
+    // Binding is what makes another device's changes to an external texture visible.
+    if (target == GL_TEXTURE_EXTERNAL_OES && object->video) [[unlikely]]
+        object->video->convert(ctx.pipe);
 }
 
 // Every texture is as resident as any other.

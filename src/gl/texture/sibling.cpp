@@ -112,8 +112,13 @@ void api::EGLImageTargetTexture2D(Context& ctx, GLenum target, GLeglImageOES ima
         return ctx.error(GL_INVALID_OPERATION, "the texture is immutable");
     if (shared->image.texture->description.target == pipe::TextureTarget::d3)
         return ctx.error(GL_INVALID_OPERATION, "a slice of a 3D texture can become a renderbuffer only");
+    if (shared->video && texture->target != TextureTarget::external)
+        return ctx.error(GL_INVALID_OPERATION, "a YUV image can become an external texture only");
     const Image imported = as_texture_image(shared->image);
     texture->import(ctx, &imported);
+    texture->video = shared->video;
+    if (texture->video)
+        texture->video->convert(ctx.pipe);
 }
 
 void api::EGLImageTargetRenderbufferStorage(Context& ctx, GLenum target, GLeglImageOES image) {
@@ -121,7 +126,7 @@ void api::EGLImageTargetRenderbufferStorage(Context& ctx, GLenum target, GLeglIm
     const Ref<SharedImage> shared = renderbuffer ? find_shared_image(ctx, image) : nullptr;
     if (!shared)
         return;
-    if (!shared->image.format.is_renderable())
+    if (!shared->image.format.is_renderable() || shared->video)
         return ctx.error(GL_INVALID_OPERATION, "the EGL image can't be rendered to");
     renderbuffer->replace(ctx, shared->image);
 }

@@ -1,6 +1,7 @@
 // Images that textures and renderbuffers share, across contexts: what EGL images and pbuffers need of GL.
 #pragma once
 
+#include "gallium/auxiliary/video_frame.hpp"
 #include "gl/frontend.hpp"
 #include "gl/texture/image.hpp"
 
@@ -13,6 +14,7 @@ public:
 
     const Ref<pipe::Screen> screen;
     const Image image;
+    Ref<aux::VideoFrame> video; // if the image is its picture, which only external textures may show
 };
 
 // Named after the EGL errors that they become.

@@ -5,6 +5,7 @@
 // changed texture is used it is settled: images that ended up apart are gathered, and the view is made.
 #pragma once
 
+#include "gallium/auxiliary/video_frame.hpp"
 #include "gl/buffer/buffer.hpp"
 #include "gl/texture/sampler.hpp"
 #include "gl/texture/target.hpp"
@@ -80,6 +81,7 @@ public:
 
     const TextureTarget target;
     BufferTexels buffer;
+    Ref<aux::VideoFrame> video; // of an external texture; it is converted at each binding
 
 private:
     enum class Sharing : uint8_t { none, exported, imported };

@@ -7,5 +7,5 @@ lib_sim_node = shared_module(
   cpp_args: ['-U_FILE_OFFSET_BITS', '-U_FORTIFY_SOURCE', '-fno-exceptions', '-fno-sanitize=all'],
   override_options: ['b_sanitize=none'],
   install: true,
-  install_dir: sim_install_dir,
+  install_dir: private_dir,
 )

@@ -55,7 +55,7 @@ public:
     }
 
     Ref<pipe::Swapchain> create_swapchain(pipe::Screen& screen, pipe::Format format, bool opaque) override {
-        if (screen.caps().dma_buf)
+        if (!screen.caps().own_swapchains)
             return make_wayland_swapchain(screen, connection_->display, surface_, format, opaque);
         return screen.create_swapchain(
             {pipe::NativeWindow::System::wayland, connection_->display, std::bit_cast<uintptr_t>(surface_)},

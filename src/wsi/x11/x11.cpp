@@ -156,8 +156,9 @@ public:
         const pipe::NativeWindow native = {pipe::NativeWindow::System::xcb, connection_->xcb, window_};
         Ref<pipe::Swapchain> direct;
         if (!x11_copy) {
-            direct = screen.caps().dma_buf ? make_dri3_swapchain(screen, connection_->xcb, window_, format)
-                                           : screen.create_swapchain(native, format, opaque);
+            direct = !screen.caps().own_swapchains
+                         ? make_dri3_swapchain(screen, connection_->xcb, window_, format)
+                         : screen.create_swapchain(native, format, opaque);
         }
         if (direct)
             return direct;

@@ -220,5 +220,29 @@ TEST_F(Draws, AnIndirectLoopIsClosed) {
     EXPECT_EQ(lit(), expected);
 }
 
+// Two passes over one surface, by programs that share only the sum for the position.
+TEST_F(GlTest, AnInvariantPositionIsTheSameInEachProgram) {
+    const std::string start =
+        "invariant gl_Position; attribute vec4 position; varying float extra; void main() {"
+        "float wave = position.x * 0.3123 + position.y * 0.171; gl_Position = vec4(position.xy, wave * 0.77 "
+        "+ 0.0131 * position.y, 1);";
+    glEnable(GL_DEPTH_TEST);
+    use_program(start + "}", "void main() { gl_FragColor = vec4(1); }");
+    draw_quad();
+    glDepthFunc(GL_EQUAL);
+    use_program(start + "extra = wave * 0.77 - position.x * 0.3123; }",
+                "varying mediump float extra; void main() { gl_FragColor = vec4(0, 9. + extra, 0, 1); }");
+    draw_quad();
+    EXPECT_EQ(count_pixels(green), size * size);
+}
+
+// Programs written for desktops overflow 16 bits without knowing it.
+TEST_F(GlTest, MediumpHasTheRangeOfAFloat) {
+    use_fragment_shader("precision mediump float; varying vec2 uv; void main() { float far = (uv.x + 1.) * "
+                        "400.; gl_FragColor = vec4(0, sqrt(far * far) / far * 0.5 < 0.6, 0, 1); }");
+    draw_quad();
+    EXPECT_EQ(count_pixels(green), size * size);
+}
+
 } // namespace
 } // namespace tepui::test

@@ -51,7 +51,7 @@ void CommandProcessor::set_draw_state(const Body& body) {
     case pm4::SET_BASE.opcode:
         if (body[pm4::SET_BASE.BASE_INDEX] != 1)
             fault("only base 1, that of indirect arguments, is modelled");
-        state_.indirect_base = body.address(pm4::SET_BASE.ADDRESS_LO, 8);
+        state_.indirect_base = body.address(pm4::SET_BASE.ADDRESS_LO, 4);
         break;
     case pm4::INDEX_BASE.opcode: state_.index_base = body.address(pm4::INDEX_BASE.ADDRESS_LO, 1); break;
     case pm4::INDEX_BUFFER_SIZE.opcode: state_.index_count = body[pm4::INDEX_BUFFER_SIZE.SIZE]; break;

@@ -141,7 +141,7 @@ void report_size(const ImageInstruction& instruction, const ImageView& image) {
             const Surface& level = texture.levels[wanted.integer(lane)];
             size[0] = level.width;
             size[1] = texture.shape == Shape::line ? level.depth : level.height;
-            size[2] = texture.shape == Shape::cube ? level.depth / 6 : level.depth;
+            size[2] = level.depth; // of a cube array, in faces
         }
         put_data(instruction, lane, size, instruction.dmask, true);
     }

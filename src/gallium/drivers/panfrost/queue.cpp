@@ -1,12 +1,44 @@
 #include "gallium/drivers/panfrost/queue.hpp"
 
 #include "panfrost/hw/descriptors.hpp"
+#include "util/debug.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 namespace tepui::panfrost {
 namespace {
+
+const DebugSwitch print_jobs("panfrost-jobs", "Print each job that Panfrost submits, decoded");
+
+// Prints the descriptor at `next`, and moves on past it.
+template <class Descriptor>
+Descriptor print_next(const std::byte*& next) {
+    mali::Layout::Words words = {};
+    Descriptor descriptor;
+    std::memcpy(words.data(), next, sizeof descriptor);
+    std::memcpy(static_cast<void*>(&descriptor), next, sizeof descriptor);
+    next += sizeof descriptor;
+    debug_print(Descriptor::description.describe(words));
+    return descriptor;
+}
+
+void print_chain(native::Memory& memory, uint64_t address) {
+    using namespace mali::desc;
+    while (const std::byte* next = memory.locate(address)) {
+        const auto header = print_next<JobHeader>(next);
+        address = header.next;
+        if (header.type == JobType::fragment)
+            print_next<mali::desc::FragmentJob>(next);
+        if (header.type < JobType::compute || header.type > JobType::tiler)
+            continue;
+        print_next<Invocation>(next);
+        header.type == JobType::tiler ? void(print_next<Primitive>(next))
+                                      : void(print_next<ComputeParameters>(next));
+        if (const std::byte* state = memory.locate(print_next<Draw>(next).state))
+            print_next<RendererState>(state);
+    }
+}
 
 uint32_t status_of(const Place& job) {
     uint32_t status = 0;
@@ -34,6 +66,8 @@ bool Queue::hand_over(Submission& submission) const {
     for (const JobPlace chain : {first_job, fragment_job}) {
         request.first_job = submission.commands[chain].address;
         request.requirements = chain == fragment_job ? kernel::Submit::fragment_slot : 0;
+        if (print_jobs)
+            print_chain(*memory, request.first_job);
         if (request.first_job != 0 && !connection.call(request))
             return false;
     }

@@ -60,7 +60,8 @@ constexpr pipe::Caps midgard_caps = {.max_texture_size = largest_texture,
                                      .dual_source_blend = true,
                                      .border_color = true,
                                      .vertex_words = true,
-                                     .dma_buf = true};
+                                     .dma_buf = true,
+                                     .exports_textures = true};
 
 // Others give the stride of one row of pixels, even if the rows are tiled.
 bool adopt_layout(Backing& backing, const pipe::TextureDescription& texture,

@@ -167,7 +167,8 @@ void describe_color(const Description& format, const Widths& widths, HardwareFor
     out.support.sample_counts = 1;
     out.support.usages |= Usage::sampled;
     out.support.usages.set(Usage::filtered, !format.is_integer());
-    out.support.usages.set(Usage::storage_image, packing->fetchable && !format.srgb);
+    out.support.usages.set(Usage::storage_image, (packing->fetchable && !format.srgb) ||
+                                                     packing->color == ColorFormat::COLOR_10_11_11);
     if (packing->color != ColorFormat::COLOR_INVALID)
         describe_target(format, *packing, out);
 }

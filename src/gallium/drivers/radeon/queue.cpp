@@ -1,11 +1,17 @@
 #include "gallium/drivers/radeon/queue.hpp"
+#include "amd/hw/names.hpp"
+#include "util/debug.hpp"
 
 #include <algorithm>
 #include <new>
+#include <thread>
 
 namespace tepui::radeon {
 namespace {
 
+const DebugSwitch print_commands("radeon-commands", "Print each batch that Radeon submits, decoded");
+
+constexpr unsigned most_submit_retries = 1000;
 constexpr size_t most_zeroed_in_batch = 64;
 constexpr uint64_t most_zeroed_bytes = 32 << 20;
 constexpr uint64_t zeroing_command_bytes = 32 << 10; // a fill of 64 GiB fits
@@ -56,6 +62,8 @@ void Queue::send_own_work() noexcept {
 bool Queue::hand_over(Submission& batch, Commands& end) noexcept try {
     const auto* start = reinterpret_cast<const uint32_t*>(batch.commands[0].data);
     end.pad(start);
+    if (print_commands)
+        debug_print(amd::describe_commands({start, end.next}));
     batch.drop_repeated_blocks();
     listed_.clear();
     for (const uint32_t handle : batch.blocks)
@@ -77,8 +85,14 @@ bool Queue::hand_over(Submission& batch, Commands& end) noexcept try {
         chunk_of(AMDGPU_CHUNK_ID_SYNCOBJ_OUT, &signal),
         chunk_of(AMDGPU_CHUNK_ID_SYNCOBJ_IN, batch.waits.data(), batch.waits.size())};
     uint64_t sequence = 0;
-    return amdgpu_cs_submit_raw2(connection->device(), context_.get(), 0, batch.waits.empty() ? 3 : 4, chunks,
-                                 &sequence) == 0;
+    // The kernel runs short of memory while it moves other processes' buffers out of the way.
+    for (unsigned tries = 0;; ++tries) {
+        const int result = amdgpu_cs_submit_raw2(connection->device(), context_.get(), 0,
+                                                 batch.waits.empty() ? 3 : 4, chunks, &sequence);
+        if (result != -ENOMEM || tries == most_submit_retries)
+            return result == 0;
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
 } catch (const std::bad_alloc&) {
     return false;
 }

@@ -61,7 +61,8 @@ pipe::Caps caps_of(const Chip& chip) {
             .border_color = true,
             .timestamps = true,
             .vertex_words = true,
-            .dma_buf = true};
+            .dma_buf = true,
+            .exports_textures = true};
 }
 
 } // namespace

@@ -78,6 +78,8 @@ void Batch::release_objects() {
     for (Storage* storage : written)
         storage->pending_writes.fetch_sub(1, std::memory_order_release);
     written.clear();
+    shared.clear();
+    waits.clear();
     held.clear();
 }
 

@@ -9,6 +9,7 @@
 namespace tepui::zink {
 
 class Storage;
+class Texture;
 
 class Batch {
 public:
@@ -36,6 +37,8 @@ public:
 
     aux::HeldObjects held;
     std::vector<Storage*> written; // each is counted in its `pending_writes`, and is also in `held`
+    std::vector<Texture*> shared;  // with other processes; also in `held`
+    std::vector<VkSemaphore> waits;
     uint64_t timeline_value = 0;
 
 private:

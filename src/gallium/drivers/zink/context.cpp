@@ -16,6 +16,7 @@ public:
         gpu_->queue.retire();
         return true;
     }
+    UniqueFd export_sync_file() override { return sync_file_of_queue(*gpu_); }
 
 private:
     const Ref<Gpu> gpu_;
@@ -95,8 +96,11 @@ Ref<pipe::Fence> Context::fence() {
     return make_ref<TimelineFence>(gpu_, last_submission_);
 }
 
-// A fence follows submitted work, all contexts share one queue, and each batch ends with a barrier.
-void Context::wait_on_gpu(pipe::Fence& /*fence*/) {}
+// Zink's own fences follow submitted work, all contexts share one queue, and each batch ends with a barrier.
+void Context::wait_on_gpu(pipe::Fence& fence) {
+    if (fence.is_imported && !wait_for_sync_file(gpu_, recorder_.batch(), fence.export_sync_file()))
+        fence.wait(pipe::Fence::forever);
+}
 
 void Context::end_pass() {
     pass_.end();

@@ -20,6 +20,8 @@ public:
     ~Context() override;
 
     void draw(const pipe::State& state, pipe::DirtyMask dirty, const pipe::Draw& draw) override;
+    void draw_runs(const pipe::State& state, pipe::DirtyMask dirty, pipe::Topology topology,
+                   std::span<const int32_t> firsts, const int32_t* counts) override;
     void dispatch(const pipe::State& state, pipe::DirtyMask dirty, const pipe::Dispatch& dispatch) override;
     void memory_barrier() override;
 

@@ -1,7 +1,11 @@
 #include "gallium/drivers/zink/discovery.hpp"
 
+#include "drm/render_node.hpp"
 #include "gallium/drivers/zink/screen.hpp"
 #include "util/text.hpp"
+
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 namespace tepui::zink {
 
@@ -21,6 +25,15 @@ public:
                               features.properties12.driverInfo);
         if (!features.missing.empty())
             declined = "it lacks " + features.missing;
+        for (const drm::RenderNode& node :
+             features.nodes.hasRender ? drm::render_nodes() : std::vector<drm::RenderNode>()) {
+            if (struct stat file = {};
+                stat(node.path.c_str(), &file) == 0 &&
+                file.st_rdev == makedev(features.nodes.renderMajor, features.nodes.renderMinor)) {
+                render_node = node.path;
+                primary_node = node.primary_path;
+            }
+        }
         is_cpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     }
 

@@ -76,6 +76,16 @@ void Context::draw(const pipe::State& state, DirtyMask dirty, const pipe::Draw& 
         flush();
 }
 
+void Context::draw_runs(const pipe::State& state, DirtyMask dirty, Topology topology,
+                        std::span<const int32_t> firsts, const int32_t* counts) {
+    if (draws_left_ <= firsts.size())
+        return pipe::Context::draw_runs(state, dirty, topology, firsts, counts);
+    pipe::Context::draw_runs(state, dirty, topology, firsts.first(1), counts);
+    for (size_t i = 1; i < firsts.size(); ++i)
+        vk_.CmdDraw(recorder_.commands(), counts[i], 1, firsts[i], 0);
+    draws_left_ -= firsts.size() - 1;
+}
+
 void Context::adopt(const pipe::State& state) {
     state_ = &state;
     dirty_ = DirtyMask::all();

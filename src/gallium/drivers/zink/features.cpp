@@ -35,12 +35,16 @@ Features::Features(VkPhysicalDevice device, bool instance_has_surfaces) : device
     chain(properties, properties11);
     chain(properties, properties12);
     chain(properties, properties13);
+    if (add_extension("VK_EXT_physical_device_drm"))
+        chain(properties, nodes);
     vkGetPhysicalDeviceProperties2(device, &properties);
 
     choose_queue();
     choose_core();
     choose_required_extensions();
     choose_optional_extensions();
+    choose_sharing();
+
     if (instance_has_surfaces)
         choose_presentation();
 }
@@ -194,6 +198,21 @@ void Features::choose_optional_extensions() {
 }
 
 #undef EXT
+
+void Features::choose_sharing() {
+    const VkPhysicalDeviceExternalSemaphoreInfo question{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_SEMAPHORE_INFO, nullptr,
+        VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT};
+    VkExternalSemaphoreProperties sync_files{VK_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_PROPERTIES};
+    vkGetPhysicalDeviceExternalSemaphoreProperties(device_, &question, &sync_files);
+    constexpr VkFlags both_ways =
+        VK_EXTERNAL_SEMAPHORE_FEATURE_EXPORTABLE_BIT | VK_EXTERNAL_SEMAPHORE_FEATURE_IMPORTABLE_BIT;
+    has.dma_buf =
+        (sync_files.externalSemaphoreFeatures & both_ways) == both_ways &&
+        add_extension("VK_KHR_external_semaphore_fd") && add_extension("VK_KHR_external_memory_fd") &&
+        add_extension("VK_EXT_external_memory_dma_buf") &&
+        add_extension("VK_EXT_image_drm_format_modifier") && add_extension("VK_EXT_queue_family_foreign");
+}
 
 void Features::choose_presentation() {
     has.swapchain = add_extension("VK_KHR_swapchain");

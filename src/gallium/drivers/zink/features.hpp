@@ -19,6 +19,7 @@ struct OptionalFeatures {
     bool non_seamless_cube = false;
     bool slice_images = false;
     bool float_image_exchange = false;
+    bool dma_buf = false; // and sync files
     bool swapchain = false;
     bool present_damage = false;
     bool mutable_swapchain = false;
@@ -46,6 +47,8 @@ public:
     VkPhysicalDeviceVulkan12Properties properties12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
     VkPhysicalDeviceVulkan13Properties properties13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
 
+    VkPhysicalDeviceDrmPropertiesEXT nodes{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRM_PROPERTIES_EXT};
+
     // What to create the device with.
     std::vector<const char*> extensions;
     VkPhysicalDeviceFeatures2 enabled{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
@@ -59,6 +62,7 @@ private:
     void choose_core();
     void choose_required_extensions();
     void choose_optional_extensions();
+    void choose_sharing();
     void choose_presentation();
 
     VkPhysicalDevice device_;

@@ -20,13 +20,14 @@ zink_files = files(
   'recorder.cpp',
   'render_pass.cpp',
   'screen.cpp',
+    'sharing.cpp',
   'stream_output.cpp',
   'swapchain.cpp',
   'texture.cpp',
   'texture_transfer.cpp',
   'vertex_input.cpp',
 )
-zink_deps = [dep_aux, dep_spirv, dependency('vulkan'), dependency('xcb').partial_dependency(includes: true)]
+zink_deps = [dep_aux, dep_drm,  dep_spirv, dependency('vulkan'), dependency('xcb').partial_dependency(includes: true)]
 
 dep_zink = declare_dependency(
   link_with: static_library('zink', zink_files, dependencies: zink_deps),

@@ -32,9 +32,14 @@ struct WaitAtThreadExit {
     }
 };
 
+void wait_at_thread_exit() {
+    thread_local const WaitAtThreadExit waiter;
+}
+
 } // namespace
 
 Queue::Queue(VkDevice device, uint32_t family) : device_(device), family_(family) {
+    wait_at_thread_exit(); // this is likely the thread that ends the program, whichever ones draw
     vkGetDeviceQueue(device, family, 0, &handle_);
     const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
                                          VK_SEMAPHORE_TYPE_TIMELINE};
@@ -69,7 +74,7 @@ void Queue::add_first_use(const RefCounted& owner, NeedsFirstUse& resource) {
 }
 
 uint64_t Queue::submit(std::unique_ptr<Batch> batch, VkSemaphore to_signal) noexcept {
-    thread_local const WaitAtThreadExit wait_at_exit;
+    wait_at_thread_exit();
     const std::lock_guard lock(submit_mutex_);
     try {
         if (submit_locked(*batch, to_signal)) {
@@ -93,7 +98,7 @@ bool Queue::submit_locked(Batch& batch, VkSemaphore to_signal) {
     }
     if (lost_)
         return false;
-    std::vector<VkSemaphore> waits;
+    std::vector<VkSemaphore>& waits = batch.waits;
     for (const auto& [owner, resource] : first_uses) {
         batch.held.push_back(owner);
         if (VkSemaphore semaphore = resource->record_first_use(batch))

@@ -19,7 +19,10 @@ void Recorder::hold(Storage& storage) {
 
 void Recorder::hold(Texture& texture) {
     batch_->held.emplace_back(&texture);
-    texture.initialize();
+    if (!texture.shared)
+        texture.initialize();
+    else if (std::ranges::count(batch_->shared, &texture) == 0)
+        batch_->shared.push_back(&texture);
 }
 
 void Recorder::note_write(Batch::Part part, Storage& storage) {
@@ -99,7 +102,7 @@ uint64_t Recorder::submit(VkSemaphore to_signal) {
     VkCommandBuffer next_main = next->commands(Batch::main);
     next->held.emplace_back(ring_storage_);
 
-    const uint64_t value = gpu_.queue.submit(std::exchange(batch_, std::move(next)), to_signal);
+    const uint64_t value = submit_in_turn(gpu_, std::exchange(batch_, std::move(next)), to_signal);
     main_ = next_main;
     serial_ = take_serial();
     main_epoch_ = take_serial();

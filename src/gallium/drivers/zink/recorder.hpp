@@ -65,7 +65,7 @@ public:
     // Starts the next batch. Nothing may be open in the main part.
     uint64_t submit(VkSemaphore to_signal);
     // The same without a next batch, which cannot fail.
-    uint64_t submit_last() noexcept { return gpu_.queue.submit(std::move(batch_), VK_NULL_HANDLE); }
+    uint64_t submit_last() noexcept { return submit_in_turn(gpu_, std::move(batch_), VK_NULL_HANDLE); }
 
 private:
     enum class Unordered : uint8_t { nothing, transfers, shaders }; // since the main part's last barrier

@@ -1,5 +1,7 @@
 #include "gallium/drivers/zink/screen.hpp"
 
+#include "drm/fourcc.hpp"
+#include "drm/sync_file.hpp"
 #include "gallium/drivers/zink/context.hpp"
 #include "gallium/drivers/zink/swapchain.hpp"
 #include "util/text.hpp"
@@ -78,6 +80,8 @@ pipe::Caps caps_of(const Features& features) {
     caps.formatless_images =
         core.shaderStorageImageWriteWithoutFormat && core.shaderStorageImageExtendedFormats;
     caps.timestamps = features.timestamp_bits != 0;
+    caps.dma_buf = features.has.dma_buf;
+    caps.own_swapchains = true;
     return caps;
 }
 
@@ -92,6 +96,8 @@ Screen::Screen(Ref<Gpu> opened)
                                      caps_.max_uniform_buffer_size, caps_.max_color_targets,
                                      features.has.relaxed_precision, caps_.geometry);
     lost_ = &gpu->queue.lost();
+    for (const drm::Fourcc& fourcc : caps_.dma_buf ? drm::fourccs() : std::span<const drm::Fourcc>())
+        modifiers_.emplace(fourcc.format, shareable_modifiers(*gpu, fourcc.format));
 }
 
 // Batches hold objects that hold the device, so none may be left in flight.
@@ -138,6 +144,42 @@ Ref<pipe::Program> Screen::load_program(BlobReader& blob) {
 Ref<pipe::Swapchain> Screen::create_swapchain(const pipe::NativeWindow& window, pipe::Format format,
                                               bool opaque) {
     return make_swapchain(*gpu, window, format, opaque);
+}
+
+std::span<const uint64_t> Screen::modifiers(pipe::Format format) const {
+    const auto found = modifiers_.find(to_linear(format));
+    return found != modifiers_.end() ? found->second : std::span<const uint64_t>();
+}
+
+Ref<pipe::Texture> Screen::create_shared_texture(const pipe::TextureDescription& description,
+                                                 uint64_t modifier) {
+    std::unique_ptr<SharedImage> image = SharedImage::make(*gpu, image_info(*gpu, description), {modifier});
+    if (!image)
+        throw std::bad_alloc();
+    return make_ref<Texture>(*gpu, description, std::move(image));
+}
+
+Ref<pipe::Texture> Screen::import_texture(const pipe::TextureDescription& description, int fd,
+                                          const pipe::PlaneLayout& layout) {
+    if (fd < 0 || modifiers(description.format).empty() ||
+        layout.stride < describe(description.format).row_bytes(description.width))
+        return nullptr;
+    std::unique_ptr<SharedImage> image = SharedImage::make(*gpu, image_info(*gpu, description), layout, fd);
+    return image ? make_ref<Texture>(*gpu, description, std::move(image)) : nullptr;
+}
+
+std::optional<pipe::DmaBuf> Screen::export_texture(const pipe::Surface& surface, pipe::Context* user) {
+    const SharedImage* image = downcast(*surface.texture).shared.get();
+    UniqueFd fd = UniqueFd::duplicate(image ? image->buffer.fd.get() : -1);
+    if (!fd)
+        return std::nullopt;
+    if (user)
+        user->flush();
+    return pipe::DmaBuf{std::move(fd), image->buffer.layout};
+}
+
+Ref<pipe::Fence> Screen::import_sync_file(int fd) {
+    return drm::is_sync_file(fd) ? make_ref<SyncFileFence>(UniqueFd::duplicate(fd)) : nullptr;
 }
 
 } // namespace tepui::zink

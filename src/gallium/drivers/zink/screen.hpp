@@ -22,6 +22,14 @@ public:
     Ref<pipe::Swapchain> create_swapchain(const pipe::NativeWindow& window, pipe::Format format,
                                           bool opaque) override;
 
+    std::span<const uint64_t> modifiers(pipe::Format format) const override;
+    Ref<pipe::Texture> create_shared_texture(const pipe::TextureDescription& description,
+                                             uint64_t modifier) override;
+    Ref<pipe::Texture> import_texture(const pipe::TextureDescription& description, int fd,
+                                      const pipe::PlaneLayout& layout) override;
+    std::optional<pipe::DmaBuf> export_texture(const pipe::Surface& surface, pipe::Context* user) override;
+    Ref<pipe::Fence> import_sync_file(int fd) override;
+
     const Ref<Gpu> gpu;
     const Ref<PipelineFactory> pipelines;
     aux::BlitPrograms blit_programs;
@@ -29,6 +37,7 @@ public:
 private:
     using SamplerKey = std::array<uint32_t, sizeof(pipe::SamplerDescription) / sizeof(uint32_t)>;
 
+    tsl::robin_map<pipe::Format, std::vector<uint64_t>> modifiers_;
     // Equal samplers are shared, since a device may allow as few as 4,000.
     std::mutex samplers_mutex_;
     tsl::robin_map<SamplerKey, Ref<Sampler>, BytewiseHash> samplers_;

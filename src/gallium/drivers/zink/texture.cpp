@@ -13,32 +13,6 @@ using pipe::Usage;
 
 static_assert(std::has_unique_object_representations_v<pipe::ViewDescription>, "it is hashed as bytes");
 
-VkImageCreateInfo image_info(const Gpu& gpu, const pipe::TextureDescription& texture,
-                             VkImageUsageFlags usage) {
-    VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                           .imageType = VK_IMAGE_TYPE_2D,
-                           .format = to_vulkan(texture.format),
-                           .extent = {texture.width, texture.height, 1},
-                           .mipLevels = texture.levels,
-                           .arrayLayers = texture.depth,
-                           .samples = static_cast<VkSampleCountFlagBits>(texture.samples),
-                           .usage = usage};
-    if (texture.storage_image || describe(texture.format).srgb)
-        info.flags |= VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
-    if (texture.target == TextureTarget::d1 || texture.target == TextureTarget::d1_array)
-        info.imageType = VK_IMAGE_TYPE_1D;
-    if (texture.target == TextureTarget::cube || texture.target == TextureTarget::cube_array)
-        info.flags |= VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
-    if (texture.target == TextureTarget::d3) {
-        info.imageType = VK_IMAGE_TYPE_3D;
-        std::swap(info.extent.depth, info.arrayLayers);
-        info.flags |= VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT;
-        if (texture.storage_image && gpu.features.has.slice_images)
-            info.flags |= VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT;
-    }
-    return info;
-}
-
 // Some drivers compute sizes in 32 bits, so the limit is checked here.
 void check_size(const Gpu& gpu, const pipe::TextureDescription& texture) {
     const format::Description& format = describe(texture.format);
@@ -72,14 +46,40 @@ VkImageUsageFlags image_usage(pipe::Usages usages) {
     return usage;
 }
 
+VkImageCreateInfo image_info(const Gpu& gpu, const pipe::TextureDescription& texture) {
+    pipe::Usages usages = gpu.support(texture.format).usages;
+    if (!texture.storage_image || texture.samples > 1)
+        usages -= Usage::storage_image;
+    VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                           .imageType = VK_IMAGE_TYPE_2D,
+                           .format = to_vulkan(texture.format),
+                           .extent = {texture.width, texture.height, 1},
+                           .mipLevels = texture.levels,
+                           .arrayLayers = texture.depth,
+                           .samples = static_cast<VkSampleCountFlagBits>(texture.samples),
+                           .usage = image_usage(usages)};
+    if (texture.storage_image || describe(texture.format).srgb)
+        info.flags |= VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
+    if (texture.target == TextureTarget::d1 || texture.target == TextureTarget::d1_array)
+        info.imageType = VK_IMAGE_TYPE_1D;
+    if (texture.target == TextureTarget::cube || texture.target == TextureTarget::cube_array)
+        info.flags |= VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
+    if (texture.target == TextureTarget::d3) {
+        info.imageType = VK_IMAGE_TYPE_3D;
+        std::swap(info.extent.depth, info.arrayLayers);
+        info.flags |= VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT;
+        if (texture.storage_image && gpu.features.has.slice_images)
+            info.flags |= VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT;
+    }
+    return info;
+}
+
 Texture::Texture(Gpu& gpu, const pipe::TextureDescription& wanted)
     : pipe::Texture(wanted), gpu_(&gpu), levels_to_zero_(low_bits(wanted.levels)) {
     check_size(gpu, wanted);
-    pipe::Usages usages = gpu.support(wanted.format).usages;
-    if (!wanted.storage_image || wanted.samples > 1)
-        usages -= Usage::storage_image;
-    usage_ = image_usage(usages);
-    owned_image_ = {gpu.device, vkCreateImage, image_info(gpu, wanted, usage_)};
+    const VkImageCreateInfo info = image_info(gpu, wanted);
+    usage_ = info.usage;
+    owned_image_ = {gpu.device, vkCreateImage, info};
     handle = owned_image_;
     allocation_ = gpu.memory.allocate_and_bind(handle);
 }
@@ -88,8 +88,13 @@ Texture::Texture(Gpu& gpu, const pipe::TextureDescription& wanted, VkImage image
     : pipe::Texture(wanted), handle(image), gpu_(&gpu), swapchain_(&swapchain),
       usage_(image_usage(Usage::color_target)), levels_to_zero_(1) {}
 
+Texture::Texture(Gpu& gpu, const pipe::TextureDescription& wanted, std::unique_ptr<SharedImage> image)
+    : pipe::Texture(wanted), shared(std::move(image)), handle(shared->image), gpu_(&gpu),
+      usage_(image_info(gpu, wanted).usage), levels_to_zero_(0) {}
+
 Texture::~Texture() {
     views_.clear();
+    shared = nullptr;
     owned_image_ = {};
     if (allocation_.block)
         gpu_->memory.free(allocation_);

@@ -5,6 +5,7 @@
 
 #include <tsl/robin_map.h>
 
+#include "gallium/drivers/zink/sharing.hpp"
 #include "util/hash.hpp"
 
 namespace tepui::zink {
@@ -13,6 +14,7 @@ namespace tepui::zink {
 inline constexpr VkSampleCountFlags supported_sample_counts = 1 | 2 | 4 | 8 | 16;
 
 VkImageUsageFlags image_usage(pipe::Usages usages);
+VkImageCreateInfo image_info(const Gpu& gpu, const pipe::TextureDescription& texture);
 
 struct TextureView final : pipe::TextureView {
     Owned<VkImageView, vkDestroyImageView> handle;
@@ -24,6 +26,7 @@ public:
     // For an image that belongs to `swapchain`.
     Texture(Gpu& gpu, const pipe::TextureDescription& description, VkImage image,
             const RefCounted& swapchain);
+    Texture(Gpu& gpu, const pipe::TextureDescription& description, std::unique_ptr<SharedImage> image);
     ~Texture() override;
 
     pipe::TextureView* view(const pipe::ViewDescription& wanted) override;
@@ -45,6 +48,7 @@ public:
 
     aux::UseStamp used; // by a batch's main part
     TransferStamps transferred;
+    std::unique_ptr<SharedImage> shared;
     VkImage handle = VK_NULL_HANDLE;
     bool was_presented = false; // so it comes back with that frame in it
 

@@ -15,7 +15,8 @@ namespace tepui::zink {
     X(CmdBindTransformFeedbackBuffersEXT) X(CmdBindVertexBuffers2) X(CmdDraw) X(CmdDrawIndexed) \
     X(CmdEndTransformFeedbackEXT) X(CmdPushConstants) X(CmdPushDescriptorSetWithTemplateKHR) \
     X(CmdSetColorBlendEnableEXT) X(CmdSetColorBlendEquationEXT) X(CmdSetColorWriteMaskEXT) \
-    X(CmdSetVertexInputEXT)
+    X(CmdSetVertexInputEXT) X(GetMemoryFdKHR) X(GetMemoryFdPropertiesKHR) X(GetSemaphoreFdKHR) \
+    X(ImportSemaphoreFdKHR)
 // clang-format on
 
 struct Commands {

@@ -1,0 +1,64 @@
+#include "format/vector_rows.hpp"
+
+#include "util/bits.hpp"
+#include "util/lanes.hpp"
+
+namespace tepui::format {
+namespace {
+
+constexpr size_t lanes = 8;
+using PixelWords = Lanes<uint32_t, lanes>;
+
+template <class Out, class In>
+void rescale_row(std::byte* out, const std::byte* in, size_t width, const UnormRescaler& rescale) {
+    transform_lanes<Out, In, lanes>(
+        out, in, width, [&](auto texels) { return rescale(__builtin_convertvector(texels, PixelWords)); });
+}
+
+} // namespace
+
+TEPUI_WIDE_LANES void copy_byte_quads(std::byte* out, const std::byte* in, size_t width,
+                                      bool swaps_red_and_blue, uint32_t alpha) {
+    const uint32_t moved = swaps_red_and_blue ? 0x00ff00ff : 0;
+    transform_lanes<uint32_t, uint32_t, lanes>(out, in, width, [&](PixelWords texels) {
+        return (texels & ~moved) | ((texels >> 16 | texels << 16) & moved) | alpha;
+    });
+}
+
+UnormRescaler::UnormRescaler(const Description& to, const Description& from, bool opaque) {
+    for (size_t i = 0; i < (opaque ? 3 : 4); ++i) {
+        if (const uint32_t mask = low_bits(from.color[i].bits); mask != 0)
+            steps_[i] = {from.color[i].shift, mask,
+                         ((low_bits(to.color[i].bits) << fraction) + mask / 2) / mask, to.color[i].shift};
+    }
+    alpha_ = steps_[3].mask != 0 ? 0 : low_bits(to.color[3].bits) << to.color[3].shift;
+}
+
+TEPUI_WIDE_LANES void rescale_unorms(std::byte* out, unsigned out_bytes, const std::byte* in,
+                                     unsigned in_bytes, size_t width, UnormRescaler rescale) {
+    if (in_bytes == 2)
+        out_bytes == 2 ? rescale_row<uint16_t, uint16_t>(out, in, width, rescale)
+                       : rescale_row<uint32_t, uint16_t>(out, in, width, rescale);
+    else
+        out_bytes == 2 ? rescale_row<uint16_t, uint32_t>(out, in, width, rescale)
+                       : rescale_row<uint32_t, uint32_t>(out, in, width, rescale);
+}
+
+// Adding one half leaves a subnormal's bits, rounded, at the bottom of the sum.
+TEPUI_WIDE_LANES void floats_to_halves(std::byte* out, const std::byte* in, size_t count) {
+    transform_lanes<uint16_t, int32_t, lanes>(out, in, count, [](Lanes<int32_t, lanes> bits) {
+        using Signed = decltype(bits);
+        constexpr int32_t least_normal = 113 << 23, too_large = 143 << 23, infinity = 255 << 23,
+                          one_half = 126 << 23;
+        const Signed size = bits & INT32_MAX;
+        const Signed subnormal =
+            std::bit_cast<Signed>(std::bit_cast<Lanes<float, lanes>>(size) + 0.5F) - one_half;
+        const Signed normal = (size - (112 << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+        const Signed special = size > infinity ? 0x7e00 | (size >> 13 & 0x1ff) : 0x7c00;
+        return (bits >> 16 & 0x8000) | (size < least_normal ? subnormal
+                                        : size < too_large  ? normal
+                                                            : special);
+    });
+}
+
+} // namespace tepui::format

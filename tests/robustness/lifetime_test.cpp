@@ -1,0 +1,164 @@
+// Long runs, many threads, and the ends of processes.
+#include "robustness/amount.hpp"
+#include "robustness/frame.hpp"
+
+#include <malloc.h>
+#include <sys/wait.h>
+
+#include <fstream>
+#include <functional>
+#include <latch>
+#include <thread>
+
+namespace tepui::test {
+namespace {
+
+class Flat : public SurfacelessTest {
+protected:
+    // After the first quarter, the process may grow only by what its allocators keep in hand.
+    static void expect_flat(unsigned count, const std::function<void(unsigned)>& step) {
+        const auto measure = [] {
+            // lavapipe frees what was destroyed only at its next submission.
+            for (int i = 0; i < 2; ++i) {
+                draw_frame();
+                glFinish();
+            }
+            size_t pages = 0, resident = 0;
+            std::ifstream("/proc/self/statm") >> pages >> resident;
+            return std::array{mallinfo2().uordblks >> 10, resident * getpagesize() >> 10, open_descriptors()};
+        };
+        std::array<size_t, 3> before = {};
+        for (unsigned i = 0; i < count; ++i) {
+            if (i == count / 4)
+                before = measure();
+            step(i);
+        }
+        const std::array<size_t, 3> after = measure();
+        std::printf("Heap %zu to %zu KiB, resident %zu to %zu KiB\n", before[0], after[0], before[1],
+                    after[1]);
+        EXPECT_LE(after[0], before[0] + 256);
+        EXPECT_LE(after[1], before[1] + 8192);
+        EXPECT_EQ(after[2], before[2]);
+        EXPECT_EQ(pixel(), green);
+    }
+};
+
+TEST_F(Flat, OverFrames) {
+    textured_program();
+    expect_flat(amount(100'000), [](unsigned) { draw_frame(); });
+}
+
+// A Vulkan driver may be slow to compile, so only some are drawn with.
+TEST_F(Flat, OverPrograms) {
+    textured_program();
+    expect_flat(amount(10'000), [](unsigned number) {
+        glDeleteProgram(textured_program(number));
+        if (number % 25 == 0)
+            draw_frame();
+    });
+}
+
+TEST_F(Flat, OverContexts) {
+    textured_program();
+    EGLContext first = context;
+    expect_flat(amount(1000), [&](unsigned number) {
+        const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE};
+        const bool shares = number % 25 != 0;
+        context = eglCreateContext(display, config, shares ? first : EGL_NO_CONTEXT, version);
+        ASSERT_TRUE(use(pbuffer));
+        shares ? glUseProgram(1) : void(textured_program());
+        draw_frame();
+        eglDestroyContext(display, context);
+    });
+}
+
+class Threads : public SurfacelessTest {
+protected:
+    // Runs `work` on a context of its own, which shares the test's objects.
+    std::thread start(const std::function<void()>& work) {
+        return std::thread([this, work] {
+            const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE};
+            EGLContext own = eglCreateContext(display, config, context, version);
+            EGLSurface surface = new_pbuffer(display, config);
+            ASSERT_TRUE(eglMakeCurrent(display, surface, surface, own));
+            work();
+            eglReleaseThread();
+            eglDestroyContext(display, own);
+        });
+    }
+
+    // The process must end at once, with this status.
+    template <class Body>
+    void expect_exit(Body body) {
+        GTEST_FLAG_SET(death_test_style, "threadsafe");
+        EXPECT_EXIT(
+            {
+                alarm(60);
+                body();
+                std::exit(3);
+            },
+            testing::ExitedWithCode(3), ""); // NOLINT
+    }
+};
+
+TEST_F(Threads, EightShareObjects) {
+    const GLuint program = textured_program(), buffer = make_buffer(GL_ARRAY_BUFFER, quad_corners),
+                 texture = 100;
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &blue);
+    glFinish();
+    std::array<std::thread, 8> threads;
+    for (std::thread& thread : threads) {
+        thread = start([&] {
+            for (unsigned i = 0; i < amount(500); ++i) {
+                i % 20 == 10 ? glDeleteProgram(textured_program(i)) : glUseProgram(program);
+                draw_frame();
+                EXPECT_EQ(pixel(), green);
+                glBindTexture(GL_TEXTURE_2D, texture);
+                glBindBuffer(GL_ARRAY_BUFFER, buffer);
+                glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, nullptr);
+                glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+                EXPECT_EQ(pixel(), blue);
+            }
+        });
+    }
+    std::ranges::for_each(threads, &std::thread::join);
+}
+
+using Ending = Threads;
+
+TEST_F(Ending, WhileContextsAreCurrentOnOtherThreads) {
+    expect_exit([&] {
+        std::latch drawn(4);
+        for (unsigned i = 0; i < 4; ++i) {
+            start([&drawn, i] {
+                textured_program(i);
+                draw_frame();
+                drawn.count_down();
+                while (true)
+                    pause();
+            }).detach();
+        }
+        drawn.wait();
+    });
+}
+
+TEST_F(Ending, AForkedChildLeavesItsParentDrawing) {
+    textured_program();
+    draw_frame();
+    std::fflush(stdout);
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        std::exit(3); // NOLINT(concurrency-mt-unsafe): the exit handlers are what is tested
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 3 << 8);
+    textured_program(1);
+    draw_frame();
+    EXPECT_EQ(pixel(), green);
+}
+
+} // namespace
+} // namespace tepui::test
