@@ -1,173 +1,181 @@
-// The CPU cost of one change of state and one indexed draw, and of uploads and read-back.
-#include "harness.hpp"
-
-#include <algorithm>
-#include <array>
-#include <cstdio>
-#include <vector>
+// The CPU cost of changes of state and of draws, in OpenGL ES and in the compatibility profile.
+#include "scene.hpp"
 
 namespace tepui::bench {
 namespace {
 
-constexpr size_t transfer_bytes = size_t{target_size} * target_size * 4;
-constexpr size_t buffer_upload_bytes = 65536;
+constexpr unsigned many = 2000;
 constexpr GLintptr block_stride = 256;
-// A few pixels at the origin, so that a software device spends little on them.
-constexpr std::array<float, 6> triangle = {-1, -1, -0.97F, -1, -1, -0.97F};
-constexpr std::array<GLushort, 3> triangle_indices = {0, 1, 2};
 
-ProgramText textured_program(const std::string& green) {
-    return {
-        "#version 100\nattribute vec2 position; varying vec2 uv;"
-        "void main() { uv = position; gl_Position = vec4(position, 0, 1); }",
-        "#version 100\nprecision mediump float; varying vec2 uv; uniform sampler2D image; uniform vec4 tint;"
-        "void main() { gl_FragColor = texture2D(image, uv) * tint + vec4(0, " +
-            green + ", 0, 1); }"};
-}
-
-ProgramText block_program() {
-    return {"#version 300 es\nin vec2 position; void main() { gl_Position = vec4(position, 0, 1); }",
-            "#version 300 es\nprecision mediump float; uniform Block { vec4 tint; }; out vec4 color;"
-            "void main() { color = tint + vec4(0, 1, 0, 1); }"};
-}
-
-GLuint bind_new_buffer(GLenum target, size_t size, const void* data) {
-    GLuint buffer = 0;
-    glGenBuffers(1, &buffer);
-    glBindBuffer(target, buffer);
-    glBufferData(target, static_cast<GLsizeiptr>(size), data, GL_STATIC_DRAW);
-    return buffer;
-}
-
-// Two of each thing that a case switches between. The second of each is left bound.
-struct Scene {
-    Scene() {
-        glGenVertexArrays(2, arrays.data());
-        glGenTextures(2, textures.data());
-        for (size_t i = 0; i < 2; ++i) {
-            glBindVertexArray(arrays[i]);
-            bind_new_buffer(GL_ELEMENT_ARRAY_BUFFER, sizeof triangle_indices, triangle_indices.data());
-            bind_new_buffer(GL_ARRAY_BUFFER, sizeof triangle, triangle.data());
-            glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, nullptr);
-            glEnableVertexAttribArray(0);
-            glBindTexture(GL_TEXTURE_2D, textures[i]);
-            glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, target_size, target_size, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                         bytes.data());
-            glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-            programs[i] = use_new_program(textured_program(i == 0 ? "2.0" : "1.0"));
-        }
-        tint = glGetUniformLocation(programs[1], "tint");
-        std::copy_n(reinterpret_cast<const GLubyte*>(triangle.data()), sizeof triangle, bytes.data());
+// `each` is repeated for i from 0 to `count` - 1, with i in the place of each #.
+std::string repeated(unsigned count, std::string_view each) {
+    std::string text;
+    for (unsigned i = 0; i < count; ++i) {
+        for (const char letter : each)
+            text += letter == '#' ? std::to_string(i) : std::string(1, letter);
     }
-
-    std::vector<GLubyte> bytes = std::vector<GLubyte>(transfer_bytes);
-    std::array<GLuint, 2> arrays = {};
-    std::array<GLuint, 2> textures = {};
-    std::array<GLuint, 2> programs = {};
-    GLint tint = 0;
-    GLuint block = 0;
-};
-
-void draw_triangle() {
-    glDrawElements(GL_TRIANGLES, 3, GL_UNSIGNED_SHORT, nullptr);
+    return text;
 }
 
-void require_triangle(bool device_draws) {
-    std::array<GLubyte, 4> pixel = {};
-    glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel.data());
-    require(!device_draws || pixel[1] == 255, "the triangle wasn't drawn");
+GLuint use_sum(unsigned count, std::string_view declaration, std::string_view term) {
+    return use_new_program(
+        {"#version 300 es\nin vec2 position; void main() { gl_Position = vec4(position, 0, 1); }",
+         "#version 300 es\nprecision mediump float; out vec4 color;" + repeated(count, declaration) +
+             "void main() { color = vec4(0, 1, 0, 1)" + repeated(count, term) + "; }"});
 }
 
-struct Case {
-    const char* name;
-    unsigned draws_per_frame;
-    void (*change)(Scene& scene, unsigned draw);
-    void (*prepare)(Scene& scene) = [](Scene&) {};
-};
+void time_blocks(Scene& s, unsigned count) {
+    const GLuint program = use_sum(count, "uniform Block# { vec4 tint#; };", " + tint#");
+    const std::vector<GLubyte> zeros(24 * block_stride);
+    const GLuint buffer = bind_new_buffer(GL_UNIFORM_BUFFER, zeros.size(), zeros.data());
+    for (unsigned block = 0; block < count; ++block)
+        glUniformBlockBinding(program, block, block);
+    s.time_draws(many, [&](unsigned i) {
+        for (unsigned block = 0; block < count; ++block)
+            glBindBufferRange(GL_UNIFORM_BUFFER, block, buffer, (block + i % 16) * block_stride, 16);
+    });
+}
 
-constexpr Case cases[] = {
-    {"none", 2000, [](Scene&, unsigned) {}},
-    {"uniform", 2000, [](Scene& s, unsigned i) { glUniform4f(s.tint, static_cast<float>(i), 0, 0, 0); }},
-    {"texture", 2000, [](Scene& s, unsigned i) { glBindTexture(GL_TEXTURE_2D, s.textures[i % 2]); }},
-    {"block range", 2000,
-     [](Scene& s, unsigned i) {
-         glBindBufferRange(GL_UNIFORM_BUFFER, 0, s.block, (1 + i % 16) * block_stride, 16);
-     },
-     [](Scene& s) {
-         use_new_program(block_program());
-         s.block = bind_new_buffer(GL_UNIFORM_BUFFER, 17 * block_stride, s.bytes.data());
-     }},
-    {"vertex array", 2000, [](Scene& s, unsigned i) { glBindVertexArray(s.arrays[i % 2]); }},
-    {"blend", 2000,
-     [](Scene&, unsigned i) { glBlendFunc(GL_ONE, i % 2 == 0 ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA); },
-     [](Scene&) { glEnable(GL_BLEND); }},
-    {"program", 2000, [](Scene& s, unsigned i) { glUseProgram(s.programs[i % 2]); }},
-    {"orphan a buffer", 2000,
-     [](Scene&, unsigned) {
-         glBufferData(GL_ARRAY_BUFFER, sizeof triangle, triangle.data(), GL_STREAM_DRAW);
-     }},
-    {"upload 64 KiB of buffer", 20,
-     [](Scene& s, unsigned) { glBufferSubData(GL_ARRAY_BUFFER, 0, buffer_upload_bytes, s.bytes.data()); },
-     [](Scene& s) { glBufferData(GL_ARRAY_BUFFER, transfer_bytes, s.bytes.data(), GL_DYNAMIC_DRAW); }},
-    {"upload 256 KiB of texture", 20,
-     [](Scene& s, unsigned) {
-         glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, target_size, target_size, GL_RGBA, GL_UNSIGNED_BYTE,
-                         s.bytes.data());
-     }},
-    {"read back 256 KiB", 20,
-     [](Scene& s, unsigned) {
-         glReadPixels(0, 0, target_size, target_size, GL_RGBA, GL_UNSIGNED_BYTE, s.bytes.data());
-     }},
-};
+void run_single_changes(const Bench& bench) {
+    if (Scene s{bench, "none"})
+        s.time_draws(many, [](unsigned) {});
+    if (Scene s{bench, "uniform"})
+        s.time_draws(many, [&](unsigned i) { glUniform4f(s.tint, static_cast<float>(i), 0, 0, 0); });
+    if (Scene s{bench, "texture"})
+        s.time_draws(many, [&](unsigned i) { glBindTexture(GL_TEXTURE_2D, s.textures[i % 2]); });
+    if (Scene s{bench, "block range"})
+        time_blocks(s, 1);
+    if (Scene s{bench, "vertex array"})
+        s.time_draws(many, [&](unsigned i) { glBindVertexArray(s.arrays[i % 2]); });
+    if (Scene s{bench, "blend"}) {
+        glEnable(GL_BLEND);
+        s.time_draws(many,
+                     [](unsigned i) { glBlendFunc(GL_ONE, i % 2 == 0 ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA); });
+    }
+    if (Scene s{bench, "program"})
+        s.time_draws(many, [&](unsigned i) { glUseProgram(s.programs[i % 2]); });
+    if (Scene s{bench, "orphan a buffer"})
+        s.time_draws(many, [](unsigned) {
+            glBufferData(GL_ARRAY_BUFFER, sizeof triangle, triangle.data(), GL_STREAM_DRAW);
+        });
+}
 
-// Nanoseconds a draw, over whole frames and to the end of their work.
-double time_round(const Case& test, Scene& scene) {
-    constexpr double round_nanoseconds = 40e6;
-    constexpr unsigned frames_between_waits = 4; // as a swapchain bounds the work in flight
-    const double start = cpu_nanoseconds();
-    double draws = 0;
-    while (cpu_nanoseconds() - start < round_nanoseconds) {
-        for (unsigned frame = 0; frame < frames_between_waits; ++frame) {
-            glClear(GL_COLOR_BUFFER_BIT);
-            for (unsigned i = 0; i < test.draws_per_frame; ++i) {
-                test.change(scene, i);
-                draw_triangle();
+void run_wide_changes(const Bench& bench) {
+    if (Scene s{bench, "ten times the draws"})
+        s.time_draws(10 * many, [&](unsigned i) { glUniform4f(s.tint, static_cast<float>(i), 0, 0, 0); });
+    if (Scene s{bench, "8 textures"}) {
+        const GLuint program = use_sum(8, "uniform sampler2D image#;", " + texture(image#, vec2(0))");
+        std::array<GLuint, 64> textures = {};
+        for (GLuint& texture : textures)
+            texture = bind_new_texture(GL_RGBA8, 16);
+        for (int unit = 0; unit < 8; ++unit)
+            glUniform1i(glGetUniformLocation(program, ("image" + std::to_string(unit)).c_str()), unit);
+        s.time_draws(many, [&](unsigned i) {
+            for (unsigned unit = 0; unit < 8; ++unit) {
+                glActiveTexture(GL_TEXTURE0 + unit);
+                glBindTexture(GL_TEXTURE_2D, textures[(8 * i + unit) % textures.size()]);
             }
-            glFlush();
-        }
-        glFinish();
-        draws += frames_between_waits * test.draws_per_frame;
+        });
     }
-    return (cpu_nanoseconds() - start) / draws;
+    if (Scene s{bench, "16 uniforms"}) {
+        use_sum(16, "uniform vec4 tint#;", " + tint#");
+        s.time_draws(many, [](unsigned i) {
+            for (GLint location = 0; location < 16; ++location)
+                glUniform4f(location, static_cast<float>(i), 0, 0, 0);
+        });
+    }
+    if (Scene s{bench, "8 block ranges"})
+        time_blocks(s, 8);
+    if (Scene s{bench, "scissor"}) {
+        glEnable(GL_SCISSOR_TEST);
+        s.time_draws(many, [](unsigned i) { glScissor(0, 0, static_cast<GLsizei>(8 + i % 8), 8); });
+    }
+    if (Scene s{bench, "framebuffer"}) {
+        const std::array framebuffers = {s.framebuffer, bind_new_framebuffer(GL_RGBA8, target_size)};
+        s.time_draws(100, [&](unsigned i) { glBindFramebuffer(GL_FRAMEBUFFER, framebuffers[i % 2]); });
+    }
+}
+
+void run_kinds_of_draw(const Bench& bench) {
+    if (Scene s{bench, "instanced"})
+        s.time_calls(
+            many, [](unsigned) { glDrawElementsInstanced(GL_TRIANGLES, 3, GL_UNSIGNED_SHORT, nullptr, 4); });
+    if (Scene s{bench, "indirect"}) {
+        bind_new_buffer(GL_DRAW_INDIRECT_BUFFER, 16, std::array<GLuint, 4>{3, 1}.data());
+        s.time_calls(many, [](unsigned) { glDrawArraysIndirect(GL_TRIANGLES, nullptr); });
+    }
+    if (Scene s{bench, "multi-draw of 16"}) {
+        const auto multi_draw =
+            function<GLenum, const GLint*, const GLsizei*, GLsizei>("glMultiDrawArraysEXT");
+        const std::vector<GLint> firsts(16), counts(16, 3);
+        s.time_calls(many, [&](unsigned) { multi_draw(GL_TRIANGLES, firsts.data(), counts.data(), 16); });
+    }
+    for (const GLsizei count : {3, 30000}) {
+        if (Scene s{bench, "client arrays, " + std::to_string(count) + " indices"}) {
+            const std::vector<GLushort> indices(count);
+            glBindVertexArray(0);
+            glBindBuffer(GL_ARRAY_BUFFER, 0);
+            glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, s.bytes);
+            glEnableVertexAttribArray(0);
+            s.time_calls(count == 3 ? many : 20, [&](unsigned) {
+                glDrawElements(GL_TRIANGLES, count, GL_UNSIGNED_SHORT, indices.data());
+            });
+        }
+    }
+    if (Scene s{bench, "compute"}) {
+        use_new_program({.compute = "#version 310 es\nlayout(local_size_x = 1) in; layout(location = 0) "
+                                    "uniform uint n; buffer B { uint word; }; void main() { word = n; }"});
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, bind_new_buffer(GL_SHADER_STORAGE_BUFFER, 16, s.bytes));
+        s.time_calls(many, [](unsigned i) {
+            glUniform1ui(0, i);
+            glDispatchCompute(1, 1, 1);
+        });
+    }
+}
+
+void run_legacy(const Bench& bench) {
+    constexpr GLenum quads = 0x7, compile = 0x1300, lighting = 0xb50, light0 = 0x4000;
+    const auto begin = function<GLenum>("glBegin"), call_list = function<GLuint>("glCallList");
+    const auto end = function<>("glEnd"), push = function<>("glPushMatrix"), pop = function<>("glPopMatrix");
+    const auto color = function<float, float, float>("glColor3f"),
+               normal = function<float, float, float>("glNormal3f"),
+               translate = function<float, float, float>("glTranslatef");
+    const auto vertex = function<float, float>("glVertex2f");
+    const auto draw_quads = [&](unsigned count) {
+        begin(quads);
+        for (unsigned corner = 0; corner < 4 * count; ++corner) {
+            color(0, 1, static_cast<float>(corner));
+            normal(0, 0, 1);
+            vertex(corner % 4 == 1 || corner % 4 == 2 ? -0.99F : -1, corner % 4 >= 2 ? -0.99F : -1);
+        }
+        end();
+    };
+    for (const unsigned count : {1, 100}) {
+        if (Scene s{bench, "immediate mode, " + std::to_string(4 * count) + " vertices", true})
+            s.time_calls(many / count, [&](unsigned) { draw_quads(count); });
+        if (Scene s{bench, "display list, " + std::to_string(4 * count) + " vertices", true}) {
+            function<GLuint, GLenum>("glNewList")(1, compile);
+            draw_quads(count);
+            function<>("glEndList")();
+            glEnable(lighting);
+            glEnable(light0);
+            s.time_calls(many, [&](unsigned i) {
+                push();
+                translate(0, 0, static_cast<float>(i) / 1000);
+                call_list(1);
+                pop();
+            });
+        }
+    }
 }
 
 } // namespace
 
-void run_draw_cases(std::span<const std::string> names, bool device_draws) {
-    for (const Case& test : cases) {
-        if (!names.empty() && std::ranges::count(names, test.name) == 0)
-            continue;
-        glDisable(GL_BLEND);
-        Scene scene;
-        test.prepare(scene);
-        double best = time_round(test, scene);
-        for (int round = 0; round < (device_draws ? 2 : 5); ++round)
-            best = std::min(best, time_round(test, scene));
-        require_triangle(device_draws);
-        std::printf("%s\t%.1f\n", test.name, best);
-    }
-}
-
-void run_first_pixel(bool device_draws) {
-    use_new_program(
-        {"#version 100\nattribute vec2 position; void main() { gl_Position = vec4(position, 0, 1); }",
-         "#version 100\nvoid main() { gl_FragColor = vec4(0, 1, 0, 1); }"});
-    bind_new_buffer(GL_ARRAY_BUFFER, sizeof triangle, triangle.data());
-    glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, nullptr);
-    glEnableVertexAttribArray(0);
-    glClear(GL_COLOR_BUFFER_BIT);
-    glDrawArrays(GL_TRIANGLES, 0, 3);
-    require_triangle(device_draws);
+void run_draw_cases(const Bench& bench) {
+    run_single_changes(bench);
+    run_wide_changes(bench);
+    run_kinds_of_draw(bench);
+    run_legacy(bench);
 }
 
 } // namespace tepui::bench

@@ -1,9 +1,10 @@
-// What the benchmark's cases share. They use only calls that OpenGL ES 3.0 and OpenGL 4.6 both have, and
+// What the benchmark's cases share. They use only calls that OpenGL ES 3.1 and OpenGL 4.6 both have, and
 // print "name<tab>value" lines for bin/bench.
 #pragma once
 
-#include <GLES3/gl3.h>
+#include <GLES3/gl31.h>
 
+#include <EGL/egl.h>
 #include <span>
 #include <string>
 
@@ -20,13 +21,26 @@ double cpu_nanoseconds();
 struct ProgramText {
     std::string vertex;
     std::string fragment;
+    std::string compute;
 };
 
 // Compiles, links and uses a program, whose attribute `position` is number 0.
 GLuint use_new_program(const ProgramText& text);
 
-// The draw and transfer cases, or only those named. `device_draws` is false on the do-nothing device.
-void run_draw_cases(std::span<const std::string> names, bool device_draws);
+EGLContext new_context(bool is_es);
+// Makes a new context current in place of the old one, and returns the framebuffer that it draws to.
+GLuint replace_context(bool is_es);
+void require_triangle(bool device_draws);
+
+struct Bench {
+    bool is_es;
+    bool device_draws;                  // false on the do-nothing device
+    std::span<const std::string> names; // how the wanted cases' names start; none for all
+};
+
+void run_draw_cases(const Bench& bench);
+void run_transfer_cases(const Bench& bench);
+void run_object_cases(const Bench& bench);
 // Draws one triangle and reads it back.
 void run_first_pixel(bool device_draws);
 // Takes .shader_test files from text to a first draw.

@@ -1,7 +1,7 @@
 # What bin/bench runs. These link to no part of Tepui, so that any stack can run them.
 executable(
   'gl_bench',
-  files('compiles.cpp', 'draws.cpp', 'harness.cpp'),
+  files('compiles.cpp', 'draws.cpp', 'harness.cpp', 'objects.cpp', 'scene.cpp', 'transfers.cpp'),
   dependencies: [dependency('egl'), dependency('glesv2')],
 )
 executable('vulkan_start', 'vulkan_start.cpp', dependencies: dependency('vulkan'))

@@ -3,25 +3,24 @@
 import argparse
 import json
 import sys
+import tempfile
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Callable, Iterable
 
-from .. import cross
 from ..common import ToolError, build_dir
 from ..peers import PEERS, available_peers
 from ..progress import Progress
 from ..stacks import Stack, arm64_tepui_stack, find_stack, tepui_stack
+from .chart import draw_chart
 from .measure import (Device, Figures, gl_bench, glmark2_programs, mesa_contenders, null_device, null_radeon,
                       on_null_mali, radeonsi_contenders, real_device, run_counted)
+from .replays import measure_replays
 
 ES2_DRAW_CASES = ["none", "uniform", "texture", "vertex array", "blend", "program", "orphan a buffer"]
 DRAW_CASES = [*ES2_DRAW_CASES, "block range"]
-TOOL = "src/tools/tepui"
-# Of each driver's compiler.
-TARGETS = {"zink": ("spirv", "SPIR-V"), "radeon": ("gfx1030", "GFX10.3"), "panfrost": ("mali-t860", "Midgard")}
 
 Measure = Callable[[Stack], Figures]
 
@@ -65,41 +64,38 @@ def compare(tepui: Stack, peers: list[Stack], measure: Measure, rounds: int) -> 
 
 
 def print_table(title: str, rows: list[Row]) -> None:
-    print(f"\n{title:34}{'Tepui':>11}{'Mesa':>11}{'ratio':>8}  fastest Mesa")
-    for row in rows:
-        print(f"  {row.case:32}{row.tepui:11,.1f}{row.mesa:11,.1f}{row.ratio:7.2f}x  {row.fastest_mesa}")
+    print(f"\n{title:42}{'Tepui':>11}{'Mesa':>11}{'ratio':>8}  fastest Mesa")
+    for row in sorted(rows, key=lambda row: row.ratio):
+        print(f"  {row.case:40}{row.tepui:11,.1f}{row.mesa:11,.1f}{row.ratio:7.2f}x  {row.fastest_mesa}")
     ratios = {row.case: row.ratio for row in rows}
     for name, cases in (("ES 2.0's draw cases", ES2_DRAW_CASES), ("all eight draw cases", DRAW_CASES)):
         if all(case in ratios for case in cases):
-            print(f"  {'geometric mean of ' + name:54}{geometric_mean(ratios[case] for case in cases):7.2f}x")
+            print(f"  {'geometric mean of ' + name:62}{geometric_mean(ratios[case] for case in cases):7.2f}x")
     sys.stdout.flush()
 
 
-def measure_draws(device: Device, stack: Stack) -> Figures:
-    return gl_bench(stack, device, ["draws"])[0]
+def measure_cases(device: Device, group: str, stack: Stack) -> Figures:
+    return gl_bench(stack, device, [group])[0]
 
 
-def measure_glmark2(device: Device, files: list[str], stack: Stack) -> Figures:
-    return {f"glmark2, {len(files)} programs": gl_bench(stack, device, ["compile", *files])[0]["compile"]}
-
-
-def measure_corpus(device: Device, files: list[str], tepui: Stack, stack: Stack) -> Figures:
-    """Desktop shaders. Tepui has no desktop context to draw with, so its side is all of `tepui compile`."""
-    if stack is tepui:
-        folder = cross.build("aarch64", [TOOL]) if tepui.emulator else build_dir()
-        usage = run_counted([], [*tepui.emulator, str(folder / TOOL), "compile", "--target", TARGETS[tepui.name][0],
-                                 "--stats", *files])
-        cpu_ms = usage.cpu_ms
-    else:
-        figures, usage = gl_bench(replace(stack, api="gl"), device, ["compile", *files])
-        cpu_ms = figures["compile"]
-    return {f"{len(files)} programs, CPU ms": cpu_ms}
+def measure_compiles(device: Device, name: str, files: list[str], is_cached: bool, stack: Stack) -> Figures:
+    """Only glmark2's shaders are all for OpenGL ES."""
+    stack = stack if name == "glmark2" else replace(stack, api="gl")
+    with tempfile.TemporaryDirectory() as cache:
+        if is_cached:
+            settings = ["env", "-u", "MESA_SHADER_CACHE_DISABLE", "-u", "TEPUI_CACHE", f"XDG_CACHE_HOME={cache}"]
+            device = replace(device, wrapper=[*device.wrapper, *settings])
+            gl_bench(stack, device, ["compile", *files])
+        figures, usage = gl_bench(stack, device, ["compile", *files])
+    case = f"{name}, {len(files)} programs"
+    return {case + ", cached": figures["compile"]} if is_cached else {case: figures["compile"],
+                                                                      case + ", peak MiB": usage.peak_mib}
 
 
 def measure_start(device: Device, floor_ms: float | None, stack: Stack) -> Figures:
     usage = gl_bench(stack, device, ["start"])[1]
-    above = {"CPU ms, less opening Vulkan": max(usage.cpu_ms - floor_ms, 0.1)} if floor_ms else {}
-    return {"CPU ms": usage.cpu_ms, **above, "peak MiB": usage.peak_mib}
+    above = {"start-up, less opening Vulkan": max(usage.cpu_ms - floor_ms, 0.1)} if floor_ms else {}
+    return {"start-up, CPU ms": usage.cpu_ms, **above, "peak MiB": usage.peak_mib}
 
 
 def shader_tests(paths: Iterable[Path]) -> list[str]:
@@ -111,14 +107,17 @@ def shader_tests(paths: Iterable[Path]) -> list[str]:
 
 def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tuple[str, Measure, int]]:
     """The title, the measure and the number of rounds of each table."""
-    if "draws" in args.only:
-        yield "CPU ns for a change and a draw", partial(measure_draws, device), args.rounds
+    for group in ("draws", "transfers", "objects"):
+        if group in args.only:
+            yield f"{group.capitalize()}, CPU ns", partial(measure_cases, device, group), args.rounds
     if "compile" in args.only:
-        yield "CPU ms from GLSL to first draw", partial(measure_glmark2, device, glmark2_programs()), args.rounds
-    if "compile" in args.only and args.shaders and device.kind == "null":
-        files = shader_tests(args.shaders)
-        yield (f"To {TARGETS[args.driver][1]}; Mesa to first draw", partial(measure_corpus, device, files, tepui),
-               args.rounds)
+        title, programs = "GLSL to first draw, CPU ms", glmark2_programs()
+        for is_cached in (False, True):
+            yield title, partial(measure_compiles, device, "glmark2", programs, is_cached), args.rounds
+        for path in args.shaders or []:
+            yield title, partial(measure_compiles, device, path.name, shader_tests([path]), False), args.rounds
+    if "replays" in args.only and args.driver == "zink":  # Mesa's other drivers need a GPU's X server
+        yield "Replays, ms a frame", partial(measure_replays, device), args.rounds
     if "start" in args.only:
         vulkan_start = [str(build_dir() / "bench/vulkan_start")]
         starts = (run_counted(device.wrapper, vulkan_start).cpu_ms for _ in range(10))
@@ -127,10 +126,10 @@ def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tup
 
 
 def parse_arguments() -> argparse.Namespace:
-    sections = ("draws", "compile", "start")
+    sections = ("draws", "transfers", "objects", "compile", "replays", "start")
     parser = argparse.ArgumentParser(description="Measures Tepui's CPU cost against the fastest Mesa, "
                                      "on a device that executes nothing.")
-    parser.add_argument("--driver", choices=TARGETS, default="zink",
+    parser.add_argument("--driver", choices=("zink", "radeon", "panfrost"), default="zink",
                         help="against Mesa's Zink, its radeonsi, or under qemu-user its Panfrost")
     parser.add_argument("--only", nargs="+", choices=sections, default=sections)
     parser.add_argument("--shaders", nargs="+", type=Path, metavar="PATH",
@@ -141,6 +140,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="the Vulkan driver under every stack (25.0.7, which they all run on)")
     parser.add_argument("--rounds", type=int, choices=range(1, 21), default=2, metavar="N")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw the ratios, as SVG")
     return parser.parse_args()
 
 
@@ -169,12 +169,18 @@ def main() -> int:
     tepui = on_null_mali(arm64_tepui_stack()) if args.driver == "panfrost" else tepui_stack(args.driver)
     peers, devices = choose_contest(args)
     results = []
+    charted: list[Row] = []
     for heading, device in devices.items():
         print(f"\n== {heading} ==\n{replace(tepui, wrapper=[*tepui.wrapper, *device.wrapper]).probe()}")
         for title, measure, rounds in plan(args, device, tepui):
             rows = compare(tepui, peers, measure, rounds if device.kind == "null" else 1)
             print_table(title, rows)
+            charted += [row for row in rows if device.kind == "null" and "MiB" not in row.case]
             results += [{"device": device.kind, "table": title, **asdict(row), "ratio": row.ratio} for row in rows]
     if args.json:
         args.json.write_text(json.dumps(results, indent=1) + "\n")
+    if args.chart:
+        ratios = sorted((row.ratio, row.case) for row in charted)
+        args.chart.write_text(draw_chart(f"Tepui's {args.driver} driver: times as fast as the fastest Mesa",
+                                         [(case, ratio) for ratio, case in ratios]))
     return 0
