@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 namespace tepui::format {
 namespace {
@@ -169,20 +170,21 @@ void decode_rows(const Rows<std::byte>& destination, const Rows<const std::byte>
                  uint32_t height, Alpha alpha) {
     const Format decoded = decoded_format(source.format);
     const RowConverter convert_row(destination.format, decoded, alpha);
-    const size_t texel_bytes = describe(destination.format).block_bytes;
     const uint32_t tile_width = describe(source.format).block_width;
     const uint32_t tile_height = describe(source.format).block_height;
     const size_t tile_stride = describe(decoded).row_bytes(tile_width);
+    // A row of tiles is gathered first, since conversions are fast only on long rows.
+    const size_t band_stride = div_round_up(width, tile_width) * tile_stride;
+    std::vector<std::byte> band(band_stride * tile_height);
     for (uint32_t y = 0; y < height; y += tile_height) {
         const std::byte* block = source.data + y / tile_height * source.stride;
-        for (uint32_t x = 0; x < width; x += tile_width, block += describe(source.format).block_bytes) {
+        for (size_t x = 0; x < band_stride; x += tile_stride, block += describe(source.format).block_bytes) {
             const Tile tile = decode_block(source.format, block);
-            for (uint32_t row = 0; row < std::min(height - y, tile_height); ++row) {
-                convert_row(destination.data + (y + row) * destination.stride + x * texel_bytes,
-                            reinterpret_cast<const std::byte*>(tile.data()) + row * tile_stride,
-                            std::min(width - x, tile_width));
-            }
+            for (uint32_t row = 0; row < tile_height; ++row)
+                std::memcpy(&band[row * band_stride + x], &tile[row * tile_stride], tile_stride);
         }
+        for (uint32_t row = 0; row < std::min(height - y, tile_height); ++row)
+            convert_row(destination.data + (y + row) * destination.stride, &band[row * band_stride], width);
     }
 }
 

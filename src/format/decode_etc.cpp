@@ -1,7 +1,9 @@
 // ETC1, ETC2 and EAC. A block is a big-endian 64-bit word, whose texels are numbered column by column.
 #include "format/decode.hpp"
+#include "util/lanes.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace tepui::format {
@@ -36,11 +38,23 @@ Rgb widen_to_bytes(const Rgb& color, int bits) {
     return {widen_to_byte(color[0], bits), widen_to_byte(color[1], bits), widen_to_byte(color[2], bits)};
 }
 
+// Two colours at once.
+[[gnu::always_inline]] inline std::array<Rgba8, 2> brighten(const Rgb& color, int first, int second) {
+    using Shorts = Lanes<int16_t, 8>;
+    using Pairs = Lanes<uint64_t, 2>;
+    const auto spread = [](int amount) { return static_cast<uint16_t>(amount) * uint64_t{0x1'0001'0001}; };
+    const uint64_t base = uint16_t(color[0]) | uint64_t{uint16_t(color[1])} << 16 |
+                          uint64_t{uint16_t(color[2])} << 32 | uint64_t{255} << 48;
+    const Shorts least = {}, most = least + 255;
+    Shorts sum = std::bit_cast<Shorts>(Pairs{base, base}) +
+                 std::bit_cast<Shorts>(Pairs{spread(first), spread(second)});
+    sum = sum < least ? least : sum;
+    return std::bit_cast<std::array<Rgba8, 2>>(
+        __builtin_convertvector(sum > most ? most : sum, Lanes<uint8_t, 8>));
+}
+
 Rgba8 brighten(const Rgb& color, int amount) {
-    const auto channel = [&](size_t i) {
-        return static_cast<uint8_t>(std::clamp(color[i] + amount, 0, 255));
-    };
-    return {channel(0), channel(1), channel(2), 255};
+    return brighten(color, amount, 0)[0];
 }
 
 // Where texel `index` of a block lies in a tile.
@@ -54,6 +68,7 @@ Tile paint(const EtcWord& word, std::array<EtcPalette, 2> palettes, bool opaque)
         palettes[0][2] = palettes[1][2] = {};
     const bool stacked = word(32) != 0;
     Tile tile;
+#pragma GCC unroll 16
     for (int i = 0; i < 16; ++i) {
         const EtcPalette& palette = palettes[stacked ? i % 4 / 2 : i / 8];
         std::memcpy(&tile[4 * tile_position(i)], palette[word(16 + i) * 2 + word(i)].data(), 4);
@@ -67,7 +82,8 @@ Tile decode_halves(const EtcWord& word, const Rgb& first, const Rgb& second, boo
     const auto palette = [&](const Rgb& base, int table) -> EtcPalette {
         const int small = opaque ? modifiers[table][0] : 0;
         const int large = modifiers[table][1];
-        return {brighten(base, small), brighten(base, large), brighten(base, -small), brighten(base, -large)};
+        return std::bit_cast<EtcPalette>(
+            std::array{brighten(base, small, large), brighten(base, -small, -large)});
     };
     return paint(word, {palette(first, word(39, 37)), palette(second, word(36, 34))}, opaque);
 }

@@ -29,9 +29,11 @@ UnormRescaler::UnormRescaler(const Description& to, const Description& from, boo
     for (size_t i = 0; i < (opaque ? 3 : 4); ++i) {
         if (const uint32_t mask = low_bits(from.color[i].bits); mask != 0)
             steps_[i] = {from.color[i].shift, mask,
-                         ((low_bits(to.color[i].bits) << fraction) + mask / 2) / mask, to.color[i].shift};
+                         ((low_bits(to.color[i].bits) << fraction) + mask / 2) / mask, 1U << (fraction - 1),
+                         to.color[i].shift};
     }
-    alpha_ = steps_[3].mask != 0 ? 0 : low_bits(to.color[3].bits) << to.color[3].shift;
+    if (steps_[3].mask == 0)
+        steps_[3] = {.bias = low_bits(to.color[3].bits) << fraction, .to_shift = to.color[3].shift};
 }
 
 TEPUI_WIDE_LANES void rescale_unorms(std::byte* out, unsigned out_bytes, const std::byte* in,

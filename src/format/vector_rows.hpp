@@ -18,22 +18,20 @@ public:
     // For a word, or for lanes of them.
     template <class Words>
     Words operator()(Words source) const {
-        Words result = (source & 0) | alpha_;
-#pragma GCC unroll 4
-        for (const Step& step : steps_)
-            result |= ((source >> step.from_shift & step.mask) * step.scale + (1U << (fraction - 1))) >>
-                      fraction << step.to_shift;
-        return result;
+        const auto channel = [&](const Step& step) {
+            return ((source >> step.from_shift & step.mask) * step.scale + step.bias) >> fraction
+                                                                                             << step.to_shift;
+        };
+        return channel(steps_[0]) | channel(steps_[1]) | channel(steps_[2]) | channel(steps_[3]);
     }
 
 private:
     static constexpr unsigned fraction = 21; // enough to round 10-bit channels exactly
     struct Step {
-        uint32_t from_shift, mask, scale, to_shift;
+        uint32_t from_shift, mask, scale, bias, to_shift;
     };
 
     std::array<Step, 4> steps_ = {};
-    uint32_t alpha_ = 0;
 };
 
 // Sizes are those of a texel: two or four bytes.

@@ -233,13 +233,16 @@ void api::DrawRangeElements(Context& ctx, GLenum mode, GLuint start, GLuint end,
 
 void api::MultiDrawArrays(Context& ctx, GLenum mode, const GLint* first, const GLsizei* count,
                           GLsizei primcount) {
-    if (!check_multi_draw(ctx, mode, count, primcount))
+    GLint signs = 0; // of a negative first, or of a count below one
+    for (GLsizei i = 0; i < primcount; ++i)
+        signs |= first[i] | count[i] | static_cast<GLint>(static_cast<GLuint>(count[i]) - 1);
+    const bool is_plain = primcount > 0 && signs >= 0;
+    if (is_plain ? !check_draw(ctx, mode, 1, 1) || !ready_to_draw(ctx, mode)
+                 : !check_multi_draw(ctx, mode, count, primcount))
         return;
-    const std::span firsts(first, primcount);
-    if (primcount > 0 && std::ranges::min(firsts) >= 0 && *std::min_element(count, count + primcount) > 0 &&
-        ready_to_draw(ctx, mode) && is_fast(ctx.fast.array_modes, mode))
+    if (is_plain && is_fast(ctx.fast.array_modes, mode))
         return ctx.pipe.draw_runs(ctx.pipe_state, std::exchange(ctx.pipe_dirty, {}), topology_of(mode),
-                                  firsts, count);
+                                  {first, static_cast<size_t>(primcount)}, count);
     for (GLsizei i = 0; i < primcount; ++i)
         DrawArrays(ctx, mode, first[i], count[i]);
 }

@@ -99,9 +99,13 @@ void copy_tex_image(Context& ctx, const std::optional<ImageSlot>& slot, GLenum i
         return ctx.error(GL_INVALID_ENUM, "invalid internal format");
     const pipe::Box inside = without_border(slot->texture.target, {area.width, area.height}, border);
     const pipe::Box read = with_layers_in_z(slot->texture.target, inside);
+    const auto past_border = [](int64_t start, int32_t skipped) {
+        return static_cast<int32_t>(std::clamp<int64_t>(start + skipped, INT32_MIN, INT32_MAX));
+    };
     // The source keeps its texels alive, even if they belong to the image that is about to be replaced.
-    const auto source = read_source(ctx, {area.x + read.x, area.y + read.y, read.width, read.height},
-                                    ctx.is_desktop() ? pixels_for(*format) : GL_RGBA);
+    const auto source =
+        read_source(ctx, {past_border(area.x, read.x), past_border(area.y, read.y), read.width, read.height},
+                    ctx.is_desktop() ? pixels_for(*format) : GL_RGBA);
     if (!source)
         return;
     const InternalFormat& from = *source->image.format.gl;

@@ -78,11 +78,13 @@ void Context::draw(const pipe::State& state, DirtyMask dirty, const pipe::Draw& 
 
 void Context::draw_runs(const pipe::State& state, DirtyMask dirty, Topology topology,
                         std::span<const int32_t> firsts, const int32_t* counts) {
-    if (draws_left_ <= firsts.size())
+    std::array<VkMultiDrawInfoEXT, 1024> runs; // every device takes as many
+    if (!has_.multi_draw || std::min<size_t>(draws_left_, runs.size()) <= firsts.size())
         return pipe::Context::draw_runs(state, dirty, topology, firsts, counts);
     pipe::Context::draw_runs(state, dirty, topology, firsts.first(1), counts);
     for (size_t i = 1; i < firsts.size(); ++i)
-        vk_.CmdDraw(recorder_.commands(), counts[i], 1, firsts[i], 0);
+        runs[i] = {static_cast<uint32_t>(firsts[i]), static_cast<uint32_t>(counts[i])};
+    vk_.CmdDrawMultiEXT(recorder_.commands(), firsts.size() - 1, &runs[1], 1, 0, sizeof runs[0]);
     draws_left_ -= firsts.size() - 1;
 }
 
@@ -253,7 +255,7 @@ void Context::draw_indirect(const pipe::Draw& draw) {
     const Location command = downcast(*draw.indirect).location + draw.indirect_offset;
     recorder_.use(*command.storage);
     if (draw.index_size == 0)
-        return vkCmdDrawIndirect(recorder_.commands(), command.handle, command.offset, 1, 0);
+        return vk_.CmdDrawIndirect(recorder_.commands(), command.handle, command.offset, 1, 0);
     const Location& place = downcast(*draw.indices).location;
     recorder_.use(*place.storage);
     const IndexWindow& window = place.storage->index_window(place.offset, draw.indices->size);

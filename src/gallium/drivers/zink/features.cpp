@@ -185,6 +185,7 @@ void Features::choose_optional_extensions() {
         EXT(border_color_swizzle, BorderColorSwizzle, BORDER_COLOR_SWIZZLE).borderColorSwizzleFromImage;
     has.non_seamless_cube =
         EXT(non_seamless_cube_map, NonSeamlessCubeMap, NON_SEAMLESS_CUBE_MAP).nonSeamlessCubeMap;
+    has.multi_draw = EXT(multi_draw, MultiDraw, MULTI_DRAW).multiDraw;
     has.slice_images = EXT(image_2d_view_of_3d, Image2DViewOf3D, IMAGE_2D_VIEW_OF_3D).image2DViewOf3D;
     has.float_image_exchange =
         EXT(shader_atomic_float, ShaderAtomicFloat, SHADER_ATOMIC_FLOAT).shaderImageFloat32Atomics;

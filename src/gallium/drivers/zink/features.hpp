@@ -14,6 +14,7 @@ struct OptionalFeatures {
     bool dynamic_vertex_input = false;
     bool byte_indices = false;
     bool list_restart = false;
+    bool multi_draw = false;
     bool geometry = false;
     bool border_color = false;
     bool non_seamless_cube = false;
