@@ -29,7 +29,8 @@ loader_options = {
   'include_directories': inc_src,
   'dependencies': dep_glvnd,
   'link_with': lib_core,
-  'link_args': guest_link_args,
+  # They call nothing of libc's, but Debian wants every library to name it.
+  'link_args': guest_link_args + ['-Wl,--push-state,--no-as-needed,-lc,--pop-state'],
   'install': true,
   'install_dir': private_dir,
   'install_rpath': '$ORIGIN:$ORIGIN/tepui:$ORIGIN/../tepui',

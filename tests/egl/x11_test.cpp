@@ -71,6 +71,20 @@ TEST_P(X11, FramesArriveUprightAndFollowAResize) {
     expect_sky_after_swap(surface, 70, 50);
 }
 
+TEST_P(X11, AWindowWithAlphaShowsItsFrames) {
+    XVisualInfo visual;
+    ASSERT_TRUE(XMatchVisualInfo(server, DefaultScreen(server), 32, TrueColor, &visual));
+    const Window root = DefaultRootWindow(server);
+    XSetWindowAttributes attributes = {.colormap = XCreateColormap(server, root, visual.visual, AllocNone)};
+    window = XCreateWindow(server, root, 0, 0, 32, 16, 0, 32, InputOutput, visual.visual,
+                           CWColormap | CWBorderPixel, &attributes);
+    XMapWindow(server, window);
+    XSync(server, False);
+    EGLSurface surface = new_surface({EGL_ALPHA_SIZE, 8});
+    ASSERT_TRUE(use(surface));
+    expect_sky_after_swap(surface, 32, 16);
+}
+
 TEST_P(X11, AMultisampledSrgbWindowIsResolved) {
     const EGLAttrib srgb[] = {EGL_GL_COLORSPACE, EGL_GL_COLORSPACE_SRGB, EGL_NONE};
     EGLSurface surface = new_surface({EGL_SAMPLES, 4}, srgb);

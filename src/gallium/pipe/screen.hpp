@@ -96,6 +96,7 @@ struct NativeWindow {
     System system = System::wayland;
     void* connection = nullptr; // wl_display or xcb_connection_t
     uintptr_t window = 0;       // wl_surface* or xcb_window_t
+    bool has_32_bits = false;   // of an X11 window
 };
 
 struct SwapchainRequest {

@@ -106,13 +106,13 @@ public:
         xcb_flush(xcb);
     }
 
-    xcb_connection_t* const xcb;
-
-private:
     XcbReply<xcb_get_geometry_reply_t> geometry(uintptr_t handle) const {
         return await(xcb, xcb_get_geometry_reply, xcb_get_geometry(xcb, static_cast<xcb_drawable_t>(handle)));
     }
 
+    xcb_connection_t* const xcb;
+
+private:
     const bool owned_;
     const Origin origin_;
     Visuals visuals_;
@@ -153,7 +153,9 @@ public:
     std::optional<Size> size() override { return connection_->pixmap_size(window_); }
 
     Ref<pipe::Swapchain> create_swapchain(pipe::Screen& screen, pipe::Format format, bool opaque) override {
-        const pipe::NativeWindow native = {pipe::NativeWindow::System::xcb, connection_->xcb, window_};
+        const auto shape = connection_->geometry(window_);
+        const pipe::NativeWindow native = {pipe::NativeWindow::System::xcb, connection_->xcb, window_,
+                                           shape && shape->depth == 32};
         Ref<pipe::Swapchain> direct;
         if (!x11_copy) {
             direct = !screen.caps().own_swapchains

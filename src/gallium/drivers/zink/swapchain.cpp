@@ -236,6 +236,9 @@ Ref<pipe::Swapchain> make_swapchain(Gpu& gpu, const pipe::NativeWindow& window, 
                                     bool opaque) {
     if (!gpu.features.has.swapchain || (describe(format).srgb && !gpu.features.has.mutable_swapchain))
         return nullptr;
+    // Debian 12's lavapipe sends every frame with 24 bits, which the server drops.
+    if (window.has_32_bits && gpu.features.properties.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        return nullptr;
     const auto surface = make_ref<WindowSurface>(gpu, window);
     return surface->supports(format) ? make_ref<Swapchain>(surface, format, opaque) : nullptr;
 }
