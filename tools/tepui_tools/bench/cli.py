@@ -17,7 +17,7 @@ from ..stacks import Stack, arm64_tepui_stack, find_stack, tepui_stack
 from .chart import draw_chart
 from .measure import (Device, Figures, gl_bench, glmark2_programs, mesa_contenders, null_device, null_radeon,
                       on_null_mali, radeonsi_contenders, real_device, run_counted)
-from .replays import measure_replays
+from .replays import measure_glmark2, measure_replays
 
 ES2_DRAW_CASES = ["none", "uniform", "texture", "vertex array", "blend", "program", "orphan a buffer"]
 DRAW_CASES = [*ES2_DRAW_CASES, "block range"]
@@ -118,6 +118,8 @@ def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tup
             yield title, partial(measure_compiles, device, path.name, shader_tests([path]), False), args.rounds
     if "replays" in args.only and args.driver == "zink":  # Mesa's other drivers need a GPU's X server
         yield "Replays, ms a frame", partial(measure_replays, device), args.rounds
+    if "glmark2" in args.only and args.driver == "zink":
+        yield "Frames by the clock, µs", partial(measure_glmark2, device), 1
     if "start" in args.only:
         vulkan_start = [str(build_dir() / "bench/vulkan_start")]
         starts = (run_counted(device.wrapper, vulkan_start).cpu_ms for _ in range(10))
@@ -126,7 +128,7 @@ def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tup
 
 
 def parse_arguments() -> argparse.Namespace:
-    sections = ("draws", "transfers", "objects", "compile", "replays", "start")
+    sections = ("draws", "transfers", "objects", "compile", "replays", "glmark2", "start")
     parser = argparse.ArgumentParser(description="Measures Tepui's CPU cost against the fastest Mesa, "
                                      "on a device that executes nothing.")
     parser.add_argument("--driver", choices=("zink", "radeon", "panfrost"), default="zink",

@@ -1,11 +1,12 @@
-"""Replays of real programs, each of which is recorded once."""
+"""Real programs: replays of traces that are recorded once, and glmark2 itself."""
 
 import re
 import tempfile
 from pathlib import Path
 
-from ..common import cache_dir
-from ..servers import xvfb
+from ..common import ToolError, cache_dir, output_of
+from ..demo import SCENES
+from ..servers import connect, xvfb
 from ..stacks import Stack, tepui_stack
 from ..traces import CLIENTS, LLVMPIPE, record
 from .measure import Device, Figures, run_counted
@@ -36,3 +37,15 @@ def measure_replays(device: Device, stack: Stack) -> Figures:
             figures[f"{name}, mean"] = usage.cpu_ms / FRAMES
             figures[f"{name}, 99th percentile"] = times[len(times) * 99 // 100]
     return figures
+
+
+def measure_glmark2(device: Device, stack: Stack) -> Figures:
+    """With its swaps, in a private weston."""
+    with connect("wayland") as client:
+        output = output_of([*client, *stack.wrapper, *device.wrapper, "glmark2-es2-wayland",
+                            *(f"--benchmark={scene}:duration=1" for scene in SCENES)])
+    renderer, score = re.search(r"GL_RENDERER: +(.*)", output), re.search(r"glmark2 Score: ([1-9]\d*)", output)
+    if not renderer or not score:
+        raise ToolError("glmark2 gave no score")
+    stack.check(renderer[1])
+    return {"glmark2, a million over its score": 1e6 / int(score[1])}

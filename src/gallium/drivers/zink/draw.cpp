@@ -209,8 +209,12 @@ void Context::bind_vertex_buffers(const pipe::State& state) {
     for (uint32_t remaining = vertex_input_.array_buffers; remaining != 0; remaining >>= 1, ++count) {
         const auto [source, offset] = state.vertex_input->buffers[count];
         if (!(remaining & 1) || !source || offset >= source->size) [[unlikely]] {
-            handles[count] = VK_NULL_HANDLE;
-            offsets[count] = sizes[count] = 0;
+            // Not a null buffer, which Debian 12's lavapipe reads with the size of the one before.
+            sizes[count] = sizeof(pipe::ColorBits);
+            const Location zeros = recorder_.allocate(sizes[count], sizes[count]);
+            std::memset(zeros.data, 0, sizes[count]);
+            handles[count] = zeros.handle;
+            offsets[count] = zeros.offset;
             continue;
         }
         Buffer& buffer = downcast(*source);
