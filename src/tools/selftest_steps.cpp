@@ -89,6 +89,7 @@ void varyings() {
 
 void texture() {
     std::vector<Pixel> texels;
+    texels.reserve(size_t{size} * size);
     for (int i = 0; i < size * size; ++i)
         texels.push_back({static_cast<GLubyte>(i % size), 255, static_cast<GLubyte>(i / size), 255});
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, size, size, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());

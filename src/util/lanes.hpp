@@ -16,8 +16,8 @@ namespace tepui {
 
 template <class T, size_t count>
 struct LanesOf {
-    typedef T Type
-        __attribute__((vector_size(sizeof(T) * count))); // NOLINT(modernize-use-using): GCC needs it
+    // NOLINTNEXTLINE(modernize-use-using): GCC needs it
+    typedef T Type __attribute__((vector_size(sizeof(T) * count)));
 };
 template <class T, size_t count>
 using Lanes = typename LanesOf<T, count>::Type;

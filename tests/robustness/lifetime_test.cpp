@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <fstream>
 #include <functional>
 #include <latch>

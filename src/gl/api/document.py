@@ -48,7 +48,8 @@ def device_reports() -> dict[str, str]:
                 *([tepui, "sim", "--gpu", gpu, "--", tepui, "info"] for gpu in ("vangogh", "mali-t860")))
     info = "\n\n".join(subprocess.run(command, check=True, capture_output=True, text=True).stdout
                        for command in commands)
-    return {name.split()[0]: report for report in info.split("\n\n") for name in re.findall(r"Renderer: +Tepui (.*)", report)}
+    return {name.split()[0]: report for report in info.split("\n\n")
+            for name in re.findall(r"Renderer: +Tepui (.*)", report)}
 
 
 def main() -> None:
