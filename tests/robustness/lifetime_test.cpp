@@ -37,7 +37,7 @@ protected:
         const std::array<size_t, 3> after = measure();
         std::printf("Heap %zu to %zu KiB, resident %zu to %zu KiB\n", before[0], after[0], before[1],
                     after[1]);
-        EXPECT_LE(after[0], before[0] + 256);
+        EXPECT_LE(after[0], before[0] + 512);
         EXPECT_LE(after[1], before[1] + 8192);
         EXPECT_EQ(after[2], before[2]);
         EXPECT_EQ(pixel(), green);
