@@ -17,7 +17,8 @@ MACHINES = {
     "armhf": ("armhf", "arm-linux-gnueabihf", ["-Dmodels=false", "-Dtests=false"]),
 }
 # Headers, and what serves any CPU, come from this machine's own packages.
-PACKAGES = """libdrm-dev libdrm2 libdrm-amdgpu1 libegl-dev libegl1 libgl-dev libgl1 libgles-dev libgles2
+PACKAGES = """libgbm-dev libgbm1 libwayland-server0
+    libdrm-dev libdrm2 libdrm-amdgpu1 libegl-dev libegl1 libgl-dev libgl1 libgles-dev libgles2
     libglvnd-core-dev libglvnd0 libglx-dev libglx0 libopengl-dev libopengl0 libfmt-dev libfmt9 libxxhash-dev
     libxxhash0 libzstd-dev libzstd1 libvulkan-dev libvulkan1 libwayland-dev libwayland-client0 libwayland-egl1
     libwayland-egl-backend-dev libffi-dev libffi8 libx11-dev libx11-6 libx11-xcb-dev libx11-xcb1 libxau-dev
@@ -30,7 +31,8 @@ def _libraries(architecture: str, triplet: str) -> Path:
     """Returns a cross file that points to them."""
     prefix = cache_dir() / f"libraries-{architecture}"
     cross_file, folder = prefix / "libraries.ini", prefix / "usr/lib" / triplet
-    if not cross_file.exists():
+    heading = f"# {' '.join(PACKAGES)}\n"
+    if not cross_file.exists() or not cross_file.read_text().startswith(heading):
         print(f"Unpacking {architecture} libraries into {prefix}", file=sys.stderr)
         shutil.rmtree(prefix, ignore_errors=True)
         debian.unpack_foreign(prefix, architecture, PACKAGES)
@@ -38,7 +40,8 @@ def _libraries(architecture: str, triplet: str) -> Path:
             text = description.read_text().splitlines()
             description.write_text("".join(f"libdir={folder}\n" if line.startswith("libdir=") else f"{line}\n"
                                            for line in text))
-        cross_file.write_text(f"[properties]\npkg_config_libdir = {[str(folder / 'pkgconfig'), '/usr/share/pkgconfig']}"
+        cross_file.write_text(f"{heading}[properties]\n"
+                              f"pkg_config_libdir = {[str(folder / 'pkgconfig'), '/usr/share/pkgconfig']}"
                               "\n[built-in options]\ncpp_link_args = ['-Wl,--allow-shlib-undefined']\n")
     return cross_file
 

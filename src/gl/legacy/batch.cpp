@@ -54,8 +54,10 @@ void draw_quads(Context& ctx, uint32_t first, uint32_t count) {
         aux::PrimitiveList list;
         list.add(aux::Mode::quads, 0, most_vertices, {});
         const std::vector<uint16_t> narrow(list.vertices.begin(), list.vertices.end());
-        indices = ctx.screen.create_buffer(std::span(narrow).size_bytes(), pipe::BufferAccess::rare);
-        ctx.pipe.write_buffer(*indices, 0, indices->size, narrow.data());
+        const Ref<pipe::Buffer> made =
+            ctx.screen.create_buffer(std::span(narrow).size_bytes(), pipe::BufferAccess::rare);
+        ctx.pipe.write_buffer(*made, 0, made->size, narrow.data());
+        indices = made;
     }
     for (uint32_t done = 0; done + 4 <= count; done += most_vertices)
         submit_draw(ctx, {.index_size = sizeof(uint16_t),

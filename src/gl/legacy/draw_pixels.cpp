@@ -17,7 +17,7 @@ namespace {
 class WindowRectangles {
 public:
     explicit WindowRectangles(Context& ctx) : ctx_(ctx), values_(ctx.legacy.raster.values) {
-        batch_.attributes |= 1U << pixel_coord_attribute;
+        batch_.set_attributes(1U << attrib::position | 1U << pixel_coord_attribute);
         batch_.begin(GL_QUADS);
     }
 
