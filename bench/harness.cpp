@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <fstream>
 #include <vector>
 
 namespace tepui::bench {
@@ -118,6 +119,11 @@ int main(int argc, char** argv) {
     else
         run_first_pixel(bench.device_draws);
     require(glGetError() == GL_NO_ERROR, "GL reported an error");
+    std::ifstream status("/proc/self/status");
+    for (std::string line; std::getline(status, line);) {
+        if (line.starts_with("VmHWM:"))
+            std::puts(line.c_str());
+    }
     std::fflush(stdout);
     std::_Exit(0); // tearing down is no part of any case
 }

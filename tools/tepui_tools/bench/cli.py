@@ -64,13 +64,13 @@ def compare(tepui: Stack, peers: list[Stack], measure: Measure, rounds: int) -> 
 
 
 def print_table(title: str, rows: list[Row]) -> None:
-    print(f"\n{title:42}{'Tepui':>11}{'Mesa':>11}{'ratio':>8}  fastest Mesa")
+    print(f"\n{title:42}{'Tepui':>14}{'Mesa':>14}{'ratio':>8}  fastest Mesa")
     for row in sorted(rows, key=lambda row: row.ratio):
-        print(f"  {row.case:40}{row.tepui:11,.1f}{row.mesa:11,.1f}{row.ratio:7.2f}x  {row.fastest_mesa}")
+        print(f"  {row.case:40}{row.tepui:14,.1f}{row.mesa:14,.1f}{row.ratio:7.2f}x  {row.fastest_mesa}")
     ratios = {row.case: row.ratio for row in rows}
     for name, cases in (("ES 2.0's draw cases", ES2_DRAW_CASES), ("all eight draw cases", DRAW_CASES)):
         if all(case in ratios for case in cases):
-            print(f"  {'geometric mean of ' + name:62}{geometric_mean(ratios[case] for case in cases):7.2f}x")
+            print(f"  {'geometric mean of ' + name:68}{geometric_mean(ratios[case] for case in cases):7.2f}x")
     sys.stdout.flush()
 
 
@@ -118,7 +118,7 @@ def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tup
             yield title, partial(measure_compiles, device, path.name, shader_tests([path]), False), args.rounds
     if "replays" in args.only and args.driver == "zink":  # Mesa's other drivers need a GPU's X server
         yield "Replays, ms a frame", partial(measure_replays, device), args.rounds
-    if "glmark2" in args.only and args.driver == "zink":
+    if "glmark2" in args.only and device.kind == "real":
         yield "Frames by the clock, µs", partial(measure_glmark2, device), 1
     if "start" in args.only:
         vulkan_start = [str(build_dir() / "bench/vulkan_start")]

@@ -1,6 +1,7 @@
 """The stacks that compete, and the measuring of one of them."""
 
 import os
+import resource
 import subprocess
 import tempfile
 from dataclasses import dataclass, replace
@@ -61,15 +62,17 @@ def real_device(lavapipe: Peer) -> Device:
 class Usage:
     output: str
     cpu_ms: float  # of all threads
-    peak_mib: float
+    peak_mib: float = 0  # the program's own report, since the kernel's count includes its parent's memory
 
 
-def run_counted(wrapper: list[str], command: list[str]) -> Usage:
+def run_counted(wrapper: list[str], command: list[str], most_seconds: int = 600) -> Usage:
     """The wrapper only sets the environment, so it runs beforehand and its own cost isn't counted."""
     settings = output_of([*NO_CACHES, *wrapper, "env", "-0"]).split("\0")
     environment = dict(setting.split("=", 1) for setting in settings if setting)
     with tempfile.TemporaryFile("w+", errors="replace") as output, tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(command, env=environment, stdout=output, stderr=errors)
+        # A Mesa release may spin for ever.
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (most_seconds, most_seconds))
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
@@ -77,15 +80,17 @@ def run_counted(wrapper: list[str], command: list[str]) -> Usage:
         if process.returncode != 0:
             raise ToolError(f"{Path(command[0]).name} ended with status {process.returncode}: "
                             + errors.read().decode(errors="replace")[-1000:].strip())
-        return Usage(output.read(), (usage.ru_utime + usage.ru_stime) * 1000, usage.ru_maxrss / 1024)
+        return Usage(output.read(), (usage.ru_utime + usage.ru_stime) * 1000)
 
 
 def gl_bench(stack: Stack, device: Device, arguments: list[str]) -> tuple[Figures, Usage]:
     program = arm64_gl_bench() if stack.emulator else build_dir() / "bench/gl_bench"
     usage = run_counted([*stack.wrapper, *device.wrapper],
-                        [*stack.emulator, str(program), stack.api, device.kind, *arguments])
+                        [*stack.emulator, str(program), stack.api, device.kind, *arguments],
+                        600 if arguments[0] == "compile" or device.kind != "null" else 20)
     lines = dict(line.split("\t", 1) for line in usage.output.splitlines() if "\t" in line)
     stack.check(lines.pop("renderer", ""))
+    usage = replace(usage, peak_mib=float(lines.pop("VmHWM:").split()[0]) / 1024)
     return {name: float(value) for name, value in lines.items()}, usage
 
 

@@ -44,8 +44,8 @@ def measure_glmark2(device: Device, stack: Stack) -> Figures:
     with connect("wayland") as client:
         output = output_of([*client, *stack.wrapper, *device.wrapper, "glmark2-es2-wayland",
                             *(f"--benchmark={scene}:duration=1" for scene in SCENES)])
-    renderer, score = re.search(r"GL_RENDERER: +(.*)", output), re.search(r"glmark2 Score: ([1-9]\d*)", output)
-    if not renderer or not score:
+    score = re.search(r"glmark2 Score: ([1-9]\d*)", output)
+    if not score:
         raise ToolError("glmark2 gave no score")
-    stack.check(renderer[1])
+    stack.check(" | ".join(re.findall(r"GL_(?:RENDERER|VERSION): +(.*)", output)))
     return {"glmark2, a million over its score": 1e6 / int(score[1])}
