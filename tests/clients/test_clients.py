@@ -92,7 +92,8 @@ class Toolkits(unittest.TestCase):
         def show(wrapper: list[str], is_ready: Callable[[Image.Image], bool]) -> Image.Image:
             # Without alpha, llvmpipe picks a 10-bit config that weston shows black.
             mpv = ["mpv", "--no-config", "--ao=null", "--vo=gpu", "--gpu-api=opengl", "--gpu-context=wayland",
-                   "--gpu-sw=yes", "--alpha=yes", "--fs", "--pause", "--no-osc", "av://lavfi:testsrc2"]
+                   "--gpu-sw=yes", "--alpha=yes", "--fs", "--pause", "--no-osc", "--really-quiet",
+                   "av://lavfi:testsrc2"]
             with weston(options=["--use-pixman", "--width=480", "--height=360"]) as client, \
                     background([*client, *wrapper, *mpv], stdout=subprocess.DEVNULL):
                 return watch(client, is_ready)
