@@ -43,7 +43,8 @@ class Installed(unittest.TestCase):
     def test_every_step_passes_on_each_driver(self) -> None:
         for driver, options in (("Zink", []), ("Radeon", ["--sim=navi21"]), ("Panfrost", ["--sim=mali-t760"])):
             status, report = self.selftest(*options)
-            self.assertEqual((status, report.count(f"passed ==\nTepui {driver}")), (0, 13), report)
+            counts = report.count("passed =="), report.count(f"\nTepui {driver}")
+            self.assertEqual((status, *counts), (0, 13, 13), report)
 
     def test_a_failing_step_comes_with_its_commands(self) -> None:
         simulator = next(self.root.rglob("tepui-sim"))
