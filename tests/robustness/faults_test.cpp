@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <span>
+#include <thread>
 
 namespace {
 
@@ -140,7 +141,9 @@ void fail_in_turn(Fault fault, long stride) {
         const Outcome outcome = attempt(fault, step);
         EXPECT_NE(outcome, Outcome::wrong) << "at step " << step;
         reports += outcome == Outcome::reported;
-        // Nothing is left of the attempt, however it ended.
+        // Nothing is left of the attempt, however it ended, once a worker has let go of its last job.
+        for (int tries = 0; tries < 2000 && live_blocks() > blocks; ++tries)
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
         ASSERT_EQ(open_descriptors(), descriptors) << "at step " << step;
         ASSERT_LE(live_blocks(), blocks) << "at step " << step;
     }

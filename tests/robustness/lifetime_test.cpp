@@ -34,11 +34,17 @@ protected:
                 before = measure();
             step(i);
         }
-        const std::array<size_t, 3> after = measure();
+        constexpr size_t heap_margin = 1024, resident_margin = 32 << 10; // lavapipe's compiler comes and goes
+        std::array<size_t, 3> after = measure();
+        // Workers may still hold programs that are deleted.
+        for (int tries = 0; tries < 200 && after[0] > before[0] + heap_margin; ++tries) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(20));
+            after = measure();
+        }
         std::printf("Heap %zu to %zu KiB, resident %zu to %zu KiB\n", before[0], after[0], before[1],
                     after[1]);
-        EXPECT_LE(after[0], before[0] + 512);
-        EXPECT_LE(after[1], before[1] + 8192);
+        EXPECT_LE(after[0], before[0] + heap_margin);
+        EXPECT_LE(after[1], before[1] + resident_margin);
         EXPECT_EQ(after[2], before[2]);
         EXPECT_EQ(pixel(), green);
     }
