@@ -36,7 +36,8 @@ struct VertexState {
     uint64_t sent_serial = 0;
     uint64_t last_serial = 0;
     pipe::VertexInput rewritten; // stands in for an array that the screen can't read as it is
-    bool is_borrowed = false; // the pipe has `rewritten`, so a draw of the array itself must derive it again
+    bool is_borrowed = false;  // the pipe has `rewritten`, so a draw of the array itself must derive it again
+    uint64_t batch_layout = 0; // the attributes of the batch that `rewritten` is laid out for, if any
     NameTable<VertexArray> arrays;
 };
 
@@ -115,8 +116,9 @@ public:
     Mode mode = Mode::plain;
     const Api api;
     ListRecorder* recorder = nullptr; // null while a list runs
-    uint64_t batched_attributes =
-        0; // that a call need only store, since the open batch has them; see immediate.hpp
+    // What calls can do to the open batch without any check; see immediate.hpp.
+    uint64_t quick_attributes = 0;
+    int64_t quick_mode = VertexBatch::no_mode;
     FastDraw fast;
     std::array<Modes, entry_count> callable;
 

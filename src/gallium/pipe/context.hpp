@@ -177,7 +177,8 @@ public:
     // For the front end's own reading, mapped or not. The bytes stay valid until the next read_buffer.
     virtual const std::byte* read_buffer(Buffer& buffer, size_t offset, size_t size) = 0;
     virtual void copy_buffer(Buffer& dst, size_t dst_offset, Buffer& src, size_t src_offset, size_t size) = 0;
-    // One mapping at a time for a buffer, which may be released while mapped.
+    // One mapping at a time for a buffer, which may be released while mapped. A new or just discarded buffer
+    // of BufferAccess::write maps in place, without fail, and draws may read it while it is mapped.
     virtual std::byte* map_buffer(Buffer& buffer, size_t offset, size_t size, MapFlags flags) = 0;
     // `offset` counts from the start of the mapping.
     virtual void flush_mapped_range(Buffer& buffer, size_t offset, size_t size) = 0;

@@ -34,20 +34,23 @@ namespace {
     return ctx && admit(*ctx, entry) ? ctx : nullptr;
 }
 
-[[gnu::noinline]] void slow_attribute_thunk(Entry entry, unsigned attribute, AttributeValue value) {
+template <auto function, class... Arguments>
+[[gnu::noinline]] void shared_thunk(Entry entry, Arguments... arguments) {
     if (Context* ctx = enter(entry)) [[likely]] {
         try {
-            if (!ctx->recorder || ctx->recorder->keep(api::Attribute, attribute, value)) [[likely]]
-                set_attribute(*ctx, attribute, value);
+            if (!ctx->recorder || ctx->recorder->keep(function, arguments...)) [[likely]]
+                function(*ctx, arguments...);
         } catch (const std::bad_alloc&) {
             ctx->out_of_memory();
         }
     }
 }
 
-[[gnu::always_inline]] inline void attribute_thunk(Entry entry, unsigned attribute, AttributeValue value) {
-    if (Context* ctx = current_context; !ctx || !store_in_batch(*ctx, attribute, value)) [[unlikely]]
-        slow_attribute_thunk(entry, attribute, value);
+// For the calls of which a frame may have millions.
+template <auto quickly, auto function, class... Arguments>
+[[gnu::always_inline]] inline void quick_thunk(Entry entry, Arguments... arguments) {
+    if (Context* ctx = current_context; !ctx || !quickly(*ctx, arguments...)) [[unlikely]]
+        shared_thunk<function>(entry, arguments...);
 }
 
 struct Alias {

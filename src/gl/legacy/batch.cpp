@@ -3,8 +3,6 @@
 #include "gl/context.hpp"
 #include "gl/draw/route.hpp"
 
-#include <cstring>
-
 namespace tepui::gl {
 namespace {
 
@@ -26,11 +24,11 @@ void split_run(aux::PrimitiveList& list, BatchPrimitives run, aux::PrimitiveList
         list.add(static_cast<aux::Mode>(mode), first, count, rules);
 }
 
-void bind_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& place) {
+void lay_out_batch(Context& ctx, const VertexBatch& batch) {
     pipe::VertexInput& input = borrow_vertex_input(ctx);
-    input.buffers[0] = place;
-    input.layout.steps[0] = {static_cast<uint32_t>(batch.width * sizeof(AttributeValue))};
-    for (const unsigned slot : SetBits(ctx.shaders.attributes)) {
+    ctx.vertex.batch_layout = batch.attributes;
+    input.layout.steps[0] = {static_cast<uint32_t>(std::popcount(batch.attributes) * sizeof(AttributeValue))};
+    for (unsigned slot = 0; slot < pipe::max_vertex_attributes; ++slot) {
         const unsigned attribute = ctx.shaders.sources[slot];
         if (!batch.has(attribute))
             continue;
@@ -44,6 +42,13 @@ void bind_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer
                                          0, static_cast<uint16_t>(before * sizeof(AttributeValue))};
         input.layout.enabled |= 1U << slot;
     }
+}
+
+void bind_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& place) {
+    if (!ctx.vertex.is_borrowed || ctx.vertex.batch_layout != batch.attributes)
+        lay_out_batch(ctx, batch);
+    ctx.vertex.rewritten.buffers[0] = place;
+    ctx.pipe_dirty |= pipe::Dirty::vertex_buffers;
 }
 
 // Every list of quads has the same indices, so they are made once.
@@ -70,7 +75,8 @@ void draw_run(Context& ctx, BatchPrimitives run, const pipe::Draw* stored) {
     const auto [mode, first, count] = run[0];
     const bool is_direct = (ctx.fast.direct_modes >> list_mode(mode) & 1) != 0;
     if (run.size() == 1 && (ctx.fast.direct_modes >> mode & 1) != 0)
-        return submit_draw(ctx, {.topology = topology_of(mode), .first = first, .count = count});
+        return count != 0 ? submit_draw(ctx, {.topology = topology_of(mode), .first = first, .count = count})
+                          : void();
     if (stored && is_direct && !ctx.pipe_state.rasterizer.first_vertex_provokes)
         return stored->count != 0 ? submit_draw(ctx, *stored) : void();
     if (run.size() == 1 && mode == GL_QUADS && is_direct && !ctx.pipe_state.rasterizer.first_vertex_provokes)
@@ -81,62 +87,18 @@ void draw_run(Context& ctx, BatchPrimitives run, const pipe::Draw* stored) {
 
 } // namespace
 
-void VertexBatch::clear() {
-    attributes = 1U << attrib::position;
-    width = 1;
-    vertex_count = 0;
-    used = 0;
-    primitives.clear();
-}
-
-void VertexBatch::set_attributes(uint64_t wanted) {
-    attributes = wanted;
-    width = 0;
+void GatheredBatch::add_vertex(const CurrentValues& current) {
     for (const unsigned attribute : SetBits(attributes))
-        order[width++] = attribute;
+        values.push_back(current[attribute]);
+    ++vertex_count;
 }
 
-void VertexBatch::add_vertex(const CurrentValues& current) {
-    if (!has_room()) {
-        values.resize(2 * used + size_t{2} * attrib::count);
-        room = values.size() - attrib::count;
-    }
-    append_vertex(std::bit_cast<Lanes<float, 4>>(current[attrib::position]), current);
-}
-
-void VertexBatch::add_attribute(unsigned attribute, AttributeValue earlier) {
-    const size_t before = std::popcount(attributes & ((uint64_t{1} << attribute) - 1));
-    values.resize(std::max(values.size(), used + vertex_count));
-    for (size_t vertex = vertex_count; vertex-- > 0;) {
-        const AttributeValue* from = &values[vertex * width];
-        AttributeValue* to = &values[vertex * (width + 1)];
-        std::memmove(to + before + 1, from + before, (width - before) * sizeof *to);
-        std::memmove(to, from, before * sizeof *to);
-        to[before] = earlier;
-    }
-    used += vertex_count;
-    set_attributes(attributes | uint64_t{1} << attribute);
-}
-
-void VertexBatch::end() {
-    Primitive& last = primitives.back();
-    last.count = vertex_count - last.first;
-    const unsigned size = last.mode == GL_QUADS               ? 4
-                          : last.mode == list_mode(last.mode) ? corners_of(last.mode)
-                                                              : 0;
-    Primitive* previous = primitives.size() > 1 ? &last - 1 : nullptr;
-    const bool joins = size != 0 && previous && previous->mode == last.mode && previous->count % size == 0;
-    if (joins)
-        previous->count += last.count;
-    if (joins || last.count == 0)
-        primitives.pop_back();
-}
-
-StoredBatch::StoredBatch(Context& ctx, VertexBatch given) : batch(std::move(given)) {
-    const size_t vertex_bytes = batch.used * sizeof(AttributeValue);
+StoredBatch::StoredBatch(Context& ctx, GatheredBatch given) : VertexBatch(given) {
+    std::vector<AttributeValue>& values = given.values;
+    const size_t value_count = values.size(), vertex_bytes = std::span(values).size_bytes();
     std::vector<uint32_t> indices;
     aux::PrimitiveList list;
-    for (BatchPrimitives rest = batch.primitives; !rest.empty();) {
+    for (BatchPrimitives rest = primitives; !rest.empty();) {
         split_run(list, take_run(rest), {});
         draws.push_back({.topology = aux::list_of(list.corners),
                          .index_size = sizeof(uint32_t),
@@ -145,17 +107,17 @@ StoredBatch::StoredBatch(Context& ctx, VertexBatch given) : batch(std::move(give
         indices.insert(indices.end(), list.vertices.begin(), list.vertices.end());
     }
     const size_t index_bytes = std::span(indices).size_bytes();
-    batch.values.resize(batch.used + div_round_up(index_bytes, sizeof(AttributeValue)));
+    values.resize(value_count + div_round_up(index_bytes, sizeof(AttributeValue)));
     std::ranges::copy(std::as_bytes(std::span(indices)),
-                      reinterpret_cast<std::byte*>(batch.values.data() + batch.used));
+                      reinterpret_cast<std::byte*>(values.data() + value_count));
     buffer = ctx.screen.create_buffer(vertex_bytes + index_bytes, pipe::BufferAccess::rare);
-    ctx.pipe.write_buffer(*buffer, 0, buffer->size, batch.values.data());
-    batch.values = std::vector<AttributeValue>();
+    ctx.pipe.write_buffer(*buffer, 0, buffer->size, values.data());
     for (pipe::Draw& draw : draws)
         draw.indices = buffer.get();
 }
 
-void draw_batch(Context& ctx, const VertexBatch& batch, const StoredBatch* stored) {
+void draw_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& vertices,
+                const pipe::Draw* stored_draws) {
     ctx.set(ctx.legacy.varying_attributes, batch.attributes & attributes_that_choose_variants,
             Dirty::variant);
     size_t index = 0;
@@ -163,21 +125,17 @@ void draw_batch(Context& ctx, const VertexBatch& batch, const StoredBatch* store
         const BatchPrimitives run = take_run(rest);
         if (!prepare_primitives(ctx, run[0].mode))
             continue;
-        pipe::VertexBuffer place = {stored ? stored->buffer.get() : nullptr};
-        if (!stored) {
-            // Stream memory lasts for one draw, so each run has its own, numbered as the batch is.
-            const size_t width = batch.width, first = run[0].first * width;
-            const size_t end = (run.back().first + run.back().count) * width;
-            const pipe::StreamSlice slice =
-                ctx.pipe.stream(end * sizeof(AttributeValue), sizeof(AttributeValue));
-            std::memcpy(slice.data + first * sizeof(AttributeValue), &batch.values[first],
-                        (end - first) * sizeof(AttributeValue));
-            place = {slice.buffer, slice.offset};
-        }
-        bind_batch(ctx, batch, place);
-        draw_run(ctx, run, stored ? &stored->draws[index] : nullptr);
+        bind_batch(ctx, batch, vertices);
+        draw_run(ctx, run, stored_draws ? &stored_draws[index] : nullptr);
     }
     ctx.set(ctx.legacy.varying_attributes, 0, Dirty::variant);
+}
+
+void draw_batch(Context& ctx, const GatheredBatch& batch) {
+    VertexStream& stream = ctx.legacy.stream;
+    stream.open(ctx.screen, ctx.pipe, batch.attributes, batch.vertex_count);
+    stream.append(batch.values);
+    draw_batch(ctx, batch, stream.place());
 }
 
 } // namespace tepui::gl

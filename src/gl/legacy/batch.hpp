@@ -4,60 +4,57 @@
 #include "gallium/pipe/context.hpp"
 #include "gl/types.hpp"
 #include "util/bits.hpp"
-#include "util/lanes.hpp"
 
-#include <cstring>
 #include <vector>
 
 namespace tepui::gl {
 
+// How some vertices are laid out and grouped. The vertices themselves are elsewhere.
 struct VertexBatch {
     struct Primitive {
         GLenum16 mode;
         uint32_t first;
         uint32_t count;
     };
+    static constexpr int64_t no_mode = -1;
 
     bool has(unsigned attribute) const { return (attributes >> attribute & 1) != 0; }
-    void clear();
-    // The vertices so far get `earlier` for it.
-    void add_attribute(unsigned attribute, AttributeValue earlier);
-    void begin(GLenum mode) { primitives.push_back({static_cast<GLenum16>(mode), vertex_count, 0}); }
-    // Joins the primitive to the one before, if they are lists of one kind.
-    void end();
-
-    void set_attributes(uint64_t wanted);
-    bool has_room() const { return used < room; }
-    void add_vertex(const CurrentValues& current);
-    // There is room.
-    void append_vertex(Lanes<float, 4> position, const CurrentValues& current) {
-        AttributeValue* out = values.data() + used;
-        const size_t count = width;
-        used += count;
-        ++vertex_count;
-        std::memcpy(out, &position, sizeof position);
-        for (size_t i = 1; i < count; ++i)
-            out[i] = current[order[i]];
+    // The mode of the last primitive, if that is a list which a later one can simply lengthen.
+    int64_t continued_mode() const {
+        // Bit n: a count that is n modulo 12 makes whole primitives.
+        static constexpr uint16_t whole_counts[GL_TRIANGLE_STRIP_ADJACENCY + 1] = {0xfff, 0x555, 0, 0,
+                                                                                   0x249, 0,     0, 0x111};
+        const Primitive& last = primitives.back();
+        return (whole_counts[last.mode] >> last.count % 12 & 1) != 0 ? last.mode : no_mode;
     }
+    void begin(GLenum mode) {
+        if (primitives.empty() || continued_mode() != mode)
+            primitives.push_back({static_cast<GLenum16>(mode), vertex_count, 0});
+    }
+    void end() { primitives.back().count = vertex_count - primitives.back().first; }
 
     uint64_t attributes = 1U << attrib::position; // that each vertex has a value of, in order
     uint32_t vertex_count = 0;
-    size_t used = 0, room = 0; // of `values`
-    size_t width = 1;          // how many attributes there are, and which
-    std::array<uint8_t, attrib::count> order = {};
-    std::vector<AttributeValue> values;
     std::vector<Primitive> primitives;
 };
 
-// A batch in a display list. Its vertices have moved to a buffer, along with indices that serve most states.
-struct StoredBatch {
-    StoredBatch(Context& ctx, VertexBatch given);
+// A batch whose vertices are in ordinary memory.
+struct GatheredBatch : VertexBatch {
+    void add_vertex(const CurrentValues& current);
 
-    VertexBatch batch;
+    std::vector<AttributeValue> values;
+};
+
+// A batch in a display list. Its vertices have moved to a buffer, along with indices that serve most states.
+struct StoredBatch : VertexBatch {
+    StoredBatch(Context& ctx, GatheredBatch given);
+
     Ref<pipe::Buffer> buffer;
     std::vector<pipe::Draw> draws; // for each run of points, lines or polygons
 };
 
-void draw_batch(Context& ctx, const VertexBatch& batch, const StoredBatch* stored = nullptr);
+void draw_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& vertices,
+                const pipe::Draw* stored_draws = nullptr);
+void draw_batch(Context& ctx, const GatheredBatch& batch);
 
 } // namespace tepui::gl

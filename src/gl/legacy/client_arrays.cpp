@@ -167,7 +167,7 @@ void expand_draw(Context& ctx, const DrawRequest& request) {
 void api::ArrayElement(Context& ctx, GLint i) {
     if (ctx.is_enabled(Capability::restart_at_index) && static_cast<GLuint>(i) == ctx.fixed.restart_index &&
         ctx.mode == Mode::in_primitive) {
-        const GLenum mode = ctx.legacy.batch.primitives.back().mode;
+        const GLenum mode = ctx.legacy.stream.batch.primitives.back().mode;
         call_end(ctx);
         call_begin(ctx, mode);
     } else if (i < 0) {

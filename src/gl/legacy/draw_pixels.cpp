@@ -17,7 +17,7 @@ namespace {
 class WindowRectangles {
 public:
     explicit WindowRectangles(Context& ctx) : ctx_(ctx), values_(ctx.legacy.raster.values) {
-        batch_.set_attributes(1U << attrib::position | 1U << pixel_coord_attribute);
+        batch_.attributes |= 1U << pixel_coord_attribute;
         batch_.begin(GL_QUADS);
     }
 
@@ -45,7 +45,7 @@ public:
 private:
     Context& ctx_;
     CurrentValues values_;
-    VertexBatch batch_;
+    GatheredBatch batch_;
 };
 
 // False if nothing is to be drawn.

@@ -6,27 +6,68 @@
 namespace tepui::gl {
 namespace {
 
-// So that the GPU has work meanwhile, and the batch stays in the cache.
-constexpr size_t most_waiting_values = 1 << 11;
+constexpr uint64_t position = 1U << attrib::position;
+
+// Call when the mode or the batch's attributes have changed. A batch has all the attributes that the shaders
+// read, so only those that need other shaders are news to it.
+void note_batch(Context& ctx) {
+    const uint64_t news = attributes_that_choose_variants & ~ctx.legacy.stream.batch.attributes;
+    ctx.quick_mode = VertexBatch::no_mode;
+    ctx.quick_attributes = ctx.mode == Mode::plain || ctx.legacy.recorder ? 0
+                           : ctx.mode == Mode::in_primitive               ? ~news
+                                                                          : ~news & ~position;
+}
+
+uint64_t attributes_read(const ActiveShaders& shaders) {
+    uint64_t attributes = position;
+    for (const unsigned slot : SetBits(shaders.attributes))
+        attributes |= uint64_t{1} << shaders.sources[slot];
+    return attributes;
+}
+
+[[gnu::noinline]] void set_in_batch(Context& ctx, unsigned attribute, AttributeValue value) {
+    VertexStream& stream = ctx.legacy.stream;
+    const uint64_t attributes =
+        stream.batch.attributes | (attributes_that_choose_variants & uint64_t{1} << attribute);
+    const bool is_vertex = attribute == attrib::position && ctx.mode == Mode::in_primitive;
+    if (attributes != stream.batch.attributes || (is_vertex && !stream.has_room())) {
+        stream.reopen(ctx.screen, ctx.pipe, attributes, ctx.vertex.current);
+        note_batch(ctx);
+    }
+    ctx.vertex.current[attribute] = value;
+    if (is_vertex)
+        stream.append(lanes_of(value.floats()), ctx.vertex.current);
+}
 
 } // namespace
+
+void set_attribute(Context& ctx, unsigned attribute, AttributeValue value) {
+    if (ctx.mode != Mode::plain)
+        return set_in_batch(ctx, attribute, value);
+    // By halves, as the value came in two registers.
+    using Halves = std::array<uint64_t, 2>;
+    const auto given = std::bit_cast<Halves>(value),
+               held = std::bit_cast<Halves>(ctx.vertex.current[attribute]);
+    if (given[0] == held[0] && given[1] == held[1])
+        return;
+    ctx.vertex.current[attribute] = value;
+    ctx.dirty |= Dirty::current_values;
+}
 
 void flush_vertices(Context& ctx) noexcept {
     if (ctx.mode != Mode::batching)
         return;
     ctx.mode = Mode::plain;
     note_batch(ctx);
-    VertexBatch& batch = ctx.legacy.batch;
+    const VertexStream& stream = ctx.legacy.stream;
     try {
-        draw_batch(ctx, batch);
+        draw_batch(ctx, stream.batch, stream.place());
     } catch (const std::bad_alloc&) {
         ctx.out_of_memory();
     }
-    if (batch.attributes != 1U << attrib::position)
-        ctx.dirty |= Dirty::current_values;
-    if (batch.attributes >> attrib::material0 != 0)
+    ctx.dirty |= Dirty::current_values;
+    if (stream.batch.attributes >> attrib::material0 != 0)
         ctx.dirty |= Dirty::state_uniforms;
-    batch.clear();
 }
 
 void api::Attribute(Context& ctx, unsigned attribute, AttributeValue value) {
@@ -36,7 +77,8 @@ void api::Attribute(Context& ctx, unsigned attribute, AttributeValue value) {
 void api::GenericAttribute(Context& ctx, GLuint index, GLenum type, AttributeValue value) {
     if (!check_index(ctx, index, pipe::max_vertex_attributes))
         return;
-    ctx.vertex.current_types[index] = type;
+    if (std::exchange(ctx.vertex.current_types[index], type) != type)
+        ctx.vertex.batch_layout = 0;
     set_attribute(ctx, index, value);
 }
 
@@ -49,17 +91,17 @@ void api::TextureAttribute(Context& ctx, GLenum texture, AttributeValue value) {
 void api::Begin(Context& ctx, GLenum mode) {
     if (!check_mode(ctx, mode))
         return;
-    VertexBatch& batch = ctx.legacy.batch;
+    VertexStream& stream = ctx.legacy.stream;
     // A batch has one kind of primitive, so that it is one draw, and the state is known to suit it.
-    if (ctx.mode == Mode::batching && !batch.primitives.empty() &&
-        corners_of(batch.primitives[0].mode) != corners_of(mode))
+    if (ctx.mode == Mode::batching && corners_of(stream.batch.primitives[0].mode) != corners_of(mode))
         flush_vertices(ctx);
     if (ctx.mode == Mode::plain) {
         const uint32_t errors = ctx.error_count;
         if (!prepare_primitives(ctx, mode) && ctx.error_count != errors)
             return;
+        stream.open(ctx.screen, ctx.pipe, attributes_read(ctx.shaders));
     }
-    batch.begin(mode);
+    stream.batch.begin(mode);
     ctx.mode = Mode::in_primitive;
     note_batch(ctx);
 }
@@ -67,10 +109,10 @@ void api::Begin(Context& ctx, GLenum mode) {
 void api::End(Context& ctx) {
     if (ctx.mode != Mode::in_primitive)
         return ctx.error(GL_INVALID_OPERATION, "there was no glBegin");
-    ctx.legacy.batch.end();
+    ctx.legacy.stream.batch.end();
     ctx.mode = Mode::batching;
     note_batch(ctx);
-    if (ctx.route.tells_draws_apart || ctx.legacy.batch.used > most_waiting_values)
+    if (ctx.route.tells_draws_apart || ctx.legacy.stream.is_nearly_full())
         flush_vertices(ctx);
 }
 

@@ -6,41 +6,53 @@
 
 namespace tepui::gl {
 
-// Call when the mode or the batch's attributes have changed.
-inline void note_batch(Context& ctx) {
-    const uint64_t position = ctx.mode == Mode::in_primitive ? 0 : 1U << attrib::position;
-    ctx.batched_attributes =
-        ctx.mode == Mode::plain || ctx.legacy.recorder ? 0 : ctx.legacy.batch.attributes & ~position;
-}
+// Each does the whole of a usual call to its namesake in `api`, or nothing, and says which.
+namespace quick {
 
-// The whole of most calls between glBegin and glEnd. False if the call needs set_attribute().
-[[gnu::always_inline]] inline bool store_in_batch(Context& ctx, unsigned attribute, AttributeValue value) {
-    if ((ctx.batched_attributes >> attribute & 1) == 0 ||
-        (attribute == attrib::position && !ctx.legacy.batch.has_room())) [[unlikely]]
+[[gnu::always_inline]] inline bool Attribute(Context& ctx, unsigned attribute, AttributeValue value) {
+    VertexStream& stream = ctx.legacy.stream;
+    if ((ctx.quick_attributes >> attribute & 1) == 0 || (attribute == attrib::position && !stream.has_room()))
+        [[unlikely]]
         return false;
     // As one vector, since the next vertex reads it so, and would otherwise wait for its parts.
     const auto [x, y, z, w] = value.floats();
     const Lanes<float, 4> whole = {x, y, z, w};
     if (attribute == attrib::position)
-        ctx.legacy.batch.append_vertex(whole, ctx.vertex.current);
+        stream.append(whole, ctx.vertex.current);
     else
         std::memcpy(&ctx.vertex.current[attribute], &whole, sizeof whole);
     return true;
 }
 
-inline void set_attribute(Context& ctx, unsigned attribute, AttributeValue value) {
-    VertexBatch& batch = ctx.legacy.batch;
-    AttributeValue& current = ctx.vertex.current[attribute];
-    if (ctx.mode == Mode::plain) {
-        ctx.dirty |= Dirty::current_values;
-    } else if (!batch.has(attribute)) [[unlikely]] {
-        batch.add_attribute(attribute, current);
-        note_batch(ctx);
-    }
-    current = value;
-    if (attribute == attrib::position && ctx.mode == Mode::in_primitive)
-        batch.add_vertex(ctx.vertex.current);
+[[gnu::always_inline]] inline bool TextureAttribute(Context& ctx, GLenum texture, AttributeValue value) {
+    return texture - GL_TEXTURE0 < legacy_units &&
+           Attribute(ctx, attrib::tex_coord0 + texture - GL_TEXTURE0, value);
 }
+
+[[gnu::always_inline]] inline bool Begin(Context& ctx, GLenum mode) {
+    if (ctx.quick_mode != mode) [[unlikely]]
+        return false;
+    ctx.mode = Mode::in_primitive;
+    ctx.quick_mode = VertexBatch::no_mode;
+    ctx.quick_attributes |= 1U << attrib::position;
+    return true;
+}
+
+[[gnu::always_inline]] inline bool End(Context& ctx) {
+    VertexStream& stream = ctx.legacy.stream;
+    if ((ctx.quick_attributes >> attrib::position & 1) == 0 || stream.is_nearly_full() ||
+        ctx.route.tells_draws_apart) [[unlikely]]
+        return false;
+    stream.batch.end();
+    ctx.mode = Mode::batching;
+    ctx.quick_mode = stream.batch.continued_mode();
+    ctx.quick_attributes &= ~uint64_t{1U << attrib::position};
+    return true;
+}
+
+} // namespace quick
+
+void set_attribute(Context& ctx, unsigned attribute, AttributeValue value);
 
 // Draws what is waiting. Does nothing between glBegin and glEnd.
 void flush_vertices(Context& ctx) noexcept;

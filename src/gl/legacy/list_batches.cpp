@@ -31,7 +31,7 @@ std::optional<std::pair<unsigned, AttributeValue>> as_attribute(const ListComman
 }
 
 void draw_stored(Context& ctx, const StoredBatch* stored) {
-    draw_batch(ctx, stored->batch, stored);
+    draw_batch(ctx, *stored, {stored->buffer.get()}, stored->draws.data());
 }
 
 } // namespace
@@ -92,7 +92,7 @@ private:
             return 0;
         if (batch_.attributes != (attributes | position))
             finish_batch();
-        batch_.set_attributes(attributes | position);
+        batch_.attributes = attributes | position;
         batch_.begin(std::get<0>(*begin));
         for (size_t i = start + 1; i < end; ++i) {
             const auto [attribute, value] = *as_attribute(given_[i]);
@@ -122,7 +122,7 @@ private:
 
     ListRecorder& recorder_;
     const std::vector<ListCommand> given_;
-    VertexBatch batch_;
+    GatheredBatch batch_;
     CurrentValues values_ = {};
     uint64_t known_ = 0; // attributes whose values the list has settled
     uint64_t unset_ = 0; // of those, the ones that the context won't have been told

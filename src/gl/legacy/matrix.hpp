@@ -6,25 +6,32 @@
 
 namespace tepui::gl {
 
+inline Lanes<float, 4> lanes_of(const Vec4& vector) {
+    return std::bit_cast<Lanes<float, 4>>(vector);
+}
+
 inline Vec4 operator*(const Vec4& vector, float scale) {
-    return {vector[0] * scale, vector[1] * scale, vector[2] * scale, vector[3] * scale};
+    return std::bit_cast<Vec4>(lanes_of(vector) * scale);
 }
 
 inline Vec4 operator*(const Vec4& a, const Vec4& b) {
-    return {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]};
+    return std::bit_cast<Vec4>(lanes_of(a) * lanes_of(b));
 }
 
 inline Vec4 operator+(const Vec4& a, const Vec4& b) {
-    return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]};
+    return std::bit_cast<Vec4>(lanes_of(a) + lanes_of(b));
 }
 
 inline float dot(const Vec4& a, const Vec4& b) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+    const Vec4 products = a * b;
+    return products[0] + products[1] + products[2] + products[3];
 }
 
 // These two see x, y and z, and give a w of zero.
 inline Vec4 cross(const Vec4& a, const Vec4& b) {
-    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0], 0};
+    const auto rotated = [](Lanes<float, 4> v) { return __builtin_shufflevector(v, v, 1, 2, 0, 3); };
+    const Lanes<float, 4> turned = lanes_of(a) * rotated(lanes_of(b)) - rotated(lanes_of(a)) * lanes_of(b);
+    return std::bit_cast<Vec4>(__builtin_shufflevector(turned, Lanes<float, 4>{}, 1, 2, 0, 4));
 }
 Vec4 unit_vector(Vec4 vector);
 
@@ -42,7 +49,7 @@ struct Matrix {
     bool operator==(const Matrix&) const = default;
 
     Vec4 operator*(const Vec4& vector) const {
-        const auto term = [&](size_t i) { return std::bit_cast<Lanes<float, 4>>(columns[i]) * vector[i]; };
+        const auto term = [&](size_t i) { return lanes_of(columns[i]) * vector[i]; };
         return std::bit_cast<Vec4>(term(0) + term(1) + term(2) + term(3));
     }
     Matrix operator*(const Matrix& right) const {

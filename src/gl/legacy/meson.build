@@ -13,5 +13,5 @@ gl_sources += files(
   'matrix.cpp',
   'reporting.cpp',
   'settings.cpp',
-  'transform.cpp',
+  'transform.cpp', 'vertex_stream.cpp',
 )

@@ -157,7 +157,7 @@ void api::RasterPos(Context& ctx, AttributeValue value) {
     if (is_only_transformed(ctx)) {
         transform_raster_position(ctx, value.floats());
     } else {
-        VertexBatch point;
+        GatheredBatch point;
         CurrentValues values = {value};
         point.begin(GL_POINTS);
         point.add_vertex(values);

@@ -2,8 +2,8 @@
 // shaders read them.
 #pragma once
 
-#include "gl/legacy/batch.hpp"
 #include "gl/legacy/matrix.hpp"
+#include "gl/legacy/vertex_stream.hpp"
 
 #include <memory>
 
@@ -161,7 +161,7 @@ inline constexpr uint64_t attributes_that_choose_variants =
     ~uint64_t{0} << attrib::material0 | 1U << attrib::edge_flag;
 
 struct LegacyState : LegacySettings {
-    VertexBatch batch;
+    VertexStream stream;
     Ref<pipe::Buffer> quad_indices;
     uint64_t varying_attributes = 0; // of the batch being drawn
     MatrixStack modelview, projection;

@@ -61,9 +61,10 @@ constexpr std::pair<std::string_view, uint8_t> uniform_suffixes[] = {
     {"", 0},  {"Inverse", 1}, {"Transpose", 2}, {"InverseTranspose", 3},
     {"S", 0}, {"T", 1},       {"R", 2},         {"Q", 3}};
 
-Matrix in_form(const Matrix& matrix, unsigned form) {
-    const Matrix inverted = form & 1 ? matrix.inverse() : matrix;
-    return form & 2 ? inverted.transposed() : inverted;
+[[gnu::always_inline]] inline Matrix in_form(const Matrix& matrix, unsigned form) {
+    if (form == 0) [[likely]]
+        return matrix;
+    return form == 1 ? matrix.inverse() : form == 2 ? matrix.transposed() : matrix.inverse().transposed();
 }
 
 // The inverse transpose of the upper left three by three.
