@@ -19,7 +19,7 @@ glsl::StageLimits stage_limits(const pipe::Caps& caps, Api api, bool can_store) 
     glsl::StageLimits stage;
     stage.uniform_components = std::min((caps.max_constants_bytes - state_bytes) / (16 * stages) * 4, 16384U);
     stage.uniform_blocks = std::min(caps.max_uniform_buffers, 16U);
-    stage.samplers = std::min(caps.max_textures, pipe::max_texture_slots / stages);
+    stage.samplers = std::min(caps.max_textures, 64 / stages);
     stage.input_components = stage.output_components = std::min(caps.max_varying_vectors, 31U) * 4 + 4;
 
     // Atomic counters live in storage buffers, so the two kinds share the screen's number.
@@ -32,15 +32,20 @@ glsl::StageLimits stage_limits(const pipe::Caps& caps, Api api, bool can_store) 
     return stage;
 }
 
-void set_combined_limits(glsl::Limits& limits, Api api) {
+void set_combined_limits(glsl::Limits& limits, Api api, bool tessellates) {
     const glsl::StageLimits& vertex = limits.of(nir::Stage::vertex);
     const glsl::StageLimits& fragment = limits.of(nir::Stage::fragment);
-    limits.texture_units = limits.combined_samplers = fragment.samplers * sampling_stages;
+    limits.texture_units = limits.combined_samplers =
+        fragment.samplers * sampling_stages +
+        (tessellates ? 2 * limits.of(nir::Stage::tess_eval).samplers : 0);
     limits.image_units = max_image_units;
     limits.uniform_buffer_bindings = max_uniform_buffer_bindings;
     limits.storage_buffer_bindings = max_storage_buffer_bindings;
     limits.atomic_counter_bindings = max_atomic_counter_bindings;
-    limits.combined_uniform_blocks = fragment.uniform_blocks * (api == Api::es ? 2 : 3);
+    limits.combined_uniform_blocks = std::min(fragment.uniform_blocks * (api == Api::es ? 2
+                                                                         : tessellates  ? 5
+                                                                                        : 3),
+                                              pipe::max_uniform_buffer_slots);
     limits.combined_storage_blocks = vertex.storage_blocks + fragment.storage_blocks;
     limits.combined_images = vertex.images + fragment.images;
     limits.combined_atomic_counters = vertex.atomic_counters + fragment.atomic_counters;
@@ -56,6 +61,10 @@ glsl::Limits screen_limits(const pipe::Screen& screen, Api api) {
     limits.of(nir::Stage::vertex) = stage_limits(caps, api, caps.compute && caps.vertex_stores);
     for (const nir::Stage stage : {nir::Stage::tess_control, nir::Stage::tess_eval, nir::Stage::geometry})
         limits.of(stage) = stage_limits(caps, api, false);
+    for (const nir::Stage stage : {nir::Stage::tess_control, nir::Stage::tess_eval}) {
+        limits.of(stage).samplers = 16;
+        limits.of(stage).uniform_components = 1024;
+    }
 
     limits.vertex_attribs = pipe::max_vertex_attributes;
     limits.varying_vectors = std::min(caps.max_varying_vectors, 31U);
@@ -75,7 +84,7 @@ glsl::Limits screen_limits(const pipe::Screen& screen, Api api) {
     limits.work_group_size = caps.max_workgroup_size;
     limits.work_group_invocations = caps.max_workgroup_invocations;
     limits.shared_memory_size = caps.max_shared_memory;
-    set_combined_limits(limits, api);
+    set_combined_limits(limits, api, caps.tessellation && api != Api::es);
     return limits;
 }
 

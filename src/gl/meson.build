@@ -11,6 +11,7 @@ gl_sources = files(
   'draw/compute.cpp',
   'draw/derive.cpp',
   'draw/draw.cpp',
+  'draw/float_targets.cpp',
   'draw/primitive_stages.cpp',
   'draw/rewrite.cpp',
   'draw/route.cpp',

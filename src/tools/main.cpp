@@ -45,7 +45,9 @@ int dispatch(int argc, char** argv) {
     compile->add_flag("--disassemble", compile_options.disassemble, "Print the code as text");
     compile->add_flag("--compare", compile_options.compare, "Compare two outputs of --stats: BEFORE AFTER");
     compile->add_option("-o,--output", compile_options.output_dir, "The folder to write the code to");
-    compile->add_option("files", compile_options.files, ".vert, .frag, .geom, .comp, .shader_test or .nir")
+    compile
+        ->add_option("files", compile_options.files,
+                     ".vert, .tesc, .tese, .geom, .frag, .comp, .shader_test or .nir")
         ->required();
 
     CLI11_PARSE(app, has_command ? static_cast<int>(separator - argv) : argc, argv);

@@ -24,6 +24,87 @@ TEST_F(Legacy, WaitingVerticesKeepTheStateOfTheirTime) {
     EXPECT_EQ(count_pixels(green), 32);
 }
 
+TEST_F(Legacy, APrimitiveMayOutgrowAnyBuffer) {
+    for (int round = 0; round < 3; ++round) {
+        glClear(GL_COLOR_BUFFER_BIT);
+        glBegin(GL_POINTS);
+        for (int i = 0; i < 30'000 + round; ++i) {
+            glColor3ub(i < size ? 255 : 0, 0, i < size ? 0 : 255);
+            glVertex2f(static_cast<float>(i % size) + 0.5F, i < size ? 0.5F : 1.5F);
+        }
+        glEnd();
+        EXPECT_EQ(count_pixels(red), size);
+        EXPECT_EQ(count_pixels(blue), size);
+    }
+}
+
+TEST_F(Legacy, AnUnfinishedPrimitiveTakesNoVertexOfTheNext) {
+    for (const int left : {0, 4, 8}) {
+        glBegin(GL_QUADS);
+        for (const auto& [x, y] : {std::pair(0, 0), {2, 0}, {2, 2}, {0, 2}})
+            glVertex2i(left + x, y);
+        if (left == 4)
+            glVertex2i(size, size);
+        glEnd();
+    }
+    EXPECT_EQ(count_pixels(white), 12);
+}
+
+TEST_F(Legacy, EarlierVerticesKeepTheirMaterial) {
+    const std::array<float, 4> none = {0, 0, 0, 1}, first = {1, 0, 0, 1}, second = {0, 1, 0, 1};
+    glEnable(GL_LIGHTING);
+    glLightModelfv(GL_LIGHT_MODEL_AMBIENT, none.data());
+    glMaterialfv(GL_FRONT, GL_EMISSION, first.data());
+    glBegin(GL_POINTS);
+    glVertex2f(0.5F, 0.5F);
+    glTexCoord2f(3, 4);
+    glMaterialfv(GL_FRONT, GL_EMISSION, second.data());
+    glVertex2f(1.5F, 0.5F);
+    glEnd();
+    std::array<float, 4> unread = {};
+    glGetFloatv(GL_CURRENT_TEXTURE_COORDS, unread.data());
+    EXPECT_EQ(unread[1], 4);
+    EXPECT_EQ(pixel(0, 0), red);
+    EXPECT_EQ(pixel(1, 0), green);
+}
+
+// Not every GPU can filter either format.
+TEST_F(Legacy, DepthsAndFloatsAreFiltered) {
+    glEnable(GL_TEXTURE_2D);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    const std::array<float, 2> texels = {0, 0.8F};
+    for (const auto& [stored, format] :
+         {std::pair(GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT), {GL_R32F, GL_RED}}) {
+        glTexImage2D(GL_TEXTURE_2D, 0, stored, 2, 1, 0, format, GL_FLOAT, texels.data());
+        glTexCoord2f(0.375F, 0.5F);
+        glRecti(0, 0, 1, 1);
+        EXPECT_EQ(pixel() >> 16, 51U) << stored;
+    }
+}
+
+TEST_F(Legacy, SignedColoursAreClampedAndBlended) {
+    GLuint texture = 0, framebuffer = 0;
+    glGenTextures(1, &texture);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8_SNORM, 1, 1);
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+    if (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_UNSUPPORTED)
+        GTEST_SKIP() << "the driver can't draw to the format";
+    glClampColor(GL_CLAMP_VERTEX_COLOR, GL_FALSE);
+    glClampColor(GL_CLAMP_FRAGMENT_COLOR, GL_FALSE);
+    glClearColor(1, -1, 1, 0);
+    glClear(GL_COLOR_BUFFER_BIT);
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE);
+    glColor4f(-3, 0, 1, -1);
+    glRecti(0, 0, 1, 1);
+    std::array<GLbyte, 4> texel = {};
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_BYTE, texel.data());
+    EXPECT_EQ(texel, (std::array<GLbyte, 4>{0, -127, 127, -127}));
+}
+
 TEST_F(Legacy, AListKeepsItsArraysAndLeavesItsLastColour) {
     std::array<GLshort, 8> corners = {0, 0, 4, 0, 4, 4, 0, 4};
     glVertexPointer(2, GL_SHORT, 0, corners.data());

@@ -52,7 +52,7 @@ const BadShader bad_shaders[] = {
     {"120", vertex, "float a[]; void f() { a[4] = 0.0; } float @a[3];", "indexed with 4"},
     {"120", vertex, "void f(float a, int b) {} void f(int a, float b) {} void main() { @f(1, 1); }",
      "more than one overload"},
-    {"150", geometry, "layout(lines) in; in vec4 @v[3];", "has 3 vertices"},
+    {"150", geometry, "layout(lines) in; @in vec4 v[3];", "has 3 vertices"},
 };
 
 TEST(ParserErrors, NameTheirPlaceAndCause) {

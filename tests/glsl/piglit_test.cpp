@@ -85,10 +85,10 @@ std::set<std::string> known_misses() {
 }
 
 TEST(Piglit, ParserFilesGetTheirVerdicts) {
-    const std::map<fs::path, nir::Stage> stages = {{".vert", nir::Stage::vertex},
-                                                   {".geom", nir::Stage::geometry},
-                                                   {".frag", nir::Stage::fragment},
-                                                   {".comp", nir::Stage::compute}};
+    const std::map<fs::path, nir::Stage> stages = {
+        {".vert", nir::Stage::vertex},    {".tesc", nir::Stage::tess_control},
+        {".tese", nir::Stage::tess_eval}, {".geom", nir::Stage::geometry},
+        {".frag", nir::Stage::fragment},  {".comp", nir::Stage::compute}};
     const std::set<std::string> misses = known_misses();
     size_t files = 0;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(PIGLIT_FOLDER)) {

@@ -36,7 +36,7 @@ TEST(LinkErrors, Stages) {
         {"gl_Position", "120", {vs("|")}},
         {"primitives", "150", {vs("|"), gs("|")}},
         {"", "150", {vs("out float v; |"), gs("in float v[]; |"), gs(geometry)}},
-        {"has 2 elements", "150", {vs("out float v; |"), gs("in float v[2]; |"), gs(geometry)}},
+        {"has 2 vertices", "150", {vs("out float v; |"), gs("in float v[2]; |"), gs(geometry)}},
         {"different input primitives", "150", {vs("|"), gs("layout(lines) in; |"), gs(geometry)}},
     });
 }

@@ -175,7 +175,7 @@ TEST(Spirv, NamesWhatItCannotTranslate) {
         {"shader compute", "%a = load_input", "no such"},
         {"shader vertex", "discard true", "no such"},
         {"shader geometry", "", "primitives"},
-        {"shader tess_eval", "", "tessellation"},
+        {"shader tess_control", "", "number of vertices"},
     });
     for (const auto& [header, body, cause] : cases)
         EXPECT_EQ(occurrences(obstacle(*nir::parsed(nir::in_main(body, header))), cause), 1U)

@@ -64,6 +64,11 @@ struct Limits {
     uint32_t geometry_output_vertices = 256;
     uint32_t geometry_total_output_components = 1024;
 
+    uint32_t patch_vertices = 32;
+    uint32_t patch_components = 120;
+    uint32_t tessellation_level = 64;
+    uint32_t control_total_output_components = 4096;
+
     std::array<uint32_t, 3> work_group_count = {65535, 65535, 65535};
     std::array<uint32_t, 3> work_group_size = {1024, 1024, 64};
     uint32_t work_group_invocations = 1024;

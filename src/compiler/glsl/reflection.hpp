@@ -55,6 +55,7 @@ struct Resource {
     ValueType type;
     bool is_array = false;
     bool row_major = false;
+    bool is_per_patch = false;
     uint8_t stages = 0;       // bit N: stage N refers to it
     bool has_binding = false; // without one, every sampler or image of an array starts at unit 0
     uint8_t blend_index = 0;  // fragment outputs: the dual-source index
@@ -109,13 +110,14 @@ using AttributeSources = std::array<uint8_t, 16>;
 inline constexpr AttributeSources generic_sources = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 struct ProgramFacts {
-    uint32_t stages = 0;        // bit N: it has stage N
-    uint32_t attributes = 0;    // the locations that the vertex shader reads
-    uint64_t samplers_used = 0; // by slot; an active array or structure may hold others
+    uint32_t stages = 0;            // bit N: it has stage N
+    uint32_t attributes = 0;        // the locations that the vertex shader reads
+    nir::TextureMask samplers_used; // by slot; an active array or structure may hold others
     AttributeSources attribute_sources = generic_sources;
     uint32_t builtin_outputs = 0; // the nir::VaryingSlots that the last stage before the rasteriser writes
     uint32_t builtin_inputs = 0;  // and those that the fragment shader reads
     nir::ShaderInfo::Geometry geometry;
+    nir::ShaderInfo::Tessellation tessellation;
     SlotCounts slots;
     std::array<uint32_t, 3> local_size = {};
     std::array<uint32_t, 4> feedback_strides = {}; // bytes; zero for an unused buffer
@@ -125,6 +127,9 @@ struct ProgramFacts {
     bool has_flat_inputs = false; // or the fragment shader asks which way it faces
 
     bool has(nir::Stage stage) const { return stages >> static_cast<unsigned>(stage) & 1; }
+    bool makes_vertices() const {
+        return has(nir::Stage::vertex) || has(nir::Stage::tess_eval) || has(nir::Stage::geometry);
+    }
 };
 
 struct Reflection {

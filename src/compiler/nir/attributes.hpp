@@ -30,7 +30,13 @@ inline constexpr std::string_view spellings<SystemValue> =
     "vertex_id instance_id primitive_id invocation_id frag_coord front_facing point_coord sample_id "
     "sample_position sample_mask_in helper_invocation local_invocation_id local_invocation_index "
     "workgroup_id "
-    "num_workgroups global_invocation_id ";
+    "num_workgroups global_invocation_id tess_coord patch_vertices ";
+template <>
+inline constexpr std::string_view spellings<Domain> = "none triangles quads isolines ";
+template <>
+inline constexpr std::string_view spellings<PointSpacing> = "none equal fractional_even fractional_odd ";
+template <>
+inline constexpr std::string_view spellings<Winding> = "none ccw cw ";
 template <>
 inline constexpr std::string_view spellings<Primitive> =
     "none points lines lines_adjacency triangles triangles_adjacency line_strip triangle_strip ";
@@ -64,8 +70,8 @@ constexpr std::string_view spelling(Enum value) {
 template <class Visitor>
 void visit_attributes(SamplerKind& kind, Visitor& visit) {
     kind.dim = visit("dim", kind.dim, Dim::d2);
-    kind.arrayed = visit("arrayed", kind.arrayed);
-    kind.shadow = visit("shadow", kind.shadow);
+    kind.arrayed = visit("arrayed", bool{kind.arrayed});
+    kind.shadow = visit("shadow", bool{kind.shadow});
     kind.result = visit("result", kind.result);
 }
 
@@ -100,9 +106,9 @@ void visit_attributes(Instr& instr, Visitor& visit) {
             instr.io = {visit("slot", instr.io.slot), visit("component", instr.io.component)};
         break;
     case Payload::tex:
-        instr.tex.slot = visit("slot", uint8_t{instr.tex.slot});
+        instr.tex.slot = visit("slot", instr.tex.slot);
         visit_attributes(instr.tex.kind, visit);
-        instr.tex.gather_component = visit("component", uint8_t{instr.tex.gather_component});
+        instr.tex.gather_component = visit("component", instr.tex.gather_component);
         instr.tex.offset = {visit("dx", instr.tex.offset[0]), visit("dy", instr.tex.offset[1]),
                             visit("dz", instr.tex.offset[2])};
         break;
@@ -130,6 +136,7 @@ void visit_attributes(Qualifiers& qualifiers, Visitor& visit) {
     qualifiers.order = visit("order", qualifiers.order);
     qualifiers.access = visit("access", qualifiers.access);
     qualifiers.invariant = visit("invariant", qualifiers.invariant);
+    qualifiers.patch = visit("patch", qualifiers.patch != 0);
 }
 
 template <class Visitor>
@@ -176,6 +183,10 @@ void visit_attributes(ShaderInfo& info, Visitor& visit) {
     auto& geometry = info.geometry;
     geometry = {visit("input", geometry.input), visit("output", geometry.output),
                 visit("max_vertices", geometry.max_vertices), visit("invocations", geometry.invocations, 1)};
+    auto& patches = info.tessellation;
+    patches = {visit("vertices", patches.vertices), visit("domain", patches.domain),
+               visit("spacing", patches.spacing), visit("winding", patches.winding),
+               visit("point_mode", patches.point_mode)};
     auto& fragment = info.fragment;
     fragment = {visit("broadcast_color", fragment.broadcast_color),
                 visit("early_tests", fragment.early_tests),

@@ -45,7 +45,9 @@ void Builder::start(Id expected_size) {
     hidden_.assign(1, false);
     scoped_.reserve(room);
     scoped_.clear();
-    numbers_.assign(std::bit_ceil(room * 2), 0);
+    first_users_.reserve(room);
+    first_users_.assign(1, 0);
+    numbers_.assign(std::bit_ceil(room), 0);
     numbered_ = 0;
     reachable_ = true;
 }
@@ -56,6 +58,7 @@ Id Builder::append(const Instr& instr) {
         throw std::bad_alloc();
     function_.body.emplace_back(instr);
     hidden_.emplace_back(false);
+    first_users_.emplace_back(0);
     if (instr.op != Op::constant && instr.op != Op::undef && !(instr.op == Op::phi && instr.home))
         scoped_.push_back(id);
     return id;
@@ -73,19 +76,23 @@ inline uint32_t& Builder::find_number(const Instr& instr, uint32_t hash) {
 }
 
 void Builder::grow_numbers() {
-    numbers_.assign(numbers_.size() * 4, 0);
-    numbered_ = 0;
-    for (Id id = 1; id < size(); ++id) {
-        const Instr& instr = function_[id];
-        if (hidden_[id] || (!has_trait(instr.op, op_numbered) && instr.op != Op::load_deref))
-            continue;
-        const uint32_t hash = hash_instr(instr);
-        find_number(instr, hash) = hash - hash % max_instrs + id;
-        ++numbered_;
+    const std::vector<uint32_t> old = std::exchange(numbers_, std::vector<uint32_t>(numbers_.size() * 4));
+    for (const uint32_t entry : old) {
+        if (const Instr& instr = function_[entry % max_instrs]; entry)
+            find_number(instr, hash_instr(instr)) = entry;
     }
 }
 
 Value Builder::number(const Instr& instr) {
+    // Most instructions are the only one whose newest source is that. They need no hash, and no far-off
+    // memory.
+    const Id newest = instr.op == Op::constant ? 0 : std::ranges::max(instr.src, {}, &Value::word).id();
+    if (const Id first = first_users_[newest];
+        newest != 0 && (first == 0 || identical(function_[first], instr))) {
+        const Id id = first == 0 || hidden_[first] ? append(instr) : first;
+        first_users_[newest] = id;
+        return {id, instr.shape.components};
+    }
     if (numbered_ >= numbers_.size() / 2)
         grow_numbers();
     const uint32_t hash = hash_instr(instr);
@@ -368,16 +375,18 @@ Value Builder::atomic(AtomicOp op, Value deref, Value data, Value compare) {
     return emit(instr);
 }
 
-Value Builder::load_input(Shape shape, unsigned slot, unsigned component, Value vertex) {
-    Instr instr(Op::load_input, shape, {vertex});
+Value Builder::io(Op op, Shape result, unsigned slot, unsigned component, Value source) {
+    Instr instr(op, result, {source});
     instr.io = {static_cast<uint8_t>(slot), static_cast<uint8_t>(component)};
     return emit(instr);
 }
 
+Value Builder::load_input(Shape shape, unsigned slot, unsigned component, Value vertex) {
+    return io(Op::load_input, shape, slot, component, vertex);
+}
+
 void Builder::store_output(Value value, unsigned slot, unsigned component) {
-    Instr instr(Op::store_output, {}, {value});
-    instr.io = {static_cast<uint8_t>(slot), static_cast<uint8_t>(component)};
-    emit(instr);
+    io(Op::store_output, {}, slot, component, value);
 }
 
 Value Builder::load_system_value(SystemValue value) {

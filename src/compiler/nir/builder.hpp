@@ -146,6 +146,8 @@ public:
     // Lowered I/O and memory.
     Value load_input(Shape shape, unsigned slot, unsigned component = 0, Value vertex = {});
     void store_output(Value value, unsigned slot, unsigned component = 0);
+    // Any operation on a slot. `source` is the vertex of a load, or the value of a store.
+    Value io(Op op, Shape result, unsigned slot, unsigned component, Value source);
     Value load_system_value(SystemValue value);
     // Any operation on lowered memory. A constant offset moves into `base`.
     Value memory(Op op, Shape result, Instr::Memory where, Value offset = {}, Value data = {},
@@ -182,6 +184,7 @@ private:
     Shader& shader_;
     Function function_;
     bool reachable_ = true;
+    std::vector<Id> first_users_;   // by the newest of their sources; the table has all others
     std::vector<uint32_t> numbers_; // open-addressed table of the instructions that can be reused
     uint32_t numbered_ = 0;
     std::vector<uint8_t> hidden_;             // by id: its region has ended

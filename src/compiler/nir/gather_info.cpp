@@ -11,7 +11,8 @@ void forget_gathered(ShaderInfo& info) {
         info.inputs[slot].components = 0;
     for (const unsigned slot : SetBits(info.outputs_written))
         info.outputs[slot].components = 0;
-    info.inputs_read = info.outputs_written = info.textures_used = info.uniform_buffers_used = 0;
+    info.inputs_read = info.outputs_written = info.patch_slots = info.uniform_buffers_used = 0;
+    info.textures_used = {};
     info.storage_buffers_used = info.storage_buffers_written = 0;
     info.images_used = info.images_written = info.system_values_read = 0;
     info.indexes_uniforms = info.discards = info.uses_derivatives = false;
@@ -20,7 +21,7 @@ void forget_gathered(ShaderInfo& info) {
 void gather_resource(ShaderInfo& info, const Instr& instr) {
     const Payload payload = nir::info(instr.op).payload;
     if (payload == Payload::tex && !instr.src[tex_deref]) {
-        info.textures_used |= uint64_t{1} << instr.tex.slot;
+        info.textures_used[instr.tex.slot] = true;
         info.textures[instr.tex.slot] = instr.tex.kind;
     } else if (payload == Payload::image && !instr.src[image_deref]) {
         info.images_used |= 1U << instr.image.slot;
@@ -36,10 +37,15 @@ void gather_instr(ShaderInfo& info, const Instr& instr) {
         info.inputs_read |= uint64_t{1} << instr.io.slot;
         info.inputs[instr.io.slot].components |= low_bits(instr.shape.components) << instr.io.component;
         break;
+    case Op::load_output:
     case Op::store_output:
         info.outputs_written |= uint64_t{1} << instr.io.slot;
-        info.outputs[instr.io.slot].components |= low_bits(instr.src[0].components()) << instr.io.component;
+        info.outputs[instr.io.slot].components |=
+            low_bits(instr.op == Op::load_output ? instr.shape.components : instr.src[0].components())
+            << instr.io.component;
         break;
+    case Op::load_patch:
+    case Op::store_patch: info.patch_slots |= uint64_t{1} << instr.io.slot; break;
     case Op::load_system_value: info.system_values_read |= 1U << instr.io.slot; break;
     case Op::load_uniform:
         info.indexes_uniforms |= static_cast<bool>(instr.src[0]);

@@ -5,6 +5,7 @@
 #include "compiler/nir/stage.hpp"
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <vector>
 
@@ -29,8 +30,8 @@ enum class Dim : uint8_t { d1, d2, d3, cube, rect, buffer, multisample, external
 // The kind of a sampler or an image.
 struct SamplerKind {
     Dim dim = Dim::d1;
-    bool arrayed = false;
-    bool shadow = false;
+    bool arrayed : 4 = false; // the two fill one byte, so that instructions stay small
+    bool shadow : 4 = false;
     BaseType result = BaseType::float32; // float32, int32 or uint32
 
     // Coordinates within one layer: the width of a gradient, and (but for cubes) of an offset.
@@ -102,6 +103,8 @@ enum VaryingSlot : uint8_t {
     varying_viewport,
     varying_primitive_id,
     varying_clip_vertex,
+    varying_outer_levels, // these two are a patch's, whose slots lie apart from those of its vertices
+    varying_inner_levels,
     varying_color0 = 16, // this and all later slots mean nothing to the rasteriser
     varying_color1,
     varying_back_color0,
@@ -137,8 +140,10 @@ enum class SystemValue : uint8_t {
     workgroup_id,
     num_workgroups,
     global_invocation_id,
+    tess_coord,
+    patch_vertices,
 };
-inline constexpr unsigned system_value_count = 16;
+inline constexpr unsigned system_value_count = 18;
 
 enum class Primitive : uint8_t {
     none,
@@ -150,6 +155,16 @@ enum class Primitive : uint8_t {
     line_strip,
     triangle_strip,
 };
+
+constexpr unsigned vertex_count(Primitive input) {
+    constexpr std::array<uint8_t, 8> counts = {0, 1, 2, 4, 3, 6, 2, 3};
+    return counts[static_cast<unsigned>(input)];
+}
+
+inline constexpr unsigned max_patch_vertices = 32;
+enum class Domain : uint8_t { none, triangles, quads, isolines };
+enum class PointSpacing : uint8_t { none, equal, fractional_even, fractional_odd };
+enum class Winding : uint8_t { none, ccw, cw };
 
 struct IoSlot {
     uint8_t components = 0;            // gathered: mask of those read or written
@@ -176,7 +191,8 @@ struct ImageSlot {
 };
 
 // Program-wide resource slots.
-inline constexpr unsigned max_texture_slots = 64;
+inline constexpr unsigned max_texture_slots = 96;
+using TextureMask = std::bitset<128>;
 inline constexpr unsigned max_image_slots = 32;
 inline constexpr unsigned max_buffer_slots = 64;
 inline constexpr unsigned max_xfb_buffers = 4;
@@ -187,7 +203,8 @@ struct ShaderInfo {
     // Gathered masks of what the code uses.
     uint64_t inputs_read = 0;
     uint64_t outputs_written = 0;
-    uint64_t textures_used = 0;
+    uint64_t patch_slots = 0; // read or written
+    TextureMask textures_used;
     uint64_t uniform_buffers_used = 0;
     uint64_t storage_buffers_used = 0;
     uint64_t storage_buffers_written = 0;
@@ -215,6 +232,17 @@ struct ShaderInfo {
         uint16_t invocations = 1;
     } geometry;
 
+    struct Tessellation {
+        uint8_t vertices = 0; // that the control stage gives a patch; the rest are the evaluation stage's
+        Domain domain = Domain::none;
+        PointSpacing spacing = PointSpacing::none;
+        Winding winding = Winding::none;
+        bool point_mode = false;
+
+        // Of the primitives that it makes.
+        unsigned corners() const { return point_mode ? 1 : domain == Domain::isolines ? 2 : 3; }
+    } tessellation;
+
     struct Fragment {
         bool broadcast_color = false; // gl_FragColor: result_color0 goes to every draw buffer
         bool early_tests = false;
@@ -227,12 +255,14 @@ struct ShaderInfo {
         uint32_t shared_bytes = 0;
     } compute;
 
+    // The length of the arrays over vertices that the stage has for its inputs, or its outputs. Zero if it
+    // has none, or hasn't said.
+    unsigned vertices(bool of_outputs) const {
+        if (of_outputs)
+            return tessellation.vertices;
+        return is_tessellation(stage) ? max_patch_vertices : vertex_count(geometry.input);
+    }
     bool reads(SystemValue value) const { return system_values_read >> static_cast<unsigned>(value) & 1; }
 };
-
-constexpr unsigned vertex_count(Primitive input) {
-    constexpr std::array<uint8_t, 8> counts = {0, 1, 2, 4, 3, 6, 2, 3};
-    return counts[static_cast<unsigned>(input)];
-}
 
 } // namespace tepui::nir

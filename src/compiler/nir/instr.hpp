@@ -149,8 +149,8 @@ struct Instr {
         uint8_t component;
     };
     struct Tex {
-        uint8_t slot : 6;
-        uint8_t gather_component : 2;
+        uint8_t slot;
+        uint8_t gather_component;
         SamplerKind kind;
         std::array<int8_t, 3> offset;
     };

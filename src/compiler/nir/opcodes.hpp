@@ -70,8 +70,10 @@
     X(atomic_deref, "xx?", memory, op_result | op_effect) /* deref, data, compare; also atomic counters */ \
     X(array_length, "x", none, op_pure) /* deref of an unsized array */ \
     /* Lowered I/O, at constant slots. Values are the components from io.component on. */ \
-    X(load_input, "?", io, op_pure) /* the vertex, in a geometry shader */ \
-    X(store_output, "x", io, op_effect) \
+    X(load_input, "?", io, op_pure) /* the vertex, in a stage that reads several */ \
+    X(store_output, "x", io, op_effect) /* a control stage writes its own vertex */ \
+    X(load_output, "x", io, op_result) /* and may read any */ \
+    X(load_patch, "", io, op_result) X(store_patch, "x", io, op_effect) \
     X(load_system_value, "", io, op_pure) /* io.slot is the SystemValue */ \
     /* Lowered memory: (offset, value, compare). The address is memory.base plus the offset, in bytes. */ \
     X(load_uniform, "?", memory, op_pure) X(load_ubo, "?", memory, op_pure) \

@@ -12,7 +12,7 @@ constexpr uint32_t removed_type = UINT32_MAX;
 template <class Info, class Visitor>
 void visit_plain_info(Info& info, Visitor visit) {
     visit(info.uniform_bytes, info.inputs, info.outputs, info.clip_distances, info.xfb_strides, info.geometry,
-          info.fragment, info.compute);
+          info.tessellation, info.fragment, info.compute);
 }
 
 void write_types(BlobWriter& out, const TypeTable& types) {

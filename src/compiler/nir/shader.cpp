@@ -63,6 +63,7 @@ Shape shape_of(SystemValue value) {
     case SystemValue::helper_invocation: return {1, 1};
     case SystemValue::point_coord:
     case SystemValue::sample_position: return 2;
+    case SystemValue::tess_coord:
     case SystemValue::local_invocation_id:
     case SystemValue::workgroup_id:
     case SystemValue::num_workgroups:

@@ -50,6 +50,18 @@ struct Variable {
     Layout layout() const { return {packing, qualifiers.order == MatrixOrder::row_major}; }
 };
 
+// Whether the variable's outermost array is over the vertices of a primitive or patch.
+inline bool is_per_vertex(Stage stage, const Variable& variable) {
+    return (variable.mode == Mode::input ? reads_primitives(stage)
+                                         : variable.mode == Mode::output && stage == Stage::tess_control) &&
+           !variable.qualifiers.patch && variable.type->is_array();
+}
+
+// One vertex's worth of an input or output.
+inline const Type* vertex_type(Stage stage, const Variable& variable) {
+    return is_per_vertex(stage, variable) ? variable.type->element : variable.type;
+}
+
 struct Function {
     std::string_view name;   // with the parameter types, if the language overloads
     Shape result;            // aggregates are returned through a deref parameter

@@ -17,6 +17,15 @@ constexpr std::string_view name(Stage stage) {
     return stage_names[static_cast<unsigned>(stage)];
 }
 
+constexpr bool is_tessellation(Stage stage) {
+    return stage == Stage::tess_control || stage == Stage::tess_eval;
+}
+
+// Whether its inputs are those of several vertices.
+constexpr bool reads_primitives(Stage stage) {
+    return stage > Stage::vertex && stage < Stage::fragment;
+}
+
 struct Shader;
 struct ShaderInfo;
 

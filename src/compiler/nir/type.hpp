@@ -36,6 +36,7 @@ struct Qualifiers {
     MatrixOrder order = MatrixOrder::inherit;
     uint8_t access = 0; // mask of Access
     bool invariant = false;
+    uint16_t patch = 0; // 1 for a varying that serves a whole patch; wide, so that no byte is padding
 
     bool relaxed() const { return precision == Precision::low || precision == Precision::medium; }
     bool operator==(const Qualifiers&) const = default;

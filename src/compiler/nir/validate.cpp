@@ -276,11 +276,11 @@ private:
     void io(const Instr& instr) {
         if (instr.op == Op::load_system_value)
             return;
-        const Shape moved = instr.op == Op::load_input ? instr.shape : shape(0);
+        const Shape moved = has_trait(instr.op, op_result) ? instr.shape : shape(0);
         require(instr.io.slot < max_io_slots && instr.io.component + moved.components <= 4 && moved.bits > 1,
                 "the value doesn't fit a slot");
-        if (instr.op == Op::load_input)
-            expect(0, shader_.stage() == Stage::geometry ? 1 : Shape());
+        if (instr.op == Op::load_input || instr.op == Op::load_output)
+            expect(0, reads_primitives(shader_.stage()) ? 1 : Shape());
     }
 
     void texture(const Instr& instr) {

@@ -42,6 +42,8 @@ constexpr std::array<BuiltinForm, nir::system_value_count + 1> system_value_form
     {spv::BuiltInWorkgroupId},
     {spv::BuiltInNumWorkgroups},
     {spv::BuiltInGlobalInvocationId},
+    {spv::BuiltInTessCoord, Kind::float32},
+    {spv::BuiltInPatchVertices},
     {spv::BuiltInBaseInstance, Kind::uint32, spv::CapabilityDrawParameters},
 }};
 
@@ -54,9 +56,8 @@ bool is_partly_captured(const nir::ShaderInfo& producer, unsigned slot, unsigned
 } // namespace
 
 Word Translator::port_variable(spv::StorageClass storage, Word type) {
-    if (storage == spv::StorageClassInput && info_.stage == nir::Stage::geometry)
-        type = m_.array_type(type, nir::vertex_count(info_.geometry.input));
-    return m_.variable(storage, type);
+    const unsigned vertices = info_.vertices(storage == spv::StorageClassOutput);
+    return m_.variable(storage, vertices != 0 ? m_.array_type(type, vertices) : type);
 }
 
 void Translator::declare_builtin(Port& port, spv::StorageClass storage, unsigned slot,
@@ -80,8 +81,9 @@ void Translator::declare_builtin(Port& port, spv::StorageClass storage, unsigned
     port.variables[0] = port_variable(storage, type);
     m_.decorate(port.variables[0], spv::DecorationBuiltIn, {form.builtin});
     m_.require(form.capability);
-    if (slot == nir::varying_point_size && info_.stage == nir::Stage::geometry)
-        m_.require(spv::CapabilityGeometryPointSize);
+    if (slot == nir::varying_point_size && nir::reads_primitives(info_.stage))
+        m_.require(info_.stage == nir::Stage::geometry ? spv::CapabilityGeometryPointSize
+                                                       : spv::CapabilityTessellationPointSize);
 }
 
 void Translator::declare_varying(Port& port, spv::StorageClass storage, unsigned slot,
@@ -152,6 +154,32 @@ void Translator::declare_result(unsigned slot) {
             broadcast_.push_back(color(location));
 }
 
+Translator::Port& Translator::patch_port(unsigned slot) {
+    patch_.resize(nir::max_io_slots);
+    Port& port = patch_[slot];
+    const bool is_output = info_.stage == nir::Stage::tess_control;
+    const nir::ShaderInfo& control = is_output || !options_.previous ? info_ : *options_.previous;
+    if (port.variables[0] || (slot >= nir::varying_generic0 && (control.patch_slots >> slot & 1) == 0))
+        return port;
+    const spv::StorageClass storage = is_output ? spv::StorageClassOutput : spv::StorageClassInput;
+    if (slot < nir::varying_generic0) {
+        const bool is_outer = slot == nir::varying_outer_levels;
+        port = {.width = static_cast<uint8_t>(is_outer ? 4 : 2), .array = true};
+        port.variables[0] = m_.variable(storage, m_.array_type(m_.type(Kind::float32), port.width));
+        m_.decorate(port.variables[0], spv::DecorationBuiltIn,
+                    {is_outer ? spv::BuiltInTessLevelOuter : spv::BuiltInTessLevelInner});
+    } else {
+        // After the vertices' locations if all fit, for the tools that see one space of them.
+        const Word before = std::popcount(control.outputs_written & ~builtin_varyings);
+        const bool all_fit = before + std::bit_width(control.patch_slots >> nir::varying_generic0) <= 30;
+        port = {{m_.variable(storage, m_.type(Kind::uint32, 4))}, Kind::uint32, 4};
+        m_.decorate(port.variables[0], spv::DecorationLocation,
+                    {(all_fit ? before : 0) + slot - nir::varying_generic0});
+    }
+    m_.decorate(port.variables[0], spv::DecorationPatch);
+    return port;
+}
+
 void Translator::declare_capture() {
     std::vector<Word> captured;
     for (const nir::XfbOutput& output : info_.xfb) {
@@ -186,7 +214,7 @@ void Translator::declare_interface() {
         declare_capture();
 }
 
-// To one component or, without one, to the slot's only variable. `vertex` is 0 outside geometry inputs.
+// To one component or, without one, to the slot's only variable. `vertex` is 0 unless the port has several.
 Word Translator::port_pointer(const Port& port, spv::StorageClass storage, Word vertex,
                               std::optional<unsigned> component) {
     std::array<Word, 3> chain = {port.variables[port.split ? *component : 0], vertex};
@@ -199,43 +227,47 @@ Word Translator::port_pointer(const Port& port, spv::StorageClass storage, Word 
     return m_.compute(spv::OpAccessChain, type, std::span(chain).first(length));
 }
 
-void Translator::load_input(Id id) {
+void Translator::load_port(Id id, const Port& port, spv::StorageClass storage) {
     const Instr& instr = f_[id];
-    const Port& port = inputs_[instr.io.slot];
-    const Word vertex = instr.src[0] ? clamped(instr.src[0], nir::vertex_count(info_.geometry.input)) : 0;
+    const Word vertex =
+        instr.src[0] ? clamped(instr.src[0], info_.vertices(storage == spv::StorageClassOutput)) : 0;
     const unsigned first = instr.io.component;
     if (!port.split && !port.array && first + instr.shape.components <= port.width) {
-        const Word pointer = port_pointer(port, spv::StorageClassInput, vertex, std::nullopt);
+        const Word pointer = port_pointer(port, storage, vertex, std::nullopt);
         return define_loaded(id, m_.compute(spv::OpLoad, m_.type(port.kind, port.width), {pointer}),
                              port.kind, port.width, first);
     }
     std::array<Word, 4> parts{};
     for (unsigned i = 0; i < instr.shape.components; ++i)
-        parts[i] = first + i >= port.width
-                       ? m_.scalar(port.kind, 0)
-                       : m_.compute(spv::OpLoad, m_.type(port.kind),
-                                    {port_pointer(port, spv::StorageClassInput, vertex, first + i)});
+        parts[i] = first + i >= port.width ? m_.scalar(port.kind, 0)
+                                           : m_.compute(spv::OpLoad, m_.type(port.kind),
+                                                        {port_pointer(port, storage, vertex, first + i)});
     define_parts(id, parts, port.kind);
 }
 
-void Translator::store_port(const Port& port, Value value, unsigned first) {
+void Translator::store_port(const Port& port, Value value, unsigned first, Word vertex) {
     if (!port.split && !port.array && value.components() == port.width)
-        return m_.code.add(spv::OpStore, {port.variables[0], use(value, port.kind)});
+        return m_.code.add(spv::OpStore, {port_pointer(port, spv::StorageClassOutput, vertex, std::nullopt),
+                                          use(value, port.kind)});
     for (unsigned i = 0; i < value.components() && first + i < port.width; ++i)
-        m_.code.add(spv::OpStore,
-                    {port_pointer(port, spv::StorageClassOutput, 0, first + i), use(value[i], port.kind)});
+        m_.code.add(spv::OpStore, {port_pointer(port, spv::StorageClassOutput, vertex, first + i),
+                                   use(value[i], port.kind)});
 }
 
 void Translator::store_output(const Instr& instr) {
-    store_port(outputs_[instr.io.slot], instr.src[0], instr.io.component);
+    const Word vertex = info_.stage == nir::Stage::tess_control
+                            ? system_value(static_cast<unsigned>(nir::SystemValue::invocation_id), 1)
+                            : 0;
+    store_port(outputs_[instr.io.slot], instr.src[0], instr.io.component, vertex);
     if (instr.io.slot == nir::result_color0)
         for (const Port& port : broadcast_)
             store_port(port, instr.src[0], instr.io.component);
 }
 
 void Translator::store_default_point_size() {
-    const bool may_draw_points =
-        info_.stage == nir::Stage::vertex || info_.geometry.output == nir::Primitive::points;
+    const bool may_draw_points = info_.stage == nir::Stage::vertex ||
+                                 info_.geometry.output == nir::Primitive::points ||
+                                 info_.tessellation.point_mode;
     // A shader that fills the least number of components that Vulkan offers has no room for one.
     const bool is_full = std::popcount(info_.outputs_written >> nir::varying_generic0) >= 31;
     if (!options_.feeds_rasterizer || !may_draw_points || is_full ||
@@ -247,28 +279,29 @@ void Translator::store_default_point_size() {
     m_.code.add(spv::OpStore, {port.variables[0], m_.scalar(Kind::float32, std::bit_cast<uint32_t>(1.0F))});
 }
 
+Word Translator::system_value(unsigned index, unsigned width) {
+    const BuiltinForm form = system_value_forms[index];
+    const bool array = form.builtin == spv::BuiltInSampleMask;
+    const Word type = m_.type(form.kind, width);
+    Word& variable = system_values_[index];
+    if (!variable) {
+        variable = m_.variable(spv::StorageClassInput, array ? m_.array_type(type, 1) : type);
+        m_.decorate(variable, spv::DecorationBuiltIn, {form.builtin});
+        if (form.kind == Kind::uint32 && info_.stage == nir::Stage::fragment)
+            m_.decorate(variable, spv::DecorationFlat);
+        m_.require(form.capability);
+    }
+    const Port port{{variable}, form.kind, 1, 0, false, true};
+    return m_.compute(spv::OpLoad, type,
+                      {array ? port_pointer(port, spv::StorageClassInput, 0, 0) : variable});
+}
+
 void Translator::load_system_value(Id id) {
-    const unsigned width = f_[id].shape.components;
-    const auto load = [&](unsigned index) {
-        const BuiltinForm form = system_value_forms[index];
-        const bool array = form.builtin == spv::BuiltInSampleMask;
-        const Word type = m_.type(form.kind, width);
-        Word& variable = system_values_[index];
-        if (!variable) {
-            variable = m_.variable(spv::StorageClassInput, array ? m_.array_type(type, 1) : type);
-            m_.decorate(variable, spv::DecorationBuiltIn, {form.builtin});
-            if (form.kind == Kind::uint32 && info_.stage == nir::Stage::fragment)
-                m_.decorate(variable, spv::DecorationFlat);
-            m_.require(form.capability);
-        }
-        const Port port{{variable}, form.kind, 1, 0, false, true};
-        return m_.compute(spv::OpLoad, type,
-                          {array ? port_pointer(port, spv::StorageClassInput, 0, 0) : variable});
-    };
     const unsigned index = f_[id].io.slot;
-    Word value = load(index);
+    Word value = system_value(index, f_[id].shape.components);
     if (static_cast<nir::SystemValue>(index) == nir::SystemValue::instance_id)
-        value = m_.compute(spv::OpISub, m_.type(Kind::uint32), {value, load(nir::system_value_count)});
+        value =
+            m_.compute(spv::OpISub, m_.type(Kind::uint32), {value, system_value(nir::system_value_count, 1)});
     define(id, value, system_value_forms[index].kind);
 }
 

@@ -238,7 +238,9 @@ void Translator::barrier(Instr::Barrier barrier) {
         semantics |= spv::MemorySemanticsImageMemoryMask;
     if (semantics)
         semantics |= spv::MemorySemanticsAcquireReleaseMask;
-    const Word scope = m_.uint(barrier.workgroup && compute ? spv::ScopeWorkgroup : spv::ScopeDevice);
+    const Word scope = m_.uint(semantics == 0                 ? spv::ScopeInvocation
+                               : barrier.workgroup && compute ? spv::ScopeWorkgroup
+                                                              : spv::ScopeDevice);
     if (barrier.control)
         m_.code.add(spv::OpControlBarrier, {m_.uint(spv::ScopeWorkgroup), scope, m_.uint(semantics)});
     else if (semantics)

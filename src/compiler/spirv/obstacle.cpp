@@ -28,6 +28,10 @@ bool suits_stage(const nir::Instr& instr, nir::Stage stage) {
         return stage == fragment;
     if (instr.op == emit_vertex || instr.op == end_primitive)
         return stage == geometry;
+    if (instr.op == load_output || instr.op == store_patch)
+        return stage == tess_control;
+    if (instr.op == load_patch)
+        return nir::is_tessellation(stage);
     if (instr.op == store_output && stage == fragment)
         return instr.io.slot <= nir::result_sample_mask;
     if (instr.op == load_input || instr.op == store_output)
@@ -45,8 +49,8 @@ bool fits_a_constant(const nir::Type* type) {
 
 std::string_view obstacle(const nir::Shader& shader) {
     const nir::Stage stage = shader.stage();
-    if (stage == nir::Stage::tess_control || stage == nir::Stage::tess_eval)
-        return "tessellation is not supported";
+    if ((stage == nir::Stage::tess_control) != (shader.info.tessellation.vertices != 0))
+        return "a control shader, and no other, needs its number of vertices";
     const nir::ShaderInfo::Geometry& geometry = shader.info.geometry;
     if (stage == nir::Stage::geometry &&
         (geometry.input == nir::Primitive::none || geometry.output == nir::Primitive::none))

@@ -4,6 +4,7 @@
 // Set 0, binding 0 is the constants blob, unless that is in push constants (from offset 0). Everything else
 // is in set 1, one descriptor at its kind's base plus its slot. Vertex inputs are at the location of their
 // slot, and colour outputs at that of their draw buffer. Varyings are numbered by what the producer writes.
+// Tessellation takes the origin of its domain to be the lower left.
 #pragma once
 
 #include "compiler/nir/stage.hpp"

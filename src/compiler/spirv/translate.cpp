@@ -109,7 +109,13 @@ void Translator::instruction(Id id) {
     case Op::load_deref:
     case Op::store_deref:
     case Op::copy_deref: return access_variable(id);
-    case Op::load_input: return load_input(id);
+    case Op::load_input: return load_port(id, inputs_[instr.io.slot], spv::StorageClassInput);
+    case Op::load_output: return load_port(id, outputs_[instr.io.slot], spv::StorageClassOutput);
+    case Op::load_patch:
+        return load_port(id, patch_port(instr.io.slot),
+                         info_.stage == nir::Stage::tess_control ? spv::StorageClassOutput
+                                                                 : spv::StorageClassInput);
+    case Op::store_patch: return store_port(patch_port(instr.io.slot), instr.src[0], instr.io.component);
     case Op::store_output: return store_output(instr);
     case Op::load_system_value: return load_system_value(id);
     case Op::load_uniform:
@@ -131,6 +137,23 @@ void Translator::instruction(Id id) {
     }
 }
 
+void Translator::tessellation_modes() {
+    const nir::ShaderInfo::Tessellation& layout = info_.tessellation;
+    m_.require(spv::CapabilityTessellation);
+    if (info_.stage == nir::Stage::tess_control)
+        return m_.mode(spv::ExecutionModeOutputVertices, {layout.vertices});
+    m_.mode(layout.domain == nir::Domain::quads      ? spv::ExecutionModeQuads
+            : layout.domain == nir::Domain::isolines ? spv::ExecutionModeIsolines
+                                                     : spv::ExecutionModeTriangles);
+    m_.mode(layout.spacing == nir::PointSpacing::fractional_even  ? spv::ExecutionModeSpacingFractionalEven
+            : layout.spacing == nir::PointSpacing::fractional_odd ? spv::ExecutionModeSpacingFractionalOdd
+                                                                  : spv::ExecutionModeSpacingEqual);
+    m_.mode(layout.winding == nir::Winding::cw ? spv::ExecutionModeVertexOrderCw
+                                               : spv::ExecutionModeVertexOrderCcw);
+    if (layout.point_mode)
+        m_.mode(spv::ExecutionModePointMode);
+}
+
 void Translator::execution_modes() {
     if (info_.stage == nir::Stage::fragment) {
         m_.mode(spv::ExecutionModeOriginUpperLeft);
@@ -138,6 +161,8 @@ void Translator::execution_modes() {
             m_.mode(spv::ExecutionModeEarlyFragmentTests);
         if (info_.outputs_written >> nir::result_depth & 1)
             m_.mode(spv::ExecutionModeDepthReplacing);
+    } else if (nir::is_tessellation(info_.stage)) {
+        tessellation_modes();
     } else if (info_.stage == nir::Stage::compute) {
         const auto& size = info_.compute.local_size;
         m_.mode(spv::ExecutionModeLocalSize,
@@ -166,7 +191,7 @@ std::vector<Word> Translator::run() {
 
     const Word first_block = m_.new_id();
     start_block(first_block);
-    if (info_.stage == nir::Stage::vertex)
+    if (info_.stage != nir::Stage::geometry)
         store_default_point_size();
     for (Id id = 1; id < f_.size(); id = f_[id].op == Op::loop_begin ? f_.after_phis(id) : id + 1)
         instruction(id); // a loop_begin makes its own phis

@@ -42,6 +42,7 @@ private:
     void define_parts(Id id, const std::array<Word, 4>& scalars, Kind kind);
     void instruction(Id id);
     void execution_modes();
+    void tessellation_modes();
 
     // alu.cpp
     void alu(Id id);
@@ -86,10 +87,12 @@ private:
     void declare_capture();
     Word port_pointer(const Port& port, spv::StorageClass storage, Word vertex,
                       std::optional<unsigned> component);
-    void load_input(Id id);
-    void store_port(const Port& port, Value value, unsigned first);
+    Port& patch_port(unsigned slot);
+    void load_port(Id id, const Port& port, spv::StorageClass storage);
+    void store_port(const Port& port, Value value, unsigned first, Word vertex = 0);
     void store_output(const Instr& instr);
     void store_default_point_size();
+    Word system_value(unsigned index, unsigned width);
     void load_system_value(Id id);
 
     // memory.cpp
@@ -134,6 +137,7 @@ private:
 
     std::array<Port, nir::max_io_slots> inputs_;
     std::array<Port, nir::max_io_slots> outputs_;
+    std::vector<Port> patch_;
     std::vector<Port> broadcast_; // the outputs past the first that gl_FragColor goes to
     std::array<Word, nir::system_value_count + 1> system_values_{}; // the last is the base instance
 

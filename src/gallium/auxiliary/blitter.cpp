@@ -71,7 +71,8 @@ Blitter::Blitter(BlitPrograms& programs, pipe::Context& context) : programs_(pro
 // Selects the pixels to draw to, with nothing yet to be written to them.
 void Blitter::aim(const pipe::Framebuffer& framebuffer, const pipe::Rect& area) {
     state_.framebuffer = framebuffer;
-    state_.viewport = {0, 0, static_cast<float>(framebuffer.width), static_cast<float>(framebuffer.height)};
+    state_.viewport = {static_cast<float>(area.x), static_cast<float>(area.y), static_cast<float>(area.width),
+                       static_cast<float>(area.height)};
     state_.scissor = area;
     state_.depth_stencil = {};
     state_.blend.fill({.write_mask = 0});
@@ -206,18 +207,27 @@ void Blitter::blit(const pipe::Blit& blit) {
         blit.src.layer != blit.dst.layer)
         return blit_slice(blit, static_cast<float>(blit.src.layer) + 0.5F);
     // A draw can't read the surface that it writes.
-    pipe::Box box = level_box(blit.src);
+    const pipe::Box level = level_box(blit.src);
+    const auto [x0, y0, x1, y1] = blit.src_corners;
+    // With the neighbours that a filter reads.
+    const auto span = [](int32_t a, int32_t b, int32_t size) {
+        const int32_t first = std::clamp(std::min(a, b), 1, size) - 1;
+        return std::pair(first, std::clamp(std::max(a, b), first, size - 1) + 1 - first);
+    };
+    const auto [x, width] = span(x0, x1, level.width);
+    const auto [y, height] = span(y0, y1, level.height);
     const pipe::TextureDescription& own = blit.src.texture->description;
     const Ref<pipe::Texture> copy =
         programs_.screen.create_texture({.format = own.format,
                                          .samples = own.samples,
-                                         .width = static_cast<uint32_t>(box.width),
-                                         .height = static_cast<uint32_t>(box.height)});
-    box.z = static_cast<int32_t>(blit.src.layer);
-    box.depth = 1;
-    context_.copy_texture({copy.get()}, {blit.src.texture, blit.src.level, box});
+                                         .width = static_cast<uint32_t>(width),
+                                         .height = static_cast<uint32_t>(height)});
+    context_.copy_texture(
+        {copy.get()},
+        {blit.src.texture, blit.src.level, {x, y, static_cast<int32_t>(blit.src.layer), width, height}});
     pipe::Blit from_copy = blit;
     from_copy.src = {copy.get(), blit.src.format};
+    from_copy.src_corners = {x0 - x, y0 - y, x1 - x, y1 - y};
     blit_slice(from_copy, 0.5F);
 }
 

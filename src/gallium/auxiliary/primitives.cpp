@@ -33,6 +33,7 @@ public:
         case line_strip_adjacency: return each(4, 1, [&](uint32_t i) { adjacent_line(joined(i), i); });
         case triangles_adjacency: return each(6, 6, [&](uint32_t i) { adjacent_triangle(i); });
         case triangle_strip_adjacency: return each(6, 2, [&](uint32_t i) { adjacent_strip_triangle(i); });
+        case patches: return each(list_.corners, list_.corners, [&](uint32_t i) { patch(i); });
         }
     }
 
@@ -83,6 +84,12 @@ private:
     void polygon_triangle(uint32_t i) {
         const unsigned edges = 1 | (i + 3 == count_ ? 2 : 0) | (i == 0 ? 4 : mark_continues);
         provoked_by_last(mark_flagged | edges, i + 1, i + 2, 0);
+    }
+
+    void patch(uint32_t first) {
+        for (uint32_t i = 1; i < list_.corners; ++i)
+            list_.vertices.push_back(vertex_(first++));
+        emit(0, first);
     }
 
     void adjacent_line(uint8_t marks, uint32_t i) {
@@ -147,7 +154,8 @@ void stream_list(pipe::Context& context, const pipe::Caps& caps, const Primitive
         throw std::bad_alloc();
     const pipe::StreamSlice slice = context.stream(bytes, sizeof(uint32_t));
     std::memcpy(slice.data, list.vertices.data(), bytes);
-    draw.topology = list.corners == 4   ? pipe::Topology::lines_adjacency
+    draw.topology = list.is_patches     ? pipe::Topology::patches
+                    : list.corners == 4 ? pipe::Topology::lines_adjacency
                     : list.corners == 6 ? pipe::Topology::triangles_adjacency
                                         : list_of(list.corners);
     draw.index_size = sizeof(uint32_t);

@@ -23,6 +23,7 @@ enum class Mode : uint8_t {
     line_strip_adjacency,
     triangles_adjacency,
     triangle_strip_adjacency,
+    patches,
 };
 
 // Of what is drawn: 1 for points, 2 for lines and 3 for polygons.
@@ -54,8 +55,9 @@ struct PrimitiveList {
         bool keeps_adjacency = false;
     };
 
-    void clear(unsigned new_corners) {
+    void clear(unsigned new_corners, bool of_patches = false) {
         corners = new_corners;
+        is_patches = of_patches;
         vertices.clear();
         marks.clear();
     }
@@ -67,6 +69,7 @@ struct PrimitiveList {
     size_t size() const { return marks.size(); }
 
     unsigned corners = 3; // twice as many, with adjacency
+    bool is_patches = false;
     std::vector<uint32_t> vertices;
     std::vector<uint8_t> marks;
 };

@@ -49,6 +49,19 @@ private:
     }
 };
 
+class NumberPatches : public nir::OutputReplay {
+public:
+    using OutputReplay::OutputReplay;
+
+private:
+    void leave_outputs() override {
+        info.outputs[nir::varying_primitive_id].type = nir::BaseType::uint32;
+        set_output(nir::varying_primitive_id,
+                   b.iadd(b.load_system_value(SystemValue::primitive_id), b.imm_uint(1)));
+        store_outputs();
+    }
+};
+
 class GeometryAsCompute : public nir::OutputReplay {
 public:
     GeometryAsCompute(nir::Builder& builder, const nir::Function& function, VertexRecord input,
@@ -174,6 +187,10 @@ void move_primitive_id(nir::Shader& fragment) {
 }
 
 } // namespace
+
+void number_patches(nir::Shader& evaluation) {
+    nir::rewrite_lowered<NumberPatches>(evaluation);
+}
 
 void capture_outputs(nir::Shader& vertex) {
     nir::rewrite_lowered<CaptureOutputs>(vertex);

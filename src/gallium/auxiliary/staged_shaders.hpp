@@ -1,9 +1,9 @@
 // The shaders of a draw that passes through memory between its stages, so that a geometry shader can run as
 // compute work, and so that the CPU can see or change primitives.
 //
-// The vertex shader's outputs are captured by stream output. A table of Corners says which vertices make each
-// primitive. The geometry shader reads one such pair of buffers and writes another. Last, a vertex shader
-// without attributes replays a pair to the rasteriser.
+// The outputs of the vertex or evaluation shader are captured by stream output. A table of Corners says which
+// vertices make each primitive. The geometry shader reads one such pair of buffers and writes another. Last,
+// a vertex shader without attributes replays a pair to the rasteriser.
 #pragma once
 
 #include "compiler/nir/shader.hpp"
@@ -65,6 +65,8 @@ constexpr uint32_t emitted_primitives(const nir::ShaderInfo::Geometry& geometry)
 }
 
 // These change the shader.
+// Gives each vertex its patch's number plus one as its primitive id, so that none is all zeros.
+void number_patches(nir::Shader& evaluation);
 void capture_outputs(nir::Shader& vertex);
 void run_as_compute(nir::Shader& geometry, VertexRecord input, StagedSlots slots, bool first_vertex_provokes);
 

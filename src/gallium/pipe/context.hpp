@@ -24,7 +24,8 @@ enum class Topology : uint8_t {
     lines_adjacency,
     line_strip_adjacency,
     triangles_adjacency,
-    triangle_strip_adjacency
+    triangle_strip_adjacency,
+    patches, // for programs that tessellate, which know their size; never restarted
 };
 
 struct Draw {

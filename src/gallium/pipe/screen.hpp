@@ -36,6 +36,7 @@ struct Caps {
     uint32_t max_vertex_stride = 0;
     uint32_t max_varying_vectors = 0; // besides the position
     uint32_t max_constants_bytes = 0; // of a whole program
+    uint32_t max_program_textures = 64;
     size_t max_buffer_size = 0;
     uint32_t max_uniform_buffer_size = 0;
     uint32_t max_storage_buffer_size = 0;
@@ -62,6 +63,7 @@ struct Caps {
     bool cube_arrays = false;
     bool clip_distances = false; // eight; all that a shader writes are in force
     bool geometry = false; // geometry shaders, layered framebuffers, and the fragment shader's primitive id
+    bool tessellation = false;        // with at least the limits that GL asks for
     bool captures_lists_only = false; // stream output takes only lists without indices, for which it has room
     bool depth_clamp = false;
     bool logic_ops = false;
@@ -89,6 +91,7 @@ public:
 struct ProgramSource {
     std::span<const nir::Shader* const> stages; // in pipeline order; not kept
     uint32_t constants_bytes = 0;               // of State::constants; a multiple of 16
+    uint32_t patch_vertices = 0;                // of what is drawn, if it has both stages of tessellation
 };
 
 struct NativeWindow {

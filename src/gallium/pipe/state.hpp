@@ -14,7 +14,7 @@ inline constexpr unsigned max_vertex_attributes = 16;
 inline constexpr unsigned max_vertex_buffers = 16;
 inline constexpr unsigned max_stream_output_buffers = 4;
 // Slots are numbered across a whole program, from zero.
-inline constexpr unsigned max_texture_slots = 64;
+inline constexpr unsigned max_texture_slots = 96; // see Caps::max_program_textures
 inline constexpr unsigned max_image_slots = 32;
 inline constexpr unsigned max_uniform_buffer_slots = 64;
 inline constexpr unsigned max_storage_buffer_slots = 64;

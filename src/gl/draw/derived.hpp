@@ -51,6 +51,7 @@ struct DrawTarget {
     bool has_integer_alpha = false; // in draw buffer 0, so that it says nothing of coverage
     uint16_t layers = 1;
     uint8_t padded_alpha = 0; // bit n: colour target n stores an alpha that GL's format lacks
+    uint8_t unblendable = 0;  // likewise: it holds signed-normalised values, which the GPU can't blend
     bool operator==(const DrawTarget&) const = default;
 };
 
@@ -58,6 +59,7 @@ struct DrawTarget {
 struct UnitSlot {
     glsl::ValueType type;
     uint8_t unit = 0;
+    bool is_used = true; // an active array or structure may hold others
 };
 
 // A uniform block, storage block or atomic counter buffer.

@@ -180,8 +180,8 @@ bool derive_fast_draw(Context& ctx) {
     fast.indices = indices ? indices->storage.get() : nullptr;
     fast.index_bytes = indices ? indices->size : 0;
     uint16_t modes = fast.indices ? fast.array_modes : 0;
-    if (fast.restart && !ctx.caps.list_restart)
-        modes &= strip_modes;
+    if (fast.restart)
+        modes &= ctx.caps.list_restart ? ~(1U << GL_PATCHES) : strip_modes;
     fast.element_modes = {ctx.caps.byte_indices ? modes : uint16_t{0}, modes, modes};
     for (unsigned shift = 0; fast.restart && !ctx.is_enabled(Capability::primitive_restart) && shift < 3;
          ++shift) {

@@ -139,7 +139,7 @@ void draw_as_list(Context& ctx, const DrawRequest& request, bool streams_vertice
     aux::PrimitiveList& list = ctx.route.list;
     const aux::PrimitiveList::Rules rules = list_rules(ctx);
     const auto mode = static_cast<aux::Mode>(request.mode);
-    list.clear(list_corners(request.mode, rules));
+    start_list(ctx, list, request.mode, rules);
     if (request.index_size)
         list.add(mode, read_indices(ctx, request), rules);
     else

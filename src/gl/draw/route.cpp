@@ -2,6 +2,7 @@
 
 #include "gl/context.hpp"
 #include "gl/draw/derive.hpp"
+#include "gl/draw/float_targets.hpp"
 #include "gl/feedback/feedback.hpp"
 #include "gl/query/query.hpp"
 #include "util/bits.hpp"
@@ -24,12 +25,22 @@ bool is_quad_or_polygon(GLenum mode) {
     return mode >= GL_QUADS && mode <= GL_POLYGON;
 }
 
+unsigned list_corners(GLenum mode, bool keeps_adjacency) {
+    return corners_of(mode) * (keeps_adjacency && mode >= GL_LINES_ADJACENCY ? 2 : 1);
+}
+
 bool check_stages_take(Context& ctx, GLenum mode) {
     const Route& route = ctx.route;
+    const unsigned tessellated = route.tessellated_corners;
+    if ((mode == GL_PATCHES) != (tessellated != 0))
+        return ctx.fail(GL_INVALID_OPERATION, "an evaluation shader takes patches, and nothing else does");
     if (route.geometry_input != 0 &&
-        (route.geometry_input != list_corners(mode, {.keeps_adjacency = true}) || is_quad_or_polygon(mode)))
+        (route.geometry_input != (tessellated != 0 ? tessellated : list_corners(mode, true)) ||
+         is_quad_or_polygon(mode)))
         return ctx.fail(GL_INVALID_OPERATION, "the geometry shader takes another kind of primitive");
-    const unsigned corners = route.geometry_output != 0 ? route.geometry_output : corners_of(mode);
+    const unsigned corners = route.geometry_output != 0 ? route.geometry_output
+                             : tessellated != 0         ? tessellated
+                                                        : corners_of(mode);
     return !ctx.pipe_state.stream_output || corners == corners_of(ctx.feedback.object->mode) ||
            ctx.fail(GL_INVALID_OPERATION, "transform feedback takes another kind of primitive");
 }
@@ -39,10 +50,24 @@ Query* generated_count(const Context& ctx) {
     return ctx.route.pixels == PixelSource::none ? ctx.query.primitives_generated.get() : nullptr;
 }
 
+void route_list(Context& ctx, const aux::PrimitiveList& list, pipe::Draw draw) {
+    Route& route = ctx.route;
+    if (route.is_staged)
+        return draw_staged(ctx, list, draw);
+    if (route.outlines) {
+        route.outline.clear(2);
+        route.outline.add_outlines(list);
+    }
+    aux::stream_list(ctx.pipe, ctx.caps, route.outlines ? route.outline : list, draw);
+    submit_draw(ctx, draw);
+}
+
 } // namespace
 
 bool check_mode(Context& ctx, GLenum mode) {
-    const GLenum last = ctx.is_desktop() ? GL_TRIANGLE_STRIP_ADJACENCY : GL_TRIANGLE_FAN;
+    const GLenum last = !ctx.is_desktop()                           ? GL_TRIANGLE_FAN
+                        : ctx.has(Feature::ARB_tessellation_shader) ? GL_PATCHES
+                                                                    : GL_TRIANGLE_STRIP_ADJACENCY;
     return (mode <= last && (ctx.is_compatibility() || !is_quad_or_polygon(mode))) ||
            ctx.fail(GL_INVALID_ENUM, "unknown mode");
 }
@@ -56,8 +81,13 @@ bool prepare_primitives(Context& ctx, GLenum mode) {
 
 uint16_t direct_modes(const Context& ctx) {
     const Route& route = ctx.route;
-    if (ctx.query.skips_drawing || generated_count(ctx) || route.direct_corners == 0)
+    if (ctx.query.skips_drawing || generated_count(ctx) || route.direct_corners == 0 ||
+        ctx.program.variant_key.signed_results != 0)
         return 0;
+    if (route.tessellated_corners != 0)
+        return route.geometry_input == 0 || route.geometry_input == route.tessellated_corners
+                   ? 1 << GL_PATCHES
+                   : 0;
     if (route.geometry_input != 0)
         return pipe_modes[route.geometry_input];
     uint16_t modes = 0;
@@ -68,6 +98,11 @@ uint16_t direct_modes(const Context& ctx) {
 
 aux::PrimitiveList::Rules list_rules(const Context& ctx) {
     return {ctx.fixed.provoking_vertex == GL_FIRST_VERTEX_CONVENTION, ctx.route.geometry_input != 0};
+}
+
+void start_list(const Context& ctx, aux::PrimitiveList& list, GLenum mode, aux::PrimitiveList::Rules rules) {
+    list.clear(mode == GL_PATCHES ? ctx.fixed.patch_vertices : list_corners(mode, rules.keeps_adjacency),
+               mode == GL_PATCHES);
 }
 
 bool stipples_lines(const Context& ctx) {
@@ -90,20 +125,17 @@ void submit_draw(Context& ctx, const pipe::Draw& draw) {
     ctx.pipe.draw(ctx.pipe_state, std::exchange(ctx.pipe_dirty, {}), draw);
 }
 
-void draw_list(Context& ctx, const aux::PrimitiveList& list, pipe::Draw draw) {
-    Route& route = ctx.route;
-    if (Query* query = generated_count(ctx); query && route.geometry_input == 0)
+void draw_list(Context& ctx, const aux::PrimitiveList& list, const pipe::Draw& draw) {
+    const Route& route = ctx.route;
+    if (Query* query = generated_count(ctx); query && route.geometry_input == 0 && !list.is_patches)
         query->count += list.size() * draw.instances;
     if (list.size() == 0)
         return;
-    if (route.is_staged)
-        return draw_staged(ctx, list, draw);
-    if (route.outlines) {
-        route.outline.clear(2);
-        route.outline.add_outlines(list);
-    }
-    aux::stream_list(ctx.pipe, ctx.caps, route.outlines ? route.outline : list, draw);
-    submit_draw(ctx, draw);
+    if (ctx.program.variant_key.signed_results == 0)
+        return route_list(ctx, list, draw);
+    const FloatTargets targets(ctx);
+    route_list(ctx, list, draw);
+    targets.write_back();
 }
 
 } // namespace tepui::gl

@@ -18,6 +18,7 @@ struct Route {
     // From derive_variant().
     uint8_t direct_corners = 0b1110;                 // bit n: those with n corners go straight to the pipe
     uint8_t geometry_input = 0, geometry_output = 0; // vertices of a primitive; zero without the stage
+    uint8_t tessellated_corners = 0;                 // likewise
     bool is_staged = false;
     bool outlines = false;          // polygons are drawn as their edges, and nothing else changes
     bool tells_draws_apart = false; // so glBegin and glEnd can't be batched
@@ -34,17 +35,14 @@ constexpr GLenum list_mode(GLenum mode) {
     return corners_of(mode) == 1 ? GL_POINTS : corners_of(mode) == 2 ? GL_LINES : GL_TRIANGLES;
 }
 
-constexpr unsigned list_corners(GLenum mode, aux::PrimitiveList::Rules rules) {
-    return corners_of(mode) * (rules.keeps_adjacency && mode >= GL_LINES_ADJACENCY ? 2 : 1);
-}
-
 // A line loop becomes a strip. Quads and polygons have none.
 constexpr pipe::Topology topology_of(GLenum mode) {
     return static_cast<pipe::Topology>(mode - (mode > GL_POLYGON ? 4 : mode > GL_LINE_LOOP ? 1 : 0));
 }
 static_assert(topology_of(GL_LINE_LOOP) == pipe::Topology::line_strip &&
               topology_of(GL_TRIANGLE_FAN) == pipe::Topology::triangle_fan &&
-              topology_of(GL_LINES_ADJACENCY) == pipe::Topology::lines_adjacency);
+              topology_of(GL_LINES_ADJACENCY) == pipe::Topology::lines_adjacency &&
+              topology_of(GL_PATCHES) == pipe::Topology::patches);
 
 // Raises the error for a mode that the context lacks.
 bool check_mode(Context& ctx, GLenum mode);
@@ -53,13 +51,15 @@ bool prepare_primitives(Context& ctx, GLenum mode);
 // A mask of the modes that the pipe can take under the derived state.
 uint16_t direct_modes(const Context& ctx);
 aux::PrimitiveList::Rules list_rules(const Context& ctx);
+// Empties a list, for the pieces of primitives of this mode.
+void start_list(const Context& ctx, aux::PrimitiveList& list, GLenum mode, aux::PrimitiveList::Rules rules);
 bool stipples_lines(const Context& ctx);
 
 // The vertex input of one draw, with no attribute enabled.
 pipe::VertexInput& borrow_vertex_input(Context& ctx);
 void submit_draw(Context& ctx, const pipe::Draw& draw);
 // `draw` gives the instances and the base vertex.
-void draw_list(Context& ctx, const aux::PrimitiveList& list, pipe::Draw draw);
+void draw_list(Context& ctx, const aux::PrimitiveList& list, const pipe::Draw& draw);
 void draw_staged(Context& ctx, const aux::PrimitiveList& list, const pipe::Draw& draw);
 
 } // namespace tepui::gl

@@ -29,13 +29,36 @@ public:
     explicit StagedDraw(Context& ctx) : ctx_(ctx), staging_(*ctx.program.assembly->variant->staging) {}
 
     void run(const aux::PrimitiveList& list, const pipe::Draw& draw) {
-        const auto [first, last] = std::ranges::minmax(list.vertices);
-        const int64_t start = int64_t{first} + draw.base_vertex, count = int64_t{last} - first + 1;
-        if (start < 0)
-            return;
-        const Ref<pipe::Buffer> vertices = capture(start, count, draw.instances);
-
         std::vector<Corner> table;
+        const Ref<pipe::Buffer> vertices =
+            list.is_patches ? tessellate(list, draw, table) : shade(list, draw, table);
+        const unsigned corners = list.is_patches ? ctx_.route.tessellated_corners : list.corners;
+        if (table.empty())
+            return;
+        if (!staging_.geometry)
+            return finish(stage(table, corners, vertices));
+        const size_t each =
+            size_t{staging_.emitted_vertices} * (staging_.replayed.bytes() + 3 * sizeof(Corner));
+        for (std::span<const Corner> rest = table; !rest.empty() && staging_.emitted_primitives != 0;) {
+            const size_t taken = std::min(rest.size(), most_emitted_bytes / each * corners);
+            finish(run_geometry(stage(rest.first(taken), corners, vertices)));
+            rest = rest.subspan(taken);
+        }
+    }
+
+private:
+    // These two return the vertices, and fill the table.
+    Ref<pipe::Buffer> shade(const aux::PrimitiveList& list, const pipe::Draw& draw,
+                            std::vector<Corner>& table) const {
+        const auto [first, last] = std::ranges::minmax(list.vertices);
+        const int64_t start = int64_t{first} + draw.base_vertex;
+        const uint64_t count = uint64_t{last} - first + 1;
+        if (start < 0)
+            return nullptr;
+        Ref<pipe::Buffer> vertices = capture(count * draw.instances, {.topology = pipe::Topology::points,
+                                                                      .first = static_cast<uint32_t>(start),
+                                                                      .count = static_cast<uint32_t>(count),
+                                                                      .instances = draw.instances});
         table.reserve(list.vertices.size() * draw.instances);
         for (uint32_t instance = 0; instance < draw.instances; ++instance) {
             for (uint32_t i = 0, id = 0; i < list.size(); ++i) {
@@ -46,18 +69,31 @@ public:
                         {static_cast<uint32_t>(vertex - first + instance * count), id, 0, list.marks[i]});
             }
         }
-        if (!staging_.geometry)
-            return finish(stage(table, list.corners, vertices));
-        const size_t each =
-            size_t{staging_.emitted_vertices} * (staging_.replayed.bytes() + 3 * sizeof(Corner));
-        for (std::span<const Corner> rest = table; !rest.empty() && staging_.emitted_primitives != 0;) {
-            const size_t taken = std::min(rest.size(), most_emitted_bytes / each * list.corners);
-            finish(run_geometry(stage(rest.first(taken), list.corners, vertices)));
-            rest = rest.subspan(taken);
+        return vertices;
+    }
+
+    // Only the result tells how many vertices there are, so a draw that fills its buffer is run again.
+    Ref<pipe::Buffer> tessellate(const aux::PrimitiveList& list, pipe::Draw draw,
+                                 std::vector<Corner>& table) const {
+        const size_t words = 4 * size_t{staging_.captured.vectors()};
+        const size_t id_word = 4 * size_t{staging_.captured.index_of(nir::varying_primitive_id)};
+        const uint32_t marks = ctx_.route.tessellated_corners == 3 ? aux::mark_edges : 0;
+        draw.topology = pipe::Topology::patches;
+        draw.index_size = sizeof(uint32_t);
+        draw.count = list.vertices.size();
+        const Ref<pipe::Buffer> indices = upload<uint32_t>(list.vertices);
+        draw.indices = indices.get();
+        for (uint64_t room = 96 * list.size() * draw.instances;; room *= 4) {
+            Ref<pipe::Buffer> vertices = capture(room, draw);
+            const std::vector<uint32_t> made = download<uint32_t>(*vertices);
+            if (made[made.size() - words + id_word] != 0)
+                continue;
+            for (uint32_t vertex = 0; made[vertex * words + id_word] != 0; ++vertex)
+                table.push_back({vertex, made[vertex * words + id_word] - 1, 0, marks});
+            return vertices;
         }
     }
 
-private:
     Ref<pipe::Buffer> new_buffer(uint64_t bytes) const {
         if (bytes > ctx_.caps.max_storage_buffer_size)
             throw std::bad_alloc();
@@ -100,19 +136,15 @@ private:
         return state;
     }
 
-    Ref<pipe::Buffer> capture(uint32_t first, uint64_t count, uint32_t instances) const {
+    Ref<pipe::Buffer> capture(uint64_t room, const pipe::Draw& draw) const {
         Ref<pipe::Buffer> vertices =
-            new_buffer(std::min<uint64_t>(count * instances, UINT32_MAX) * staging_.captured.bytes());
+            new_buffer(std::min<uint64_t>(room, UINT32_MAX) * staging_.captured.bytes());
         const Ref<pipe::StreamOutput> output = ctx_.pipe.create_stream_output(std::array{whole(vertices)});
         pipe::State state = ctx_.pipe_state;
         state.program = staging_.capture.get();
         state.stream_output = output.get();
         state.rasterizer.discard = state.hidden_from_queries = true;
-        ctx_.pipe.draw(state, pipe::DirtyMask::all(),
-                       {.topology = pipe::Topology::points,
-                        .first = first,
-                        .count = static_cast<uint32_t>(count),
-                        .instances = instances});
+        ctx_.pipe.draw(state, pipe::DirtyMask::all(), draw);
         return vertices;
     }
 
@@ -136,7 +168,9 @@ private:
 
     void finish(StagedPrimitives primitives) const {
         const unsigned corners = primitives.corners;
-        Query* generated = staging_.geometry ? ctx_.query.primitives_generated.get() : nullptr;
+        Query* generated = staging_.geometry || ctx_.route.tessellated_corners != 0
+                               ? ctx_.query.primitives_generated.get()
+                               : nullptr;
         const bool has_cpu_stages = needs_primitive_stages(ctx_, corners);
         std::vector<Corner> table;
         if (has_cpu_stages || generated || (staging_.geometry && ctx_.pipe_state.stream_output)) {

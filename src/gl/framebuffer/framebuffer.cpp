@@ -303,6 +303,9 @@ bool derive_framebuffer(Context& ctx) {
         const AttachedImage* image = framebuffer.draw_image(i);
         if (image && image->format.has_padding_alpha())
             ctx.target.padded_alpha |= 1U << i;
+        if (image && image->format.gl->component_type() == GL_SIGNED_NORMALIZED &&
+            !image->format.usages.has(pipe::Usage::blended))
+            ctx.target.unblendable |= 1U << i;
         ctx.target.has_integer_alpha |= i == 0 && image && image->format.gl->is_integer_color();
         ctx.target.has_wide_colors |= image && image->format.gl->component_type() != GL_UNSIGNED_NORMALIZED;
     }

@@ -18,8 +18,9 @@ BatchPrimitives take_run(BatchPrimitives& rest) {
     return run;
 }
 
-void split_run(aux::PrimitiveList& list, BatchPrimitives run, aux::PrimitiveList::Rules rules) {
-    list.clear(list_corners(run[0].mode, rules));
+void split_run(const Context& ctx, aux::PrimitiveList& list, BatchPrimitives run,
+               aux::PrimitiveList::Rules rules) {
+    start_list(ctx, list, run[0].mode, rules);
     for (const auto& [mode, first, count] : run)
         list.add(static_cast<aux::Mode>(mode), first, count, rules);
 }
@@ -81,7 +82,7 @@ void draw_run(Context& ctx, BatchPrimitives run, const pipe::Draw* stored) {
         return stored->count != 0 ? submit_draw(ctx, *stored) : void();
     if (run.size() == 1 && mode == GL_QUADS && is_direct && !ctx.pipe_state.rasterizer.first_vertex_provokes)
         return draw_quads(ctx, first, count);
-    split_run(ctx.route.list, run, list_rules(ctx));
+    split_run(ctx, ctx.route.list, run, list_rules(ctx));
     draw_list(ctx, ctx.route.list, {});
 }
 
@@ -99,7 +100,7 @@ StoredBatch::StoredBatch(Context& ctx, GatheredBatch given) : VertexBatch(given)
     std::vector<uint32_t> indices;
     aux::PrimitiveList list;
     for (BatchPrimitives rest = primitives; !rest.empty();) {
-        split_run(list, take_run(rest), {});
+        split_run(ctx, list, take_run(rest), {});
         draws.push_back({.topology = aux::list_of(list.corners),
                          .index_size = sizeof(uint32_t),
                          .first = static_cast<uint32_t>(vertex_bytes / sizeof(uint32_t) + indices.size()),

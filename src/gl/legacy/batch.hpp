@@ -22,8 +22,7 @@ struct VertexBatch {
     // The mode of the last primitive, if that is a list which a later one can simply lengthen.
     int64_t continued_mode() const {
         // Bit n: a count that is n modulo 12 makes whole primitives.
-        static constexpr uint16_t whole_counts[GL_TRIANGLE_STRIP_ADJACENCY + 1] = {0xfff, 0x555, 0, 0,
-                                                                                   0x249, 0,     0, 0x111};
+        static constexpr uint16_t whole_counts[GL_PATCHES + 1] = {0xfff, 0x555, 0, 0, 0x249, 0, 0, 0x111};
         const Primitive& last = primitives.back();
         return (whole_counts[last.mode] >> last.count % 12 & 1) != 0 ? last.mode : no_mode;
     }

@@ -93,7 +93,8 @@ void api::Begin(Context& ctx, GLenum mode) {
         return;
     VertexStream& stream = ctx.legacy.stream;
     // A batch has one kind of primitive, so that it is one draw, and the state is known to suit it.
-    if (ctx.mode == Mode::batching && corners_of(stream.batch.primitives[0].mode) != corners_of(mode))
+    if (ctx.mode == Mode::batching &&
+        (corners_of(stream.batch.primitives[0].mode) != corners_of(mode) || mode == GL_PATCHES))
         flush_vertices(ctx);
     if (ctx.mode == Mode::plain) {
         const uint32_t errors = ctx.error_count;

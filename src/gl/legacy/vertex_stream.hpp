@@ -25,19 +25,24 @@ public:
     [[gnu::always_inline]] void append(Lanes<float, 4> position, const CurrentValues& current) {
         std::byte* const out = next_;
         const size_t stride = stride_;
-        const auto copy = [&](size_t i) {
-            std::memcpy(out + i * size, reinterpret_cast<const std::byte*>(&current) + sources_[i], size);
+        const auto value = [&](size_t i) {
+            Lanes<float, 4> held;
+            std::memcpy(&held, reinterpret_cast<const std::byte*>(&current) + sources_[i], size);
+            return held;
         };
+        const auto put = [&](size_t i, Lanes<float, 4> given) { std::memcpy(out + i * size, &given, size); };
+        const Lanes<float, 4> second = value(1); // before any store, which it might have to wait for
         next_ += stride;
         ++batch.vertex_count;
-        std::memcpy(out, &position, size);
-        copy(1);
+        __builtin_prefetch(out + 1024, 1);
+        put(0, position);
+        put(1, second);
         if (stride <= 2 * size) [[likely]]
             return;
-        copy(2);
-        copy(3);
+        put(2, value(2));
+        put(3, value(3));
         for (size_t i = 4; i * size < stride; ++i)
-            copy(i);
+            put(i, value(i));
     }
     void append(std::span<const AttributeValue> vertices);
 

@@ -32,7 +32,7 @@ void Assembly::add_part(const Installation& installed) {
     append_values(values.images, installed.values.images);
     append_values(values.uniform_buffers, installed.values.uniform_buffers);
     append_values(values.storage_buffers, installed.values.storage_buffers);
-    values.samplers_used |= first.samplers < 64 ? installed.values.samplers_used << first.samplers : 0;
+
     parts_.push_back({&installed, first});
 }
 
@@ -43,7 +43,7 @@ std::string Assembly::assemble(const Device& device, const Installations& progra
     values.images.clear();
     values.uniform_buffers.clear();
     values.storage_buffers.clear();
-    values.samplers_used = 0;
+
     variant = nullptr;
     for (const Installation* installed : programs) {
         if (installed)
@@ -140,6 +140,18 @@ std::string check_pipeline(const Pipeline& pipeline) {
                 return "error: a program is not in use for exactly the stages that it has\n";
         }
     }
+    const auto has = [&](nir::Stage stage) { return pipeline.stages[static_cast<size_t>(stage)] != nullptr; };
+    const Installations parts = installations_of(pipeline, Work::draw);
+    for (size_t i = 1; i < parts.size() && parts[i]; ++i) {
+        const uint32_t earlier = parts[i - 1]->executable->reflection.facts.stages;
+        if (std::bit_width(earlier) >
+            static_cast<unsigned>(std::countr_zero(parts[i]->executable->reflection.facts.stages)))
+            return "error: a program comes between two stages of another\n";
+    }
+    if (!has(nir::Stage::vertex) && (has(nir::Stage::tess_eval) || has(nir::Stage::geometry)))
+        return "error: the pipeline has no vertex shader\n";
+    if (has(nir::Stage::tess_control) && !has(nir::Stage::tess_eval))
+        return "error: the pipeline has a control shader but no evaluation shader\n";
     return {};
 }
 

@@ -83,7 +83,7 @@ void derive_modelview(Context& ctx) {
 FeedbackLayout feedback_layout(Context& ctx) {
     const ProgramState& state = ctx.program;
     Program* program = state.current;
-    for (const nir::Stage stage : {nir::Stage::geometry, nir::Stage::vertex}) {
+    for (const nir::Stage stage : {nir::Stage::geometry, nir::Stage::tess_eval, nir::Stage::vertex}) {
         if (!program && state.pipeline)
             program = state.pipeline->stages[static_cast<size_t>(stage)];
     }

@@ -120,9 +120,9 @@ Ref<Executable> Executable::deserialize(BlobReader& in, pipe::Screen& screen) {
 }
 
 bool ProgramValues::has_sampler_conflict() const {
-    for (const unsigned i : SetBits(samplers_used)) {
-        for (const unsigned earlier : SetBits(samplers_used & ((uint64_t{1} << i) - 1))) {
-            if (samplers[earlier].unit == samplers[i].unit && samplers[earlier].type != samplers[i].type)
+    for (size_t i = 1; i < samplers.size(); ++i) {
+        for (const UnitSlot& earlier : std::span(samplers).first(samplers[i].is_used ? i : 0)) {
+            if (earlier.unit == samplers[i].unit && earlier.is_used && earlier.type != samplers[i].type)
                 return true;
         }
     }
@@ -134,7 +134,7 @@ Installation::Installation(Ref<const Executable> installed)
     const glsl::Reflection& reflection = executable->reflection;
     const glsl::SlotCounts& slots = reflection.facts.slots;
     values.constants = reflection.constants;
-    values.samplers_used = reflection.facts.samplers_used;
+
     values.samplers.resize(slots.samplers);
     values.images.resize(slots.images);
     for (const Resource& uniform : reflection.list(Interface::uniform)) {
@@ -147,6 +147,8 @@ Installation::Installation(Ref<const Executable> installed)
             units[uniform.storage + i] = {uniform.type, static_cast<uint8_t>(unit)};
         }
     }
+    for (size_t slot = 0; slot < values.samplers.size(); ++slot)
+        values.samplers[slot].is_used = reflection.facts.samplers_used[slot];
     const auto add_buffers = [&](std::vector<BlockSlot>& buffers, Interface interface) {
         for (const Resource& block : reflection.list(interface))
             buffers.push_back({static_cast<uint16_t>(block.binding),

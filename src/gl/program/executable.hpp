@@ -67,7 +67,6 @@ struct ProgramValues {
     std::vector<UnitSlot> images;
     std::vector<BlockSlot> uniform_buffers;
     std::vector<BlockSlot> storage_buffers;
-    uint64_t samplers_used = 0;
 
     // Whether samplers of different types share a texture unit, which forbids drawing.
     bool has_sampler_conflict() const;

@@ -43,6 +43,7 @@ Interfaces interfaces_with(GLenum property) {
     case GL_TOP_LEVEL_ARRAY_SIZE:
     case GL_TOP_LEVEL_ARRAY_STRIDE: return Interface::buffer_variable;
     case GL_LOCATION: return located_interfaces;
+    case GL_IS_PER_PATCH: return {Interface::input, Interface::output};
     case GL_LOCATION_INDEX_EXT: return Interface::output;
     default:
         return std::ranges::count(stage_tokens, property, &StageTokens::referenced_by) != 0

@@ -34,34 +34,49 @@ bool wants_threads(const ProgramState& state) {
 
 } // namespace
 
-CompileJob::CompileJob(const Device& device, nir::Stage stage, std::string source)
+CompileJob::CompileJob(const Device& device, nir::Stage stage, SharedText source)
     : options_(device.glsl), device_key_(device_key(device)), stage_(stage), source_(std::move(source)) {}
 
 CompileJob::~CompileJob() = default;
 
-const glsl::CompiledShader& CompileJob::parsed() {
+std::shared_ptr<const glsl::CompiledShader> CompileJob::parsed() {
     const std::lock_guard lock(mutex_);
     if (!parsed_) {
-        parsed_ = std::make_unique<glsl::CompiledShader>(glsl::compile(source_, stage_, options_));
+        parsed_ = std::make_shared<glsl::CompiledShader>(glsl::compile(*source_, stage_, options_));
         if (report_compiles)
             debug_print(fmt::format("tepui: compiled a {} shader", nir::name(stage_)));
         if (print_sources)
-            debug_print(source_ + '\n' + glsl::info_log(parsed_->diagnostics));
+            debug_print(*source_ + '\n' + glsl::info_log(parsed_->diagnostics));
     }
-    return *parsed_;
+    return parsed_;
+}
+
+void CompileJob::expect_no_more_links() {
+    const std::lock_guard lock(mutex_);
+    is_wanted_ = false;
+    if (was_linked_)
+        parsed_ = nullptr;
+}
+
+void CompileJob::note_linked() {
+    const std::lock_guard lock(mutex_);
+    was_linked_ = true;
+    if (!is_wanted_)
+        parsed_ = nullptr;
 }
 
 void CompileJob::run() {
-    key = hash_bytes_128(source_.data(), source_.size(), hash_bytes_128(&stage_, sizeof stage_, device_key_));
+    key =
+        hash_bytes_128(source_->data(), source_->size(), hash_bytes_128(&stage_, sizeof stage_, device_key_));
     const DiskCache& cache = DiskCache::instance();
     if (const std::optional<Bytes> warnings = cache.load(key)) {
         log.assign(warnings->begin(), warnings->end());
         succeeded = true;
         return;
     }
-    const glsl::CompiledShader& shader = parsed();
-    log = glsl::info_log(shader.diagnostics);
-    succeeded = shader.nir != nullptr;
+    const auto shader = parsed();
+    log = glsl::info_log(shader->diagnostics);
+    succeeded = shader->nir != nullptr;
     if (succeeded)
         cache.store(key, Bytes(log.begin(), log.end()));
 }
@@ -82,9 +97,11 @@ Hash128 LinkJob::make_key() const {
 
 void LinkJob::link(Hash128 key) {
     std::vector<const glsl::CompiledShader*> shaders;
-    shaders.reserve(shaders_.size());
-    for (const Ref<CompileJob>& shader : shaders_)
-        shaders.push_back(&shader->parsed());
+    std::vector<std::shared_ptr<const glsl::CompiledShader>> held;
+    for (const Ref<CompileJob>& shader : shaders_) {
+        shaders.push_back(held.emplace_back(shader->parsed()).get());
+        shader->note_linked();
+    }
     glsl::LinkResult result = glsl::link(shaders, settings_, device_->glsl);
     log = std::move(result.log);
     if (report_compiles)

@@ -20,13 +20,18 @@ private:
     std::atomic<bool> offered_ = false;
 };
 
+using SharedText = std::shared_ptr<const std::string>;
+
 class CompileJob : public CompilerJob {
 public:
-    CompileJob(const Device& device, nir::Stage stage, std::string source);
+    CompileJob(const Device& device, nir::Stage stage, SharedText source);
     ~CompileJob() override;
 
     // A shader that the cache knows to be good is parsed only here, if a link turns out to need it.
-    const glsl::CompiledShader& parsed();
+    std::shared_ptr<const glsl::CompiledShader> parsed();
+    // Says that the next link, if it hasn't come already, is likely the last to need that.
+    void expect_no_more_links();
+    void note_linked();
 
     Hash128 key;
     bool succeeded = false;
@@ -38,9 +43,10 @@ private:
     const glsl::Options options_;
     const Hash128 device_key_;
     const nir::Stage stage_;
-    const std::string source_;
+    const SharedText source_;
     std::mutex mutex_;
-    std::unique_ptr<glsl::CompiledShader> parsed_;
+    std::shared_ptr<const glsl::CompiledShader> parsed_;
+    bool was_linked_ = false, is_wanted_ = true;
 };
 
 class LinkJob : public CompilerJob {

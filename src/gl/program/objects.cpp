@@ -39,6 +39,7 @@ Program::~Program() {
 }
 
 void Program::begin_link(Context& ctx) {
+    binary_retrievable_hint = next_retrievable_hint;
     std::vector<Ref<CompileJob>> compiles;
     compiles.reserve(shaders.size());
     for (const Shader* shader : shaders)
@@ -78,6 +79,7 @@ void Program::finish_link(Context& ctx) {
 void Program::install(Context& ctx, const Ref<Executable>& executable, std::string new_log) {
     linked = false;
     validated = false;
+
     log = std::move(new_log);
     if (!executable)
         return;

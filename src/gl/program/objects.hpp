@@ -34,7 +34,7 @@ public:
 
     const GLenum type;
     const nir::Stage stage;
-    std::optional<std::string> source;
+    SharedText source;       // null before the first
     Ref<CompileJob> compile; // the latest; null before the first
 };
 
@@ -58,7 +58,7 @@ public:
 
     std::vector<Shader*> shaders; // held
     glsl::LinkSettings settings;
-    bool binary_retrievable_hint = false;
+    bool binary_retrievable_hint = false, next_retrievable_hint = false; // a link brings it into force
 
     bool linked = false;
     bool validated = false;
@@ -103,8 +103,12 @@ struct StageTokens {
     GLbitfield bit;
     GLenum referenced_by;
 };
-inline constexpr std::array<StageTokens, 4> stage_tokens = {{
+inline constexpr std::array<StageTokens, nir::stage_count> stage_tokens = {{
     {nir::Stage::vertex, GL_VERTEX_SHADER, GL_VERTEX_SHADER_BIT, GL_REFERENCED_BY_VERTEX_SHADER},
+    {nir::Stage::tess_control, GL_TESS_CONTROL_SHADER, GL_TESS_CONTROL_SHADER_BIT,
+     GL_REFERENCED_BY_TESS_CONTROL_SHADER},
+    {nir::Stage::tess_eval, GL_TESS_EVALUATION_SHADER, GL_TESS_EVALUATION_SHADER_BIT,
+     GL_REFERENCED_BY_TESS_EVALUATION_SHADER},
     {nir::Stage::geometry, GL_GEOMETRY_SHADER, GL_GEOMETRY_SHADER_BIT, GL_REFERENCED_BY_GEOMETRY_SHADER},
     {nir::Stage::fragment, GL_FRAGMENT_SHADER, GL_FRAGMENT_SHADER_BIT, GL_REFERENCED_BY_FRAGMENT_SHADER},
     {nir::Stage::compute, GL_COMPUTE_SHADER, GL_COMPUTE_SHADER_BIT, GL_REFERENCED_BY_COMPUTE_SHADER},

@@ -52,6 +52,23 @@ std::optional<GLint> geometry_parameter(Context& ctx, const Executable* executab
                                              : outputs[nir::vertex_count(geometry.output)];
 }
 
+std::optional<GLint> tessellation_parameter(Context& ctx, const Executable* executable, GLenum pname) {
+    const bool is_control = pname == GL_TESS_CONTROL_OUTPUT_VERTICES;
+    if (!executable ||
+        !executable->reflection.facts.has(is_control ? nir::Stage::tess_control : nir::Stage::tess_eval))
+        return ctx.fail(GL_INVALID_OPERATION, "the program has no linked shader of that stage");
+    constexpr GLenum16 domains[] = {0, GL_TRIANGLES, GL_QUADS, GL_ISOLINES};
+    constexpr GLenum16 spacings[] = {0, GL_EQUAL, GL_FRACTIONAL_EVEN, GL_FRACTIONAL_ODD};
+    const nir::ShaderInfo::Tessellation& layout = executable->reflection.facts.tessellation;
+    switch (pname) {
+    case GL_TESS_GEN_MODE: return domains[static_cast<size_t>(layout.domain)];
+    case GL_TESS_GEN_SPACING: return spacings[static_cast<size_t>(layout.spacing)];
+    case GL_TESS_GEN_VERTEX_ORDER: return layout.winding == nir::Winding::cw ? GL_CW : GL_CCW;
+    case GL_TESS_GEN_POINT_MODE: return layout.point_mode;
+    default: return layout.vertices;
+    }
+}
+
 std::optional<GLint> program_parameter(Context& ctx, Program& program, GLenum pname) {
     if (!ctx.knows(pname))
         return ctx.fail(GL_INVALID_ENUM, "unknown program parameter");
@@ -59,7 +76,8 @@ std::optional<GLint> program_parameter(Context& ctx, Program& program, GLenum pn
     case GL_COMPLETION_STATUS_KHR: return poll_job(ctx, program.link_in_progress(ctx).get());
     case GL_DELETE_STATUS: return program.is_deletion_requested();
     case GL_ATTACHED_SHADERS: return program.shaders.size();
-    case GL_PROGRAM_BINARY_RETRIEVABLE_HINT: return program.binary_retrievable_hint;
+    case GL_PROGRAM_BINARY_RETRIEVABLE_HINT:
+        return ctx.is_desktop() ? program.binary_retrievable_hint : program.next_retrievable_hint;
     default: break;
     }
     program.settle(ctx);
@@ -68,6 +86,11 @@ std::optional<GLint> program_parameter(Context& ctx, Program& program, GLenum pn
     case GL_GEOMETRY_VERTICES_OUT:
     case GL_GEOMETRY_INPUT_TYPE:
     case GL_GEOMETRY_OUTPUT_TYPE: return geometry_parameter(ctx, executable, pname);
+    case GL_TESS_CONTROL_OUTPUT_VERTICES:
+    case GL_TESS_GEN_MODE:
+    case GL_TESS_GEN_SPACING:
+    case GL_TESS_GEN_VERTEX_ORDER:
+    case GL_TESS_GEN_POINT_MODE: return tessellation_parameter(ctx, executable, pname);
     case GL_LINK_STATUS: return program.linked;
     case GL_VALIDATE_STATUS: return program.validated;
     case GL_INFO_LOG_LENGTH: return length_with_terminator(program.log);
@@ -178,7 +201,7 @@ void api::ProgramParameteri(Context& ctx, GLuint name, GLenum pname, GLint value
     if (pname == GL_PROGRAM_SEPARABLE)
         program->settings.separable = program->settings.for_pipeline = value == GL_TRUE;
     else
-        program->binary_retrievable_hint = value == GL_TRUE;
+        program->next_retrievable_hint = value == GL_TRUE;
 }
 
 void api::LinkProgram(Context& ctx, GLuint name) {

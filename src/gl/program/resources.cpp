@@ -159,6 +159,7 @@ GLint ResourceList::property(GLuint index, GLenum property) const {
     case GL_ATOMIC_COUNTER_BUFFER_INDEX: return is_counter ? resource.block : -1;
     case GL_ARRAY_STRIDE: return resource.array_stride;
     case GL_MATRIX_STRIDE: return resource.matrix_stride;
+    case GL_IS_PER_PATCH: return resource.is_per_patch;
     case GL_IS_ROW_MAJOR: return resource.row_major;
     case GL_TOP_LEVEL_ARRAY_SIZE: return static_cast<GLint>(resource.top_level_array_size);
     case GL_TOP_LEVEL_ARRAY_STRIDE: return static_cast<GLint>(resource.top_level_array_stride);

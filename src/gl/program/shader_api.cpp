@@ -43,8 +43,12 @@ GLuint api::CreateShader(Context& ctx, GLenum type) {
 }
 
 void api::DeleteShader(Context& ctx, GLuint name) {
-    if (Shader* shader = name != 0 ? find_shader(ctx, name) : nullptr)
-        shader->request_deletion(ctx.share);
+    Shader* shader = name != 0 ? find_shader(ctx, name) : nullptr;
+    if (!shader)
+        return;
+    if (shader->compile)
+        shader->compile->expect_no_more_links();
+    shader->request_deletion(ctx.share);
 }
 
 GLboolean api::IsShader(Context& ctx, GLuint name) {
@@ -64,14 +68,14 @@ void api::ShaderSource(Context& ctx, GLuint name, GLsizei count, const GLchar* c
         const bool counted = lengths && lengths[i] >= 0;
         source.append(strings[i], counted ? strnlen(strings[i], lengths[i]) : std::strlen(strings[i]));
     }
-    shader->source = std::move(source);
+    shader->source = std::make_shared<std::string>(std::move(source));
 }
 
 void api::CompileShader(Context& ctx, GLuint name) {
     Shader* shader = find_shader(ctx, name);
     if (!shader || !shader->source)
         return;
-    shader->compile = make_ref<CompileJob>(ctx.device, shader->stage, *shader->source);
+    shader->compile = make_ref<CompileJob>(ctx.device, shader->stage, shader->source);
     schedule_compile(ctx, *shader->compile);
 }
 
@@ -90,7 +94,7 @@ void api::GetShaderInfoLog(Context& ctx, GLuint name, GLsizei capacity, GLsizei*
 void api::GetShaderSource(Context& ctx, GLuint name, GLsizei capacity, GLsizei* length, GLchar* out) {
     const Shader* shader = find_shader(ctx, name);
     if (shader && check_not_negative(ctx, capacity))
-        return_string(shader->source.value_or(""), capacity, length, out);
+        return_string(shader->source ? std::string_view(*shader->source) : "", capacity, length, out);
 }
 
 void api::GetShaderPrecisionFormat(Context& ctx, GLenum shader_type, GLenum precision_type, GLint* range,

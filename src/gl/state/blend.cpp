@@ -134,6 +134,8 @@ bool derive_blend(Context& ctx) {
 void derive_blend_color(Context& ctx) {
     ctx.pipe_state.blend_color =
         ctx.target.has_wide_colors ? ctx.fixed.blend_color : clamp_to_unit(ctx.fixed.blend_color);
+    for (float& channel : std::span(ctx.pipe_state.blend_color).first(ctx.target.unblendable != 0 ? 4 : 0))
+        channel = std::clamp(channel, -1.0F, 1.0F);
 }
 
 bool get_blend_state(Context& ctx, GLenum pname, StateWriter& out) {

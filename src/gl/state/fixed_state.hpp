@@ -100,6 +100,8 @@ struct FixedState {
     std::array<GLenum16, 2> polygon_modes = {GL_FILL, GL_FILL}; // front and back
     GLenum16 provoking_vertex = GL_LAST_VERTEX_CONVENTION;
     GLuint restart_index = 0;
+    uint8_t patch_vertices = 3;
+    std::array<float, 8> default_levels = {1, 1, 1, 1, 1, 1}; // four outer and two inner
     float polygon_offset_factor = 0;
     float polygon_offset_units = 0;
 

@@ -8,34 +8,41 @@ namespace {
 
 using glsl::StageLimits;
 
-// A limit's names for the vertex, fragment, compute and geometry stages.
+// A limit's names for the vertex, fragment, compute, geometry, control and evaluation stages.
 struct PerStageLimit {
     uint32_t StageLimits::*limit;
-    std::array<GLenum16, 4> names;
+    std::array<GLenum16, 6> names;
 };
 
 constexpr PerStageLimit per_stage_limits[] = {
     {&StageLimits::uniform_components,
      {GL_MAX_VERTEX_UNIFORM_COMPONENTS, GL_MAX_FRAGMENT_UNIFORM_COMPONENTS, GL_MAX_COMPUTE_UNIFORM_COMPONENTS,
-      GL_MAX_GEOMETRY_UNIFORM_COMPONENTS}},
+      GL_MAX_GEOMETRY_UNIFORM_COMPONENTS, GL_MAX_TESS_CONTROL_UNIFORM_COMPONENTS,
+      GL_MAX_TESS_EVALUATION_UNIFORM_COMPONENTS}},
     {&StageLimits::uniform_blocks,
      {GL_MAX_VERTEX_UNIFORM_BLOCKS, GL_MAX_FRAGMENT_UNIFORM_BLOCKS, GL_MAX_COMPUTE_UNIFORM_BLOCKS,
-      GL_MAX_GEOMETRY_UNIFORM_BLOCKS}},
+      GL_MAX_GEOMETRY_UNIFORM_BLOCKS, GL_MAX_TESS_CONTROL_UNIFORM_BLOCKS,
+      GL_MAX_TESS_EVALUATION_UNIFORM_BLOCKS}},
     {&StageLimits::storage_blocks,
      {GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS, GL_MAX_FRAGMENT_SHADER_STORAGE_BLOCKS,
-      GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, GL_MAX_GEOMETRY_SHADER_STORAGE_BLOCKS}},
+      GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, GL_MAX_GEOMETRY_SHADER_STORAGE_BLOCKS,
+      GL_MAX_TESS_CONTROL_SHADER_STORAGE_BLOCKS, GL_MAX_TESS_EVALUATION_SHADER_STORAGE_BLOCKS}},
     {&StageLimits::samplers,
      {GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS, GL_MAX_TEXTURE_IMAGE_UNITS, GL_MAX_COMPUTE_TEXTURE_IMAGE_UNITS,
-      GL_MAX_GEOMETRY_TEXTURE_IMAGE_UNITS}},
+      GL_MAX_GEOMETRY_TEXTURE_IMAGE_UNITS, GL_MAX_TESS_CONTROL_TEXTURE_IMAGE_UNITS,
+      GL_MAX_TESS_EVALUATION_TEXTURE_IMAGE_UNITS}},
     {&StageLimits::images,
      {GL_MAX_VERTEX_IMAGE_UNIFORMS, GL_MAX_FRAGMENT_IMAGE_UNIFORMS, GL_MAX_COMPUTE_IMAGE_UNIFORMS,
-      GL_MAX_GEOMETRY_IMAGE_UNIFORMS}},
+      GL_MAX_GEOMETRY_IMAGE_UNIFORMS, GL_MAX_TESS_CONTROL_IMAGE_UNIFORMS,
+      GL_MAX_TESS_EVALUATION_IMAGE_UNIFORMS}},
     {&StageLimits::atomic_counters,
      {GL_MAX_VERTEX_ATOMIC_COUNTERS, GL_MAX_FRAGMENT_ATOMIC_COUNTERS, GL_MAX_COMPUTE_ATOMIC_COUNTERS,
-      GL_MAX_GEOMETRY_ATOMIC_COUNTERS}},
+      GL_MAX_GEOMETRY_ATOMIC_COUNTERS, GL_MAX_TESS_CONTROL_ATOMIC_COUNTERS,
+      GL_MAX_TESS_EVALUATION_ATOMIC_COUNTERS}},
     {&StageLimits::atomic_counter_buffers,
      {GL_MAX_VERTEX_ATOMIC_COUNTER_BUFFERS, GL_MAX_FRAGMENT_ATOMIC_COUNTER_BUFFERS,
-      GL_MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS, GL_MAX_GEOMETRY_ATOMIC_COUNTER_BUFFERS}},
+      GL_MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS, GL_MAX_GEOMETRY_ATOMIC_COUNTER_BUFFERS,
+      GL_MAX_TESS_CONTROL_ATOMIC_COUNTER_BUFFERS, GL_MAX_TESS_EVALUATION_ATOMIC_COUNTER_BUFFERS}},
 };
 
 bool get_stage_limit(const glsl::Limits& limits, GLenum pname, StateWriter& out) {
@@ -43,7 +50,9 @@ bool get_stage_limit(const glsl::Limits& limits, GLenum pname, StateWriter& out)
     const StageLimits& fragment = limits.of(nir::Stage::fragment);
     const StageLimits& compute = limits.of(nir::Stage::compute);
     const StageLimits& geometry = limits.of(nir::Stage::geometry);
-    const std::array stages = {&vertex, &fragment, &compute, &geometry};
+    const StageLimits& control = limits.of(nir::Stage::tess_control);
+    const StageLimits& evaluation = limits.of(nir::Stage::tess_eval);
+    const std::array stages = {&vertex, &fragment, &compute, &geometry, &control, &evaluation};
     for (const PerStageLimit& row : per_stage_limits) {
         for (size_t i = 0; i < stages.size(); ++i) {
             if (row.names[i] == pname)
@@ -64,15 +73,17 @@ bool get_stage_limit(const glsl::Limits& limits, GLenum pname, StateWriter& out)
     case GL_MAX_GEOMETRY_OUTPUT_COMPONENTS: return out(geometry.output_components);
     case GL_MAX_GEOMETRY_OUTPUT_VERTICES: return out(limits.geometry_output_vertices);
     case GL_MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS: return out(limits.geometry_total_output_components);
-    case GL_MAX_IMAGE_SAMPLES:
-    case GL_MAX_TESS_CONTROL_IMAGE_UNIFORMS:
-    case GL_MAX_TESS_EVALUATION_IMAGE_UNIFORMS:
-    case GL_MAX_TESS_CONTROL_ATOMIC_COUNTERS:
-    case GL_MAX_TESS_CONTROL_ATOMIC_COUNTER_BUFFERS:
-    case GL_MAX_TESS_CONTROL_SHADER_STORAGE_BLOCKS:
-    case GL_MAX_TESS_EVALUATION_ATOMIC_COUNTERS:
-    case GL_MAX_TESS_EVALUATION_ATOMIC_COUNTER_BUFFERS:
-    case GL_MAX_TESS_EVALUATION_SHADER_STORAGE_BLOCKS: return out(0);
+    case GL_MAX_COMBINED_TESS_CONTROL_UNIFORM_COMPONENTS: return out(all_components(control));
+    case GL_MAX_COMBINED_TESS_EVALUATION_UNIFORM_COMPONENTS: return out(all_components(evaluation));
+    case GL_MAX_TESS_CONTROL_INPUT_COMPONENTS: return out(control.input_components);
+    case GL_MAX_TESS_CONTROL_OUTPUT_COMPONENTS: return out(control.output_components);
+    case GL_MAX_TESS_CONTROL_TOTAL_OUTPUT_COMPONENTS: return out(limits.control_total_output_components);
+    case GL_MAX_TESS_EVALUATION_INPUT_COMPONENTS: return out(evaluation.input_components);
+    case GL_MAX_TESS_EVALUATION_OUTPUT_COMPONENTS: return out(evaluation.output_components);
+    case GL_MAX_TESS_PATCH_COMPONENTS: return out(limits.patch_components);
+    case GL_MAX_TESS_GEN_LEVEL: return out(limits.tessellation_level);
+    case GL_MAX_PATCH_VERTICES: return out(limits.patch_vertices);
+    case GL_MAX_IMAGE_SAMPLES: return out(0);
     case GL_MAX_VERTEX_OUTPUT_COMPONENTS: return out(vertex.output_components);
     case GL_MAX_FRAGMENT_INPUT_COMPONENTS: return out(fragment.input_components);
     default: return false;
@@ -132,7 +143,7 @@ bool get_limit(Context& ctx, GLenum pname, StateWriter& out) {
     case GL_POINT_SIZE_GRANULARITY: return out(0.125F);
     case GL_LINE_WIDTH_GRANULARITY: return out(1.0F);
     case GL_MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB: return out(4);
-    case GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION: return out(false);
+    case GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION: return ctx.is_compatibility() && out(false);
     case GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT: return out(caps.storage_buffer_alignment);
     case GL_MAX_TEXTURE_BUFFER_SIZE: return out(ctx.limits.storage_block_size / 16);
     case GL_NUM_EXTENSIONS: return out(ctx.device.extensions.size());

@@ -109,6 +109,9 @@ bool get_raster_state(Context& ctx, GLenum pname, StateWriter& out) {
     case GL_DEPTH_CLEAR_VALUE: return out.normalized(std::array{fixed.clear_depth});
     case GL_STENCIL_CLEAR_VALUE: return out(fixed.clear_stencil);
     case GL_POLYGON_MODE: return out.all(fixed.polygon_modes);
+    case GL_PATCH_VERTICES: return out(ctx.fixed.patch_vertices);
+    case GL_PATCH_DEFAULT_OUTER_LEVEL: return out.all(std::span(ctx.fixed.default_levels).first(4));
+    case GL_PATCH_DEFAULT_INNER_LEVEL: return out.all(std::span(ctx.fixed.default_levels).subspan(4, 2));
     case GL_PROVOKING_VERTEX: return out(fixed.provoking_vertex);
     case GL_PRIMITIVE_RESTART_INDEX: return out(static_cast<GLint>(fixed.restart_index));
     case GL_POINT_SIZE: return out(fixed.points.size);
@@ -258,6 +261,22 @@ void api::Hint(Context& ctx, GLenum target, GLenum mode) {
     if (!is_known || mode < GL_DONT_CARE || mode > GL_NICEST)
         return ctx.error(GL_INVALID_ENUM, "unknown hint or mode");
     ctx.fixed.hints[hint] = mode - GL_DONT_CARE;
+}
+
+void api::PatchParameteri(Context& ctx, GLenum pname, GLint value) {
+    if (pname != GL_PATCH_VERTICES)
+        return ctx.error(GL_INVALID_ENUM, "unknown parameter");
+    if (value <= 0 || static_cast<unsigned>(value) > ctx.limits.patch_vertices)
+        return ctx.error(GL_INVALID_VALUE, "the count is not from 1 to GL_MAX_PATCH_VERTICES");
+    ctx.set(ctx.fixed.patch_vertices, value, Dirty::variant);
+}
+
+void api::PatchParameterfv(Context& ctx, GLenum pname, const GLfloat* values) {
+    if (pname != GL_PATCH_DEFAULT_OUTER_LEVEL && pname != GL_PATCH_DEFAULT_INNER_LEVEL)
+        return ctx.error(GL_INVALID_ENUM, "unknown parameter");
+    std::copy_n(values, value_count(pname),
+                &ctx.fixed.default_levels[pname == GL_PATCH_DEFAULT_INNER_LEVEL ? 4 : 0]);
+    ctx.dirty |= Dirty::state_uniforms;
 }
 
 } // namespace tepui::gl

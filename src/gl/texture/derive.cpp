@@ -107,9 +107,11 @@ pipe::Sampler* slot_sampler(Context& ctx, size_t slot, const pipe::SamplerDescri
     // Multisample textures are only ever fetched from, so no sampling state matters.
     if (multisample_targets.has(texture.target) && !unmet.has(texel))
         return {texture.settle(ctx).view, slot_sampler(ctx, slot, {})};
-    // Desktop GL filters all floats, so those that the GPU can't are at least sampled.
-    if (ctx.is_desktop() && texture.settle(ctx).meets.has(Demand::floats))
+    // Desktop GL filters all floats, so shaders filter those that the GPU can't.
+    if (ctx.is_desktop() && texture.settle(ctx).meets.has(Demand::floats) && unmet.has(Demand::filtering)) {
         unmet -= Demand::filtering;
+        ctx.set(ctx.texture.has_met_unfilterable, true, Dirty::variant);
+    }
     if (!(unmet - tailoring_demands)) {
         pipe::TextureView* view = texture.settle(ctx).view;
         pipe::ViewDescription wanted = view->description;

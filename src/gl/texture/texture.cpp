@@ -12,8 +12,9 @@ namespace {
 
 SamplerState::Values initial_sampler_values(TextureTarget target) {
     SamplerState::Values values;
-    if (target == TextureTarget::external || target == TextureTarget::rectangle) {
-        values.pipe.min_filter = pipe::Filter::linear;
+    if ((multisample_targets | TextureTarget::external | TextureTarget::rectangle).has(target)) {
+        values.pipe.min_filter = values.pipe.mag_filter =
+            multisample_targets.has(target) ? pipe::Filter::nearest : pipe::Filter::linear;
         values.pipe.mip_filter = pipe::MipFilter::none;
         values.pipe.wrap.fill(pipe::Wrap::clamp_to_edge);
     }

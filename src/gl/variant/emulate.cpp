@@ -155,7 +155,9 @@ private:
         for (unsigned slot = nir::result_color0; slot <= nir::result_dual_source; ++slot) {
             if (!has_output(slot) || info.outputs[slot].type != nir::BaseType::float32)
                 continue;
-            const Value color = key_.has(Emulate::clamped_results) ? b.fsat(output(slot)) : output(slot);
+            Value color = key_.has(Emulate::clamped_results) ? b.fsat(output(slot)) : output(slot);
+            if (key_.signed_results >> slot % nir::result_dual_source & 1)
+                color = b.fmin(b.fmax(color, real(-1)), real(1));
             Value alpha = coverage_ ? b.fmul(b.channel(color, 3), coverage_) : b.channel(color, 3);
             alpha = key_.has(Emulate::alpha_to_one) ? real(1) : alpha;
             if (slot == nir::result_color0 && key_.alpha_rejects != 0)

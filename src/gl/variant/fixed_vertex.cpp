@@ -218,4 +218,18 @@ void write_window_vertex(nir::Builder& b, VariantWriter& writer, uint64_t wanted
         pass(attrib::tex_coord0 + unit, nir::varying_tex0 + unit);
 }
 
+void write_default_control(nir::Builder& b, VariantWriter& writer, const nir::ShaderInfo& vertex) {
+    nir::ShaderInfo& info = b.shader().info;
+    info.tessellation.vertices = writer.key.last_patch_vertex + 1;
+    info.clip_distances = vertex.clip_distances;
+    const Value own = b.load_system_value(nir::SystemValue::invocation_id);
+    for (const unsigned slot : SetBits(vertex.outputs_written)) {
+        info.inputs[slot] = info.outputs[slot] = vertex.outputs[slot];
+        b.store_output(b.load_input(std::bit_width(vertex.outputs[slot].components), slot, 0, own), slot);
+    }
+    b.io(nir::Op::store_patch, {}, nir::varying_outer_levels, 0, writer.state(b, StateValue::default_levels));
+    b.io(nir::Op::store_patch, {}, nir::varying_inner_levels, 0,
+         writer.state(b, StateValue::default_levels, 0, 0, 4, 2));
+}
+
 } // namespace tepui::gl

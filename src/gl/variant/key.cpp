@@ -91,6 +91,7 @@ public:
             describe_draw();
         ctx_.set(ctx_.program.variant_key, key_, Dirty::program);
         DirtyMask& groups = ctx_.program.variant_groups = {Dirty::program, Dirty::feedback};
+        groups.set(Dirty::blend, ctx_.target.unblendable != 0);
         groups.set({Dirty::textures, Dirty::images}, reads_textures_);
         groups.set({Dirty::vertex_array, Dirty::rasterizer}, route_.watches_edge_flag);
     }
@@ -110,10 +111,12 @@ private:
         set(Emulate::alpha_to_one, on(Capability::sample_alpha_to_one) && on(Capability::multisample) &&
                                        ctx_.target.multisampled && !ctx_.target.has_integer_alpha &&
                                        !on(Capability::sample_alpha_to_coverage));
+        for (const unsigned target : SetBits(ctx_.target.unblendable))
+            key_.signed_results |= ctx_.fixed.blend[target].enabled << target;
         if (!draws_pixels)
             return choose_route();
         route_.direct_corners = 1 << 3;
-        route_.geometry_input = route_.geometry_output = 0;
+        route_.geometry_input = route_.geometry_output = route_.tessellated_corners = 0;
         route_.is_staged = route_.outlines = false;
     }
 
@@ -123,10 +126,12 @@ private:
     void add_part(const Installation& installed) {
         const glsl::ProgramFacts& facts = installed.executable->reflection.facts;
         facts_.stages |= facts.stages;
-        if (facts.has(Stage::vertex) || facts.has(Stage::geometry)) {
+        if (facts.makes_vertices()) {
             facts_.builtin_outputs = facts.builtin_outputs;
             facts_.geometry = facts.geometry;
         }
+        if (facts.has(Stage::tess_eval))
+            facts_.tessellation = facts.tessellation;
         facts_.builtin_inputs |= facts.builtin_inputs;
         facts_.has_flat_inputs |= facts.has_flat_inputs;
         facts_.reads_vertex_id |= facts.reads_vertex_id;
@@ -148,14 +153,24 @@ private:
 
     void add_sampler(TextureTarget target, unsigned unit_index, bool compares = false) {
         const TextureUnit& unit = ctx_.texture.units[unit_index];
-        const Texture& texture = *unit.textures[static_cast<size_t>(target)];
+        Texture& texture = *unit.textures[static_cast<size_t>(target)];
+        const SamplerState& state = unit.sampler ? unit.sampler->state : texture.sampler;
         uint8_t& entry = key_.samplers[sampler_count_++ % key_.samplers.size()];
         if (target == TextureTarget::buffer) {
             entry = note_buffer(texture.buffer);
         } else if (is_legacy_ && !cube_targets.has(target)) {
-            entry = (unit.sampler ? unit.sampler->state : texture.sampler).clamped_axes() &
-                    low_bits(axis_count(target));
+            entry = state.clamped_axes() & low_bits(axis_count(target));
             entry |= compares ? (depth_channels(depth_mode_of(ctx_, texture)) ^ luminance_channels) << 4 : 0;
+            reads_textures_ = true;
+        }
+        if (ctx_.texture.has_met_unfilterable && axis_count(target) <= 2 &&
+            !(cube_targets | multisample_targets | TextureTarget::buffer).has(target)) {
+            const pipe::SamplerDescription& wanted = state.values().pipe;
+            const Demands meets = texture.settle(ctx_).meets;
+            if (std::min(wanted.min_filter, wanted.mag_filter) == pipe::Filter::linear &&
+                wanted.mip_filter == pipe::MipFilter::none &&
+                (state.demands() - meets).has(Demand::filtering) && meets.has(Demand::floats))
+                entry |= filtered_by_shader;
             reads_textures_ = true;
         }
     }
@@ -224,7 +239,7 @@ private:
 
     void describe_fixed_vertex() {
         set(Emulate::fixed_vertex);
-        facts_.builtin_outputs = color_slots;
+        facts_.builtin_outputs = makes_primitives() ? facts_.builtin_outputs : color_slots;
         if (on(Capability::lighting))
             describe_lighting();
         set(Emulate::normalize, on(Capability::normalize));
@@ -259,15 +274,22 @@ private:
             key_.clip_planes = enabled_clip_planes(ctx_.fixed);
     }
 
-    // Adds what depends on the kind of primitive that is rasterised. Returns whether there was any.
-    bool describe_primitive(VariantKey& key, unsigned corners) const {
-        const Flags<Emulate> before = key.emulated;
+    // The part of the key that depends on the kind of primitive that is rasterised.
+    struct PrimitiveKey {
+        Flags<Emulate> emulated;
+        uint8_t sprite_coords = 0;
+
+        bool is_empty() const { return !emulated && sprite_coords == 0; }
+    };
+
+    PrimitiveKey describe_primitive(unsigned corners) const {
+        PrimitiveKey key;
         key.emulated.set(Emulate::polygon_stipple, corners == 3 && on(Capability::polygon_stipple));
         if (corners != 1)
-            return key.emulated != before;
+            return key;
         const Points& points = ctx_.fixed.points;
         const bool has_own_size = (facts_.builtin_outputs >> nir::varying_point_size & 1) != 0;
-        const bool attenuates = key.has(Emulate::fixed_vertex) && points.attenuation != Points().attenuation;
+        const bool attenuates = key_.has(Emulate::fixed_vertex) && points.attenuation != Points().attenuation;
         const bool are_sprites = !is_legacy_ || on(Capability::point_sprite);
         key.emulated.set(Emulate::attenuated_points, attenuates);
         key.emulated.set(Emulate::point_size, has_own_size ? !on(Capability::program_point_size)
@@ -278,20 +300,22 @@ private:
                              !(ctx_.target.multisampled && on(Capability::multisample)));
         for (unsigned index = 0; are_sprites && index < legacy_units; ++index)
             key.sprite_coords |= legacy_.units[index].replaces_coords << index;
-        return key.emulated != before || key.sprite_coords != 0;
+        return key;
     }
 
+    bool makes_primitives() const { return facts_.has(Stage::geometry) || facts_.has(Stage::tess_eval); }
+
     bool has_edge_flags() const {
-        return is_legacy_ && !facts_.has(Stage::geometry) &&
+        return is_legacy_ && !makes_primitives() &&
                (((ctx_.vertex.array->enabled | legacy_.varying_attributes) >> attrib::edge_flag & 1) != 0 ||
                 ctx_.vertex.current[attrib::edge_flag].floats()[0] == 0);
     }
 
     // Whether lines between the vertices look just like the outlines of their polygons.
     bool has_plain_outlines() const {
-        return ctx_.fixed.polygon_modes == std::array<GLenum16, 2>{GL_LINE, GL_LINE} &&
-               !facts_.has(Stage::geometry) && !on(Capability::cull_face) &&
-               !on(Capability::polygon_offset_line) && !facts_.has_flat_inputs &&
+        return ctx_.fixed.polygon_modes == std::array<GLenum16, 2>{GL_LINE, GL_LINE} && !makes_primitives() &&
+               !on(Capability::cull_face) && !on(Capability::polygon_offset_line) &&
+               !facts_.has_flat_inputs &&
                !key_.emulated.any({Emulate::flat_colors, Emulate::two_sided_colors}) && !has_edge_flags() &&
                !stipples_lines(ctx_) && !is_capturing(ctx_);
     }
@@ -303,9 +327,13 @@ private:
         const bool is_unfilled = ctx_.fixed.polygon_modes != FixedState().polygon_modes;
         const bool always_stages = reports || (is_capturing(ctx_) && ctx_.caps.captures_lists_only) ||
                                    ((has_geometry || reads_id) && !ctx_.caps.geometry) ||
-                                   (has_geometry && ctx_.query.primitives_generated);
+                                   (makes_primitives() && ctx_.query.primitives_generated);
+        route_.tessellated_corners = facts_.has(Stage::tess_eval) ? facts_.tessellation.corners() : 0;
+        key_.last_patch_vertex = route_.tessellated_corners != 0 ? ctx_.fixed.patch_vertices - 1 : 0;
         const auto rasterized = [&](unsigned corners) {
-            return has_geometry ? nir::vertex_count(facts_.geometry.output) : corners;
+            return has_geometry                      ? nir::vertex_count(facts_.geometry.output)
+                   : route_.tessellated_corners != 0 ? route_.tessellated_corners
+                                                     : corners;
         };
         const auto is_indirect = [&](unsigned corners) {
             return always_stages || (rasterized(corners) == 3 && is_unfilled) ||
@@ -313,29 +341,30 @@ private:
         };
         route_.geometry_input = has_geometry ? nir::vertex_count(facts_.geometry.input) : 0;
         route_.geometry_output = has_geometry ? rasterized(0) : 0;
-        route_.tells_draws_apart = has_geometry || reads_id || facts_.reads_vertex_id || is_capturing(ctx_) ||
-                                   (reads_state_ && on(Capability::color_material));
+        route_.tells_draws_apart = makes_primitives() || reads_id || facts_.reads_vertex_id ||
+                                   is_capturing(ctx_) || (reads_state_ && on(Capability::color_material));
         route_.outlines = !always_stages && route_.corners == 3 && is_unfilled && has_plain_outlines();
         route_.is_staged = is_indirect(route_.corners) && !route_.outlines;
         route_.watches_edge_flag = is_unfilled;
 
         uint8_t plain = 0;
-        for (const unsigned corners : {1, 2, 3}) {
-            VariantKey trial = key_;
-            plain |= (!is_indirect(corners) && !describe_primitive(trial, rasterized(corners))) << corners;
-        }
-        describe_primitive(key_, route_.replayed_corners != 0 ? route_.replayed_corners
-                                 : route_.outlines            ? 2
-                                                              : rasterized(route_.corners));
+        for (const unsigned corners : {1, 2, 3})
+            plain |= (!is_indirect(corners) && describe_primitive(rasterized(corners)).is_empty()) << corners;
+        const PrimitiveKey primitive =
+            describe_primitive(route_.replayed_corners != 0 ? route_.replayed_corners
+                               : route_.outlines            ? 2
+                                                            : rasterized(route_.corners));
+        key_.emulated |= primitive.emulated;
+        key_.sprite_coords = primitive.sprite_coords;
         route_.direct_corners = is_indirect(route_.corners)          ? 0
                                 : (plain >> route_.corners & 1) != 0 ? plain
                                                                      : 1 << route_.corners;
         if (!route_.is_staged)
             return;
         // The same vertices may be replayed as points, so they have their sizes from the start.
-        VariantKey as_points = key_;
-        describe_primitive(as_points, 1);
-        key_.emulated |= as_points.emulated & Flags<Emulate>{Emulate::point_size, Emulate::attenuated_points};
+
+        key_.emulated |=
+            describe_primitive(1).emulated & Flags<Emulate>{Emulate::point_size, Emulate::attenuated_points};
         set(Emulate::staged);
         set(Emulate::all_outputs, reports);
         set(Emulate::edge_flags, is_unfilled && has_edge_flags());

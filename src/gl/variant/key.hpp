@@ -76,6 +76,7 @@ enum class FogMode : uint8_t { none, linear, exponential, squared };
 inline constexpr unsigned pixel_coord_attribute = attrib::normal;
 
 inline constexpr unsigned luminance_channels = 0b0111;
+inline constexpr unsigned filtered_by_shader = 0b1000; // since the GPU can't filter the format
 
 struct VariantKey {
     bool has(Emulate what) const { return emulated.has(what); }
@@ -88,10 +89,12 @@ struct VariantKey {
     uint8_t lights, positional_lights, spot_lights, attenuated_lights;
     uint8_t alpha_rejects; // a pipe::Compare: the opposite of the test
     FogMode fog;
-    std::array<uint8_t, 3> padding;
-    // By sampler slot: the axes that have GL_CLAMP, and in the upper half the channels in which the depth
-    // mode
-    // differs from luminance. For a buffer texture: its format's place in internal_formats(), plus one.
+    uint8_t last_patch_vertex; // one less than their number
+    uint8_t signed_results;    // a mask of the colours to clamp to [-1, 1]
+    uint8_t padding;
+    // By sampler slot: the axes that have GL_CLAMP, filtered_by_shader, and in the upper half the channels in
+    // which the depth mode differs from luminance. For a buffer texture: its format's place in
+    // internal_formats(), plus one.
     std::array<uint8_t, pipe::max_texture_slots> samplers;
     std::array<uint8_t, pipe::max_image_slots> images; // likewise, for buffers
     std::array<std::array<Generator, 4>, legacy_units> generators;

@@ -23,6 +23,7 @@ uint32_t vectors_of(StateValue value) {
     case normal_matrix:
     case light_product: return 3;
     case point:
+    case default_levels:
     case fog: return 2;
     default: return 1;
     }
@@ -177,6 +178,7 @@ void write_state(Context& ctx, const StateRead& read, uint32_t* constants) {
     case clip_enables: return put(static_cast<float>(enabled_clip_planes(ctx.fixed)));
     case alpha_reference: return put(shown_color(ctx, {state.alpha_reference}));
     case polygon_stipple: return put(state.polygon_stipple);
+    case default_levels: return put(ctx.fixed.default_levels);
     case buffer_texels: return put(buffer_in_slot(ctx, index).texels(ctx));
     case staged_constants: return;
     }

@@ -37,6 +37,7 @@ enum class StateValue : uint8_t {
     alpha_reference,
     point_size,
     polygon_stipple,
+    default_levels,
     buffer_texels,    // indexed as buffer_in_slot() is
     staged_constants, // room for them
 };

@@ -41,8 +41,36 @@ private:
             now.src[nir::tex_coord] = b.blend(now.src[nir::tex_coord], b.fsat(now.src[nir::tex_coord]), axes);
         if (kind.dim == Dim::d1 && now.op != Op::tex_size)
             add_row(now, is_sampled);
+        if ((entry & filtered_by_shader) != 0 && is_sampled && now.op != Op::tex_gather && !kind.shadow)
+            return filter(now);
         const Value result = b.texture(now.op, now.tex, now.src);
         return now.op == Op::tex_size ? size_as(kind, result) : result;
+    }
+
+    Value base_size(const nir::Instr& now) {
+        return b.u2f(b.texture(Op::tex_size, {.slot = now.tex.slot, .kind = now.tex.kind},
+                               {Value(), Value(), Value(), word(0)}));
+    }
+
+    // The sampler gives the nearest texel, and so still applies the wrap modes and the border.
+    Value filter(const nir::Instr& now) {
+        b.flags &= ~nir::flag_relaxed;
+        const Value coord = now.src[nir::tex_coord], size = b.channels(base_size(now), 0, 2);
+        const Value place = b.ffma(b.channels(coord, 0, 2), size, b.imm_float(-0.5F));
+        const Value weights = b.ffract(place);
+        const auto texel = [&](float x, float y) {
+            const Value centre =
+                b.fdiv(b.fadd(b.ffloor(place), b.vec({b.imm_float(x), b.imm_float(y)})), size);
+            return b.texture(Op::tex_lod, now.tex,
+                             {Value(), now.tex.kind.arrayed ? b.vec({centre, b.channel(coord, 2)}) : centre,
+                              Value(), b.imm_float(0)});
+        };
+        const auto row = [&](float y) {
+            const Value left = texel(0.5F, y);
+            return b.flrp(left, texel(1.5F, y), b.channel(weights, 0));
+        };
+        const Value lower = row(0.5F);
+        return b.flrp(lower, row(1.5F), b.channel(weights, 1));
     }
 
     Value size_as(nir::SamplerKind kind, Value size) {
@@ -80,8 +108,7 @@ private:
             return;
         }
         const uint8_t flags = std::exchange(b.flags, b.flags & ~nir::flag_relaxed);
-        const Value size = b.u2f(b.texture(Op::tex_size, {.slot = now.tex.slot, .kind = now.tex.kind},
-                                           {Value(), Value(), Value(), word(0)}));
+        const Value size = base_size(now);
         now.src[nir::tex_coord] = b.fdiv(now.src[nir::tex_coord], size);
         edit_gradients(now, [&](Value gradient) { return b.fdiv(gradient, size); });
         b.flags = flags;

@@ -10,16 +10,19 @@ namespace {
 
 using nir::Stage;
 
+constexpr Stage primitive_stages[] = {Stage::geometry, Stage::tess_eval, Stage::tess_control}; // last first
+
 // The stages of a variant. Each is the linked program's own until it has to change.
 class StageSet {
 public:
-    explicit StageSet(const glsl::LinkedProgram& program) {
+    StageSet(const glsl::LinkedProgram& program, uint32_t patch_vertices) : patch_vertices_(patch_vertices) {
         std::ranges::transform(program.shaders, shaders_.begin(),
                                [](const auto& shader) { return shader.get(); });
     }
 
     const nir::Shader* operator[](Stage stage) const { return shaders_[static_cast<size_t>(stage)]; }
-    Stage last_vertex_stage() const { return (*this)[Stage::geometry] ? Stage::geometry : Stage::vertex; }
+    Stage before_geometry() const { return (*this)[Stage::tess_eval] ? Stage::tess_eval : Stage::vertex; }
+    Stage last_vertex_stage() const { return (*this)[Stage::geometry] ? Stage::geometry : before_geometry(); }
 
     nir::Shader& edit(Stage stage) {
         const auto index = static_cast<size_t>(stage);
@@ -50,18 +53,19 @@ public:
             if ((*this)[stage])
                 present.push_back((*this)[stage]);
         }
-        return screen.create_program({present, constants_bytes});
+        return screen.create_program({present, constants_bytes, patch_vertices_});
     }
 
 private:
+    const uint32_t patch_vertices_;
     std::array<const nir::Shader*, nir::stage_count> shaders_ = {};
     std::array<std::unique_ptr<nir::Shader>, nir::stage_count> owned_;
 };
 
 template <class Predicate>
 bool uses_texture(const nir::Shader& shader, Predicate is_wanted) {
-    for (const unsigned slot : SetBits(shader.info.textures_used)) {
-        if (is_wanted(shader.info.textures[slot]))
+    for (unsigned slot = 0; slot < nir::max_texture_slots; ++slot) {
+        if (shader.info.textures_used[slot] && is_wanted(shader.info.textures[slot]))
             return true;
     }
     for (const unsigned slot : SetBits(shader.info.images_used)) {
@@ -90,14 +94,21 @@ void supply_stages(StageSet& stages, VariantWriter& writer) {
     }
     if (key.has(Emulate::window_space)) {
         writer.variant.attributes = 0;
-        stages.replace(Stage::geometry, nullptr);
+        for (const Stage stage : primitive_stages)
+            stages.replace(stage, nullptr);
         return stages.generate(Stage::vertex,
                                [&](nir::Builder& b) { write_window_vertex(b, writer, wanted); });
     }
     if (key.has(Emulate::fixed_vertex)) {
-        const uint64_t inputs = stages[Stage::geometry] ? stages[Stage::geometry]->info.inputs_read : wanted;
+        uint64_t inputs = wanted;
+        for (const Stage stage : primitive_stages)
+            inputs = stages[stage] ? stages[stage]->info.inputs_read : inputs;
         stages.generate(Stage::vertex, [&](nir::Builder& b) { write_fixed_vertex(b, writer, inputs); });
     }
+    if (stages[Stage::tess_eval] && !stages[Stage::tess_control])
+        stages.generate(Stage::tess_control, [&](nir::Builder& b) {
+            write_default_control(b, writer, stages[Stage::vertex]->info);
+        });
     constexpr uint64_t legacy_outputs = low_bits(nir::varying_generic0) & ~low_bits(nir::varying_clip_vertex);
     const nir::Shader* last = stages[stages.last_vertex_stage()];
     if (last && (is_changed || (last->info.outputs_written & legacy_outputs) != 0))
@@ -107,11 +118,13 @@ void supply_stages(StageSet& stages, VariantWriter& writer) {
 void stage_variant(pipe::Screen& screen, StageSet& stages, VariantWriter& writer, aux::StagedSlots slots) {
     Variant& variant = writer.variant;
     const uint32_t bytes = variant.reads.constants_bytes;
+    const Stage captured = stages.before_geometry();
+    if (captured == Stage::tess_eval)
+        aux::number_patches(stages.edit(captured));
     const nir::ShaderInfo last = stages[stages.last_vertex_stage()]->info;
-    Staging& staging =
-        variant.staging.emplace(Staging{.slots = slots,
-                                        .captured = aux::record_of(stages[Stage::vertex]->info),
-                                        .replayed = aux::record_of(last)});
+    Staging& staging = variant.staging.emplace(Staging{.slots = slots,
+                                                       .captured = aux::record_of(stages[captured]->info),
+                                                       .replayed = aux::record_of(last)});
     for (const unsigned slot : SetBits(last.outputs_written)) {
         const nir::IoSlot& output = last.outputs[slot];
         const bool is_flat =
@@ -119,8 +132,8 @@ void stage_variant(pipe::Screen& screen, StageSet& stages, VariantWriter& writer
         staging.flat_slots |= uint64_t{is_flat} << slot;
         staging.linear_slots |= uint64_t{output.interpolation == nir::Interpolation::noperspective} << slot;
     }
-    aux::capture_outputs(stages.edit(Stage::vertex));
-    staging.capture = stages.compile(screen, bytes, {Stage::vertex});
+    aux::capture_outputs(stages.edit(captured));
+    staging.capture = stages.compile(screen, bytes, {Stage::vertex, Stage::tess_control, Stage::tess_eval});
     if (stages[Stage::geometry]) {
         staging.emitted_vertices = last.geometry.max_vertices;
         staging.emitted_primitives = aux::emitted_primitives(last.geometry);
@@ -164,10 +177,12 @@ Variant make_variant(const Device& device, const glsl::LinkedProgram& program, c
         .reads = std::move(reads), .attributes = facts.attributes, .sources = facts.attribute_sources};
     variant.reads.constants_bytes = slots.constants;
     VariantWriter writer = {key, variant, slots};
-    StageSet stages(program);
+    StageSet stages(program, key.last_patch_vertex + 1);
     if (!stages[Stage::compute])
         supply_stages(stages, writer);
-    for (const Stage stage : {Stage::vertex, Stage::geometry, Stage::fragment, Stage::compute}) {
+    const auto all_stages = {Stage::vertex,   Stage::tess_control, Stage::tess_eval,
+                             Stage::geometry, Stage::fragment,     Stage::compute};
+    for (const Stage stage : all_stages) {
         const auto is_lowered = [&](nir::SamplerKind kind) {
             using enum nir::Dim;
             return kind.dim == d1 || kind.dim == rect || kind.dim == buffer ||
@@ -186,15 +201,14 @@ Variant make_variant(const Device& device, const glsl::LinkedProgram& program, c
     const pipe::Caps& caps = device.screen->caps();
     if (variant.reads.constants_bytes > caps.max_constants_bytes)
         variant.error = "error: the uniforms of all stages together are too large for this device\n";
-    else if (writer.slots.samplers > pipe::max_texture_slots ||
+    else if (writer.slots.samplers > caps.max_program_textures ||
              (added_buffers != 0 && slots.storage_buffers + added_buffers > caps.max_storage_buffers))
         variant.error =
             "error: the stages together have too many textures or storage buffers for this device\n";
     else if (is_staged)
         stage_variant(*device.screen, stages, writer, staged_slots);
     else
-        variant.code = stages.compile(*device.screen, variant.reads.constants_bytes,
-                                      {Stage::vertex, Stage::geometry, Stage::fragment, Stage::compute});
+        variant.code = stages.compile(*device.screen, variant.reads.constants_bytes, all_stages);
     return variant;
 }
 
@@ -202,7 +216,7 @@ bool has_default_variant(const Device& device, const glsl::LinkedProgram& progra
     const glsl::ProgramFacts& facts = program.reflection.facts;
     const bool needs_geometry =
         facts.has(Stage::geometry) || (facts.builtin_inputs >> nir::varying_primitive_id & 1) != 0;
-    return (facts.has(Stage::vertex) || facts.has(Stage::compute)) &&
+    return (facts.has(Stage::vertex) || facts.has(Stage::compute)) && !facts.has(Stage::tess_eval) &&
            (device.screen->caps().geometry || !needs_geometry) &&
            std::ranges::none_of(program.shaders, [](const auto& shader) {
                return shader && uses_texture(*shader, [](nir::SamplerKind kind) {

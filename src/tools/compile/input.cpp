@@ -23,6 +23,8 @@ struct StageNames {
 
 constexpr StageNames stage_file_names[] = {
     {nir::Stage::vertex, ".vert", "[vertex shader]"},
+    {nir::Stage::tess_control, ".tesc", "[tessellation control shader]"},
+    {nir::Stage::tess_eval, ".tese", "[tessellation evaluation shader]"},
     {nir::Stage::geometry, ".geom", "[geometry shader]"},
     {nir::Stage::fragment, ".frag", "[fragment shader]"},
     {nir::Stage::compute, ".comp", "[compute shader]"},

@@ -31,6 +31,7 @@ bool is_available(const Overload& overload, const Language& language) {
     };
     return language.has(overload.since) && !excludes(only_fragment, language.stage == nir::Stage::fragment) &&
            !excludes(only_geometry, language.stage == nir::Stage::geometry) &&
+           !excludes(only_control, language.stage == nir::Stage::tess_control) &&
            !excludes(only_compute, language.stage == nir::Stage::compute) &&
            !excludes(only_es_100, !language.at_least(300, never));
 }

@@ -156,6 +156,11 @@ constexpr Overload rows[] = {
     on_image("imageAtomicCompSwap", AtomicOp::compare_exchange),
 
     {"barrier", "v:", with_compute, barrier<nir::memory_shared, true, true>, never_folds | only_compute},
+    {"barrier",
+     "v:",
+     {never, 400, arb_tessellation_shader},
+     barrier<0, true, true>,
+     never_folds | only_control},
     {"memoryBarrier",
      "v:",
      {310, 420, arb_compute_shader | arb_shader_image_load_store | arb_shader_storage_buffer_object},

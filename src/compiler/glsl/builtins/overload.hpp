@@ -12,6 +12,7 @@ enum OverloadTrait : uint16_t {
     only_fragment = 1 << 0,
     only_geometry = 1 << 1,
     only_compute = 1 << 2,
+
     only_vectors = 1 << 3, // The generic width is at least two.
     only_es_100 = 1 << 4,  // In ES; desktop GLSL keeps it.
     never_folds = 1 << 5,
@@ -23,6 +24,7 @@ enum OverloadTrait : uint16_t {
     returns_highp = 1 << 11,
     precision_of_first = 1 << 12, // Later arguments do not raise the result's precision.
     precision_of_first_two = 1 << 13,
+    only_control = 1 << 14,
 };
 
 // One call being emitted.

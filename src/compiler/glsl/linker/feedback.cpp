@@ -118,7 +118,7 @@ void find_captures(Linker& linker) {
     const std::vector<std::string>& names = linker.settings.feedback_varyings;
     LinkedStage* stage = linker.last_vertex_stage();
     if (!names.empty() && !stage)
-        return linker.error("transform feedback needs a vertex or geometry shader");
+        return linker.error("transform feedback needs a vertex, evaluation or geometry shader");
     if (!linker.settings.feedback_interleaved)
         linker.check_limit(names.size(), std::min(linker.limits.feedback_buffers, nir::max_xfb_buffers),
                            "transform feedback buffers");

@@ -76,6 +76,9 @@ void check_stage_memory(Linker& linker, const LinkedStage& stage) {
             output_components += variable.type->scalars;
     }
     linker.check_limit(shared_bytes, linker.limits.shared_memory_size, "bytes of shared memory", &stage);
+    if (stage.stage() == nir::Stage::tess_control)
+        linker.check_limit(output_components, linker.limits.control_total_output_components,
+                           "output components in all", &stage);
     linker.check_limit(output_components * stage.nir->info.geometry.max_vertices,
                        linker.limits.geometry_total_output_components, "output components in all", &stage);
 }

@@ -32,8 +32,11 @@ void check_shader_set(Linker& linker, std::span<const CompiledShader* const> sha
         if (!std::has_single_bit(facts.stages))
             linker.error("a compute shader cannot be linked with other stages");
     } else if (!linker.settings.separable) {
-        if (!facts.has(Stage::vertex) && (first.es || facts.has(Stage::geometry)))
+        if (!facts.has(Stage::vertex) &&
+            (first.es || facts.has(Stage::geometry) || facts.has(Stage::tess_eval)))
             linker.error("the program has no vertex shader");
+        if (facts.has(Stage::tess_control) && !facts.has(Stage::tess_eval))
+            linker.error("the program has a control shader but no evaluation shader");
         if (!facts.has(Stage::fragment) && first.es)
             linker.error("the program has no fragment shader");
     }
@@ -121,11 +124,24 @@ void match_interfaces(Linker& linker, std::span<Boundary> boundaries) {
     find_captures(linker);
 }
 
+// Of the arrays that had no size when they were asked for it.
+void settle_lengths(const nir::Shader& shader, nir::Function& function) {
+    for (nir::Instr& instr : function.body) {
+        if (instr.op != nir::Op::array_length)
+            continue;
+        if (const uint32_t length = shader.types[function.def(instr.src[0]).deref.type]->length) {
+            instr = nir::Instr(nir::Op::constant, 1);
+            instr.constant = {length};
+        }
+    }
+}
+
 void optimize_stages(Linker& linker) {
     for (LinkedStage& stage : linker.stages) {
         for (nir::Function& function : stage.nir->functions) {
             if (stage.resized)
                 update_deref_types(*stage.nir, function);
+            settle_lengths(*stage.nir, function);
         }
         const std::string problem = nir::optimize(*stage.nir);
         if (!problem.empty())
@@ -168,9 +184,9 @@ void lower_stages(Linker& linker) {
         if (uniform.kind == StateKind::clip_enables)
             clip_enables = static_cast<int32_t>(uniform.offset);
     }
-    const Stage rasterized = linker.find(Stage::geometry) ? Stage::geometry : Stage::vertex;
+
     for (const LinkedStage& stage : linker.stages) {
-        options.clip_enables = stage.stage() == rasterized ? clip_enables : -1;
+        options.clip_enables = &stage == linker.last_vertex_stage() ? clip_enables : -1;
         nir::lower(*stage.nir, options);
         nir::ShaderInfo& info = stage.nir->info;
         // The code does not show how far an index may reach.
@@ -189,6 +205,10 @@ void note_builtins(Linker& linker) {
         for (const nir::Variable* output : last->variables(nir::Mode::output))
             facts.builtin_outputs |= last->use_of(*output).written ? bit_of(*output) : 0;
     }
+    if (const LinkedStage* evaluation = linker.find(Stage::tess_eval))
+        facts.tessellation = evaluation->nir->info.tessellation;
+    if (const LinkedStage* control = linker.find(Stage::tess_control))
+        facts.tessellation.vertices = control->nir->info.tessellation.vertices;
     const LinkedStage* fragment = linker.find(Stage::fragment);
     if (!fragment)
         return;
@@ -213,8 +233,8 @@ LinkResult finish_link(Linker& linker) {
     note_builtins(linker);
     if (!linker.settings.for_pipeline)
         lower_stages(linker);
-    else if (facts.slots.samplers > 0)
-        facts.samplers_used = ~uint64_t{0} >> (64 - facts.slots.samplers);
+    else
+        facts.samplers_used.set();
     facts.local_size = linker.stages[0].nir->info.compute.local_size;
     facts.separable = linker.settings.separable;
     facts.feedback_interleaved = linker.settings.feedback_interleaved;
@@ -260,7 +280,7 @@ void add_part(Linker& linker, const PipelinePart& part) {
     facts.slots = {part.first.constants + own.constants, part.first.samplers + own.samplers,
                    part.first.images + own.images, part.first.uniform_buffers + own.uniform_buffers,
                    part.first.storage_buffers + own.storage_buffers};
-    if (reflection.facts.has(Stage::vertex) || reflection.facts.has(Stage::geometry)) {
+    if (reflection.facts.makes_vertices()) {
         linker.program->captures = part.program->captures;
         facts.feedback_strides = reflection.facts.feedback_strides;
     }

@@ -79,8 +79,11 @@ LinkedStage* Linker::find(nir::Stage stage) {
 }
 
 LinkedStage* Linker::last_vertex_stage() {
-    LinkedStage* geometry = find(nir::Stage::geometry);
-    return geometry ? geometry : find(nir::Stage::vertex);
+    for (const nir::Stage stage : {nir::Stage::geometry, nir::Stage::tess_eval}) {
+        if (LinkedStage* found = find(stage))
+            return found;
+    }
+    return find(nir::Stage::vertex);
 }
 
 Range Linker::add_name(std::string_view name) {

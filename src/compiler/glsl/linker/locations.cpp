@@ -68,14 +68,14 @@ void apply_binding(Variable& variable, std::span<const NameBinding> bindings) {
 }
 
 void reflect_end(Linker& linker, Interface interface, const LinkedStage& stage, const Variable& variable) {
-    const bool per_vertex = stage.stage() == nir::Stage::geometry && variable.mode == Mode::input;
-    const nir::Type* type = per_vertex && variable.type->is_array() ? variable.type->element : variable.type;
+    const nir::Type* type = vertex_type(stage.stage(), variable);
     std::string name(variable.name.empty() ? "" : external_name(variable));
     int32_t location = variable.builtin ? -1 : variable.qualifiers.location;
     for_each_leaf(name, {type}, [&](const Leaf& leaf) {
         Resource& resource = linker.add_resource(interface, name, leaf.type, stage.bit());
         resource.location = location;
         resource.blend_index = variable.index;
+        resource.is_per_patch = variable.qualifiers.patch != 0;
         location += location >= 0 ? static_cast<int32_t>(leaf.type->slots) : 0;
         return true;
     });

@@ -66,7 +66,7 @@ const Type* grown_type(nir::TypeTable& types, const Type* ours, const Type* thei
 void grow_to(StageVariable variable, const Type* other) {
     const Type* type = variable->type;
     if (variable.declaration().implicit_size ||
-        (variable->mode == Mode::input && type->is_array() && type->length == 0))
+        (is_per_vertex(variable.stage->stage(), *variable) && type->length == 0))
         variable.stage->resize(*variable, grown_type(variable.stage->nir->types, type, other));
 }
 
@@ -100,7 +100,7 @@ bool unify_first_values(Declaration& a, const Declaration& b) {
 
 // What differs between two declarations of one type; null if nothing that matters does.
 const char* find_difference(StageVariable a, StageVariable b) {
-    if (a->mode != b->mode)
+    if (a->mode != b->mode || a->qualifiers.patch != b->qualifiers.patch)
         return "storage qualifiers";
     if (!unify_stated(a->qualifiers.location, b->qualifiers.location))
         return "locations";
@@ -130,10 +130,9 @@ const char* find_difference(StageVariable a, StageVariable b) {
                : "interpolation";
 }
 
-// The type of one vertex's worth of an input.
-const Type* input_type(const LinkedStage& consumer, const Variable& input) {
-    return consumer.stage() == nir::Stage::geometry && input.type->is_array() ? input.type->element
-                                                                              : input.type;
+// A patch's locations are apart from those of its vertices.
+int location_key(const Variable& variable) {
+    return 2 * variable.qualifiers.location + variable.qualifiers.patch;
 }
 
 bool same_members(const Type* a, const Type* b) {
@@ -143,7 +142,7 @@ bool same_members(const Type* a, const Type* b) {
 
 void check_connection(Linker& linker, StageVariable output, StageVariable input, Matching matching) {
     const Language& language = input.stage->language;
-    if (matching == Matching::linked && input.stage->stage() != nir::Stage::geometry && !is_block(*input)) {
+    if (matching == Matching::linked && !is_per_vertex(input.stage->stage(), *input) && !is_block(*input)) {
         grow_to(output, input->type);
         grow_to(input, output->type);
     }
@@ -152,10 +151,13 @@ void check_connection(Linker& linker, StageVariable output, StageVariable input,
                      nir::name(output.stage->stage()), external_name(*output),
                      nir::name(input.stage->stage()), external_name(*input), what);
     };
-    const Type* type = input_type(*input.stage, *input);
+    const Type* given = vertex_type(output.stage->stage(), *output);
+    const Type* type = vertex_type(input.stage->stage(), *input);
     const bool names_matter = language.es || input->qualifiers.location < 0;
-    if (!nir::same_type(output->type, type) && (names_matter || !same_members(output->type, type)))
-        return differ_in(fmt::format("type: {} and {}", nir::type_name(output->type), nir::type_name(type)));
+    if (output->qualifiers.patch != input->qualifiers.patch)
+        return differ_in("being 'patch'");
+    if (!nir::same_type(given, type) && (names_matter || !same_members(given, type)))
+        return differ_in(fmt::format("type: {} and {}", nir::type_name(given), nir::type_name(type)));
     if (matching == Matching::loose)
         return;
     if (!qualifiers_agree(*output, *input, same_interpolation))
@@ -266,7 +268,7 @@ void match_varyings(Linker& linker, Boundary& boundary, Matching matching) {
         if (output->builtin)
             continue;
         if (output->qualifiers.location >= 0)
-            by_location.emplace(output->qualifiers.location, producer.id_of(*output));
+            by_location.emplace(location_key(*output), producer.id_of(*output));
         if (output->qualifiers.location < 0 || matching == Matching::linked)
             by_name.emplace(external_name(*output), producer.id_of(*output));
     }
@@ -277,9 +279,9 @@ void match_varyings(Linker& linker, Boundary& boundary, Matching matching) {
     for (const Variable* input : consumer.variables(Mode::input)) {
         if (input->builtin)
             continue;
-        const int location = input->qualifiers.location;
-        if (const auto output =
-                location >= 0 ? look_up(by_location, location) : look_up(by_name, external_name(*input))) {
+
+        if (const auto output = input->qualifiers.location >= 0 ? look_up(by_location, location_key(*input))
+                                                                : look_up(by_name, external_name(*input))) {
             check_connection(linker, {&producer, *output}, {&consumer, consumer.id_of(*input)}, matching);
             boundary.connections.push_back({*output, consumer.id_of(*input)});
         } else if (matching == Matching::exact || (matching == Matching::linked && input->used)) {
@@ -290,10 +292,13 @@ void match_varyings(Linker& linker, Boundary& boundary, Matching matching) {
     if (matching == Matching::exact && boundary.connections.size() < by_name.size() + by_location.size())
         linker.error("the {} shader has an output that the {} shader does not declare",
                      nir::name(producer.stage()), nir::name(consumer.stage()));
-    if (consumer.stage() == nir::Stage::geometry && producer.per_vertex[1] && consumer.per_vertex[0] &&
+    if (producer.per_vertex[1] && consumer.per_vertex[0] &&
         *producer.per_vertex[1] != *consumer.per_vertex[0])
         linker.error("the {} and {} shaders do not redeclare gl_PerVertex alike", nir::name(producer.stage()),
                      nir::name(consumer.stage()));
+    if (linker.settings.separable && nir::reads_primitives(consumer.stage()) &&
+        (producer.per_vertex[1] == 0U || consumer.per_vertex[0] == 0U))
+        linker.error("a separable program must redeclare gl_PerVertex between its stages");
     if (matching == Matching::linked && consumer.language.version == 100)
         check_builtin_invariance(linker, boundary);
     if (matching == Matching::linked && consumer.stage() == nir::Stage::fragment &&
@@ -302,11 +307,12 @@ void match_varyings(Linker& linker, Boundary& boundary, Matching matching) {
 }
 
 void check_varying_locations(Linker& linker, const LinkedStage& stage, Mode mode) {
-    uint64_t taken = 0;
+    std::array<uint64_t, 2> spaces = {}; // of a vertex and of a patch
     for (const Variable& variable : stage.nir->variables) {
         if (!variable.type || variable.mode != mode || variable.qualifiers.location < 0)
             continue;
-        const uint64_t count = (mode == Mode::input ? input_type(stage, variable) : variable.type)->slots;
+        uint64_t& taken = spaces[variable.qualifiers.patch];
+        const uint64_t count = vertex_type(stage.stage(), variable)->slots;
         if (variable.qualifiers.location + count > std::min(linker.limits.varying_vectors, 32U))
             return linker.error("the location of '{}' is past the last varying", external_name(variable));
         const uint64_t locations = ((uint64_t{1} << count) - 1) << variable.qualifiers.location;

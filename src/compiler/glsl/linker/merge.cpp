@@ -34,8 +34,8 @@ public:
         if (!has_main_)
             linker_.error("the {} shader has no main function", name_);
 
-        if (shader_.stage() == nir::Stage::geometry)
-            complete_geometry();
+        if (nir::reads_primitives(shader_.stage()))
+            complete_layout();
         if (shader_.stage() == nir::Stage::compute && shader_.info.compute.local_size[0] == 0)
             linker_.error("the compute shader does not declare its local size");
         if (!linker_.failed()) {
@@ -82,6 +82,11 @@ private:
         merge_layout(ours.geometry.output, theirs.geometry.output, "output primitives");
         merge_layout(ours.geometry.max_vertices, theirs.geometry.max_vertices, "values of max_vertices");
         merge_layout(ours.compute.local_size, theirs.compute.local_size, "local sizes");
+        merge_layout(ours.tessellation.vertices, theirs.tessellation.vertices, "numbers of vertices");
+        merge_layout(ours.tessellation.domain, theirs.tessellation.domain, "domains");
+        merge_layout(ours.tessellation.spacing, theirs.tessellation.spacing, "spacings");
+        merge_layout(ours.tessellation.winding, theirs.tessellation.winding, "windings");
+        ours.tessellation.point_mode |= theirs.tessellation.point_mode;
         has_max_vertices_ |= other.declares_max_vertices;
         ours.fragment.broadcast_color |= theirs.fragment.broadcast_color;
         ours.fragment.early_tests |= theirs.fragment.early_tests;
@@ -168,32 +173,51 @@ private:
         }
     }
 
-    void complete_geometry() {
-        const nir::ShaderInfo::Geometry& layout = shader_.info.geometry;
-        if (layout.input == nir::Primitive::none || layout.output == nir::Primitive::none ||
-            !has_max_vertices_)
-            return linker_.error("the geometry shader must declare both its primitives and max_vertices");
-        const uint32_t vertices = nir::vertex_count(layout.input);
-        for (nir::Variable* input : stage_.variables(nir::Mode::input)) {
-            const uint32_t length = input->type->length;
-            if (!input->type->is_array() || length == vertices)
-                continue;
-            if (length > 0)
-                linker_.error("the geometry shader's input '{}' has {} elements, but its primitive has {}",
-                              input->name, length, vertices);
-            stage_.resize(*input, shader_.types.array(input->type->element, vertices));
+    void complete_layout() {
+        const nir::ShaderInfo::Geometry& geometry = shader_.info.geometry;
+        nir::ShaderInfo::Tessellation& patches = shader_.info.tessellation;
+        if (shader_.stage() == nir::Stage::tess_eval) {
+            if (patches.domain == nir::Domain::none)
+                linker_.error("the evaluation shader must declare triangles, quads or isolines");
+            patches.spacing = std::max(patches.spacing, nir::PointSpacing::equal);
+            patches.winding = std::max(patches.winding, nir::Winding::ccw);
+        } else if (shader_.stage() == nir::Stage::tess_control) {
+            if (patches.vertices == 0)
+                return linker_.error("the control shader must declare its number of vertices");
+            size_vertex_arrays(nir::Mode::output);
+        } else if (geometry.input == nir::Primitive::none || geometry.output == nir::Primitive::none ||
+                   !has_max_vertices_) {
+            linker_.error("the geometry shader must declare both its primitives and max_vertices");
+        } else {
+            size_vertex_arrays(nir::Mode::input);
         }
-        for (const nir::Function& function : shader_.functions)
-            check_vertex_indices(function, vertices);
     }
 
-    // A shader that lacks the input primitive could not check these itself.
-    void check_vertex_indices(const nir::Function& function, uint32_t vertices) {
+    void size_vertex_arrays(nir::Mode mode) {
+        const uint32_t vertices = shader_.info.vertices(mode == nir::Mode::output);
+        for (nir::Variable* array : stage_.variables(mode)) {
+            const uint32_t length = array->type->length;
+            if (!is_per_vertex(shader_.stage(), *array) || length == vertices)
+                continue;
+            if (length > 0)
+                linker_.error("the {} shader's '{}' has {} vertices, but its layout has {}", name_,
+                              array->name, length, vertices);
+            stage_.resize(*array, shader_.types.array(array->type->element, vertices));
+        }
+        for (const nir::Function& function : shader_.functions)
+            check_vertex_indices(function, mode, vertices);
+    }
+
+    // A shader that lacks the layout could not check these itself.
+    void check_vertex_indices(const nir::Function& function, nir::Mode mode, uint32_t vertices) {
         for (const nir::Instr& instr : function.body) {
-            if (instr.op == nir::Op::deref_array && instr.deref.mode == nir::Mode::input &&
-                function.def(instr.src[0]).op == nir::Op::deref_var &&
+            if (instr.op != nir::Op::deref_array || instr.deref.mode != mode)
+                continue;
+            const nir::Instr& array = function.def(instr.src[0]);
+            if (array.op == nir::Op::deref_var &&
+                is_per_vertex(shader_.stage(), shader_.variables[array.deref.index]) &&
                 function.uniform_constant(instr.src[1]) >= vertices)
-                linker_.error("the geometry shader reads vertex {} of a primitive that has {}",
+                linker_.error("the {} shader uses vertex {}, but has {}", name_,
                               function.constant(instr.src[1]), vertices);
         }
     }

@@ -14,6 +14,7 @@ using nir::Variable;
 namespace {
 
 constexpr uint32_t generic_varying_slots = nir::max_io_slots - nir::varying_generic0;
+constexpr uint32_t patch_kind = 0; // their bits travel as they are, in slots of their own
 
 // A rectangle of the varying slots. Either end may be absent.
 struct Varying {
@@ -49,9 +50,12 @@ Varying make_varying(Variable* output, Variable* input, const nir::Type* type) {
     const uint32_t kind =
         static_cast<uint32_t>(interpolation) << 16 | static_cast<uint32_t>(qualifiers.sampling) << 8 |
         (interpolation == nir::Interpolation::flat ? 0 : static_cast<uint32_t>(element->base));
-    return {output,      input,
-            type->slots, element->is_basic() ? element->rows : 4U,
-            kind,        element->is_basic() ? type->scalars : 0};
+    return {output,
+            input,
+            type->slots,
+            element->is_basic() ? element->rows : 4U,
+            (input ? input : output)->qualifiers.patch ? patch_kind : kind,
+            element->is_basic() ? type->scalars : 0};
 }
 
 void put_varying(const Varying& varying, uint32_t slot, uint32_t component, bool is_tight) {
@@ -108,7 +112,7 @@ private:
 
 // Lets vectors straddle slots, which costs instructions but leaves no gap within a kind. Returns the first
 // varying that doesn't fit.
-const Varying* pack_tightly(std::vector<Varying>& varyings, uint32_t slots) {
+const Varying* pack_tightly(std::span<Varying> varyings, uint32_t slots) {
     const auto group = [](const Varying& v) { return v.tight_scalars != 0 ? v.kind : UINT32_MAX; };
     std::ranges::stable_sort(varyings, {}, group);
     uint64_t next = 0;
@@ -123,10 +127,10 @@ const Varying* pack_tightly(std::vector<Varying>& varyings, uint32_t slots) {
     return nullptr;
 }
 
-void pack_varyings(Linker& linker, std::vector<Varying>& varyings) {
+void pack_varyings(Linker& linker, std::span<Varying> varyings, uint32_t slots) {
     std::ranges::stable_sort(varyings, std::greater(),
                              [](const Varying& v) { return std::pair(v.width, v.height); });
-    const uint32_t slots = std::min(linker.limits.varying_vectors, generic_varying_slots);
+
     VaryingPacker packer(slots);
     if (std::ranges::all_of(varyings, [&](const Varying& varying) { return packer.place(varying); }))
         return;
@@ -150,8 +154,9 @@ uint64_t wanted_builtins(const LinkedStage* consumer) {
         if (input->builtin && input->slot >= 0 && consumer->use_of(*input).read)
             wanted |= builtin_slots(*input);
     }
+    // Programs expect the attributes that make a position to be active.
     if (consumer->stage() != nir::Stage::fragment)
-        return wanted;
+        return wanted | 1U << nir::varying_position;
     const uint64_t colors = wanted >> nir::varying_color0 & 3;
     return wanted | colors << nir::varying_back_color0 | low_bits(nir::varying_color0);
 }
@@ -210,12 +215,16 @@ std::vector<Varying> choose_outputs(Linker& linker, const Boundary& boundary) {
             varyings.push_back({.output = output,
                                 .height = div_round_up(output->type->length, 4U),
                                 .width = 4,
+                                .kind = 1,
                                 .is_captured_copy = true});
-        if (output->builtin && (captured || (output->slot >= 0 && builtin_slots(*output) & builtins)))
+        // A control shader reads its own outputs.
+        const bool is_kept = captured || producer.uses[id].read;
+        if (output->builtin &&
+            (is_kept || output->qualifiers.patch || (output->slot >= 0 && builtin_slots(*output) & builtins)))
             continue;
         output->slot = -1;
-        if (!output->builtin && producer.uses[id].written && (captured || readers[id] || !boundary.consumer))
-            varyings.push_back(make_varying(output, readers[id], output->type));
+        if (!output->builtin && producer.uses[id].written && (is_kept || readers[id] || !boundary.consumer))
+            varyings.push_back(make_varying(output, readers[id], vertex_type(producer.stage(), *output)));
     }
     return varyings;
 }
@@ -229,15 +238,23 @@ void prune_and_place_varyings(Linker& linker, const Boundary& boundary) {
             if (input->builtin)
                 continue;
             input->slot = -1;
-            const bool per_vertex = consumer->stage() == nir::Stage::geometry;
+
             if (!boundary.producer && consumer->use_of(*input).read)
-                varyings.push_back(
-                    make_varying(nullptr, input, per_vertex ? input->type->element : input->type));
+                varyings.push_back(make_varying(nullptr, input, vertex_type(consumer->stage(), *input)));
         }
     }
     if (boundary.producer)
         varyings = choose_outputs(linker, boundary);
-    pack_varyings(linker, varyings);
+    const bool has_position =
+        !boundary.consumer || boundary.consumer->stage() == nir::Stage::fragment ||
+        (boundary.producer &&
+         std::ranges::count(boundary.producer->variables(Mode::output), nir::varying_position,
+                            [](const Variable* v) { return v->builtin ? v->slot : -1; }) != 0);
+    const std::span<Varying> of_patch =
+        std::ranges::stable_partition(varyings, [](const Varying& v) { return v.kind != patch_kind; });
+    pack_varyings(linker, std::span(varyings).first(varyings.size() - of_patch.size()),
+                  std::min(linker.limits.varying_vectors + !has_position, generic_varying_slots));
+    pack_varyings(linker, of_patch, linker.limits.patch_components / 4);
     if (boundary.producer && !linker.failed())
         drop_unplaced_outputs(*boundary.producer);
 }

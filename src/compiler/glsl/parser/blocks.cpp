@@ -52,7 +52,7 @@ private:
             layout_ = p_.buffer_defaults;
         } else {
             p_.require(feature::io_blocks, q.location, "input and output blocks");
-            allow_only(p_, q, {Qualifier::in, Qualifier::out, Qualifier::location},
+            allow_only(p_, q, {Qualifier::in, Qualifier::out, Qualifier::patch, Qualifier::location},
                        "an input or output block");
 
             if (p_.stage() == (mode_ == Mode::input ? Stage::vertex : Stage::fragment))
@@ -63,13 +63,16 @@ private:
 
     void parse_member_declaration() {
         Qualifiers q = parse_qualifiers(p_);
-        QualifierSet allowed = (qualifiers_.given & storage_qualifiers) | Qualifier::precision;
+        QualifierSet allowed =
+            (qualifiers_.given & (storage_qualifiers | Qualifier::patch)) | Qualifier::precision;
         allowed.set(Qualifier::matrix_order, is_buffer());
         allowed.set(Qualifier::memory, mode_ == Mode::storage_buffer);
         allowed.set({Qualifier::interpolation, Qualifier::centroid, Qualifier::invariant}, !is_buffer());
         allow_only(p_, q, allowed, "a member of this block");
-        if (p_.is(TokenKind::kw_struct))
+        // ARB_uniform_buffer_object allows it, and later versions don't.
+        if (p_.is(TokenKind::kw_struct) && p_.language.at_least(100, 140))
             p_.fail(p_.here(), "a structure cannot be defined within a block");
+        q.given = q.given - Qualifier::patch; // the whole block is, or isn't
         q.access |= qualifiers_.access;
         if (is_buffer() && !q.has(Qualifier::matrix_order))
             q.order = layout_.order;
@@ -94,7 +97,8 @@ private:
             (has_unsized(field.type->element) ||
              (is_unsized(field.type) && p_.language.es && mode_ != Mode::storage_buffer)))
             p_.fail(at, "the member '{}' needs an array size", field.name);
-        if (index > 0 && mode_ == Mode::storage_buffer && is_unsized(members_.fields[index - 1].type))
+        if (index > 0 && p_.language.es && mode_ == Mode::storage_buffer &&
+            is_unsized(members_.fields[index - 1].type))
             p_.fail(at, "only the last member of a buffer block can be an array without a size");
     }
 
@@ -107,15 +111,17 @@ private:
         if (type->is_array() && type->element->is_array() &&
             (p_.language.es || p_.text(name_.name()) == "gl_PerVertex"))
             p_.fail(at, "this block cannot be an array of arrays");
-        return p_.stage() == Stage::geometry && mode_ == Mode::input ? size_vertex_input(p_, type, at) : type;
+        return is_buffer() ? type : size_over_vertices(p_, type, mode_, qualifiers_);
     }
 
     void redeclare_builtin_block(const Token* instance) const {
         if (p_.stage() == Stage::fragment)
             p_.fail(name_.location, "a fragment shader has no gl_PerVertex");
-        if ((instance ? p_.text(instance->name()) : "") != (mode_ == Mode::input ? "gl_in" : ""))
-            p_.fail(name_.location,
-                    "gl_PerVertex must be named gl_in as an input, and have no name as an output");
+        const char* wanted = mode_ == Mode::input                ? "gl_in"
+                             : p_.stage() == Stage::tess_control ? "gl_out"
+                                                                 : "";
+        if ((instance ? p_.text(instance->name()) : "") != wanted)
+            p_.fail(name_.location, "the instance name of this gl_PerVertex must be '{}'", wanted);
         redeclare_per_vertex(p_, mode_, members_.fields, name_.location);
     }
 
@@ -140,6 +146,7 @@ private:
                                  mode_ == Mode::uniform_buffer ? p_.limits.uniform_buffer_bindings
                                                                : p_.limits.storage_buffer_bindings);
         } else {
+            variable.qualifiers.patch = qualifiers_.has(Qualifier::patch);
             variable.qualifiers.location =
                 explicit_location(p_, qualifiers_, feature::varying_locations, "locations of blocks");
         }

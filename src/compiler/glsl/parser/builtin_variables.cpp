@@ -16,7 +16,14 @@ namespace {
 
 using Stages = Flags<Stage, uint8_t>;
 
-enum class Length : uint8_t { none, implicit, draw_buffers, dual_source_draw_buffers };
+enum class Length : uint8_t {
+    none,
+    implicit,
+    draw_buffers,
+    dual_source_draw_buffers,
+    outer_levels,
+    inner_levels
+};
 
 struct BuiltinVariable {
     std::string_view name;
@@ -30,9 +37,10 @@ struct BuiltinVariable {
     Precision precision = Precision::high;
 };
 
-constexpr BuiltinVariable system_value(std::string_view name, Stage stage, SystemValue value, Since since,
+constexpr BuiltinVariable system_value(std::string_view name, Stages stages, SystemValue value, Since since,
                                        uint8_t rows, BaseType base, Precision precision = Precision::high) {
-    return {name, stage, Mode::system_value, static_cast<uint8_t>(value), {since}, rows, base, {}, precision};
+    return {name, stages, Mode::system_value, static_cast<uint8_t>(value), {since}, rows,
+            base, {},     precision};
 }
 
 constexpr BuiltinVariable compute_value(std::string_view name, SystemValue value, uint8_t rows = 3) {
@@ -48,9 +56,14 @@ constexpr BuiltinVariable legacy_input(std::string_view name, Stage stage, unsig
 // Also a member of gl_in.
 constexpr BuiltinVariable vertex_output(std::string_view name, uint8_t slot, Availability availability,
                                         uint8_t rows = 4, Length length = Length::none) {
-    return {
-        name,  {Stage::vertex, Stage::geometry}, Mode::output, slot, availability, rows, BaseType::float32,
-        length};
+    return {name,
+            {Stage::vertex, Stage::tess_eval, Stage::geometry},
+            Mode::output,
+            slot,
+            availability,
+            rows,
+            BaseType::float32,
+            length};
 }
 
 constexpr BuiltinVariable color_output(std::string_view name, uint8_t slot, Since since, Length length) {
@@ -58,6 +71,18 @@ constexpr BuiltinVariable color_output(std::string_view name, uint8_t slot, Sinc
             length, Precision::medium};
 }
 
+constexpr BuiltinVariable levels(std::string_view name, Mode mode, uint8_t slot, Length length) {
+    return {name,
+            mode == Mode::output ? Stage::tess_control : Stage::tess_eval,
+            mode,
+            slot,
+            {feature::tessellation},
+            1,
+            BaseType::float32,
+            length};
+}
+
+constexpr Stages both_tessellation_stages = {Stage::tess_control, Stage::tess_eval};
 constexpr Since clip_inputs{never, 130};
 constexpr Since geometry_shaders{never, 150};
 constexpr Since dual_source{never, never, Extension::ext_blend_func_extended};
@@ -130,6 +155,19 @@ constexpr std::array builtin_variables = std::to_array<BuiltinVariable>({
     legacy_input("gl_MultiTexCoord6", Stage::vertex, nir::attrib_tex0 + 6),
     legacy_input("gl_MultiTexCoord7", Stage::vertex, nir::attrib_tex0 + 7),
 
+    system_value("gl_PatchVerticesIn", both_tessellation_stages, SystemValue::patch_vertices,
+                 feature::tessellation, 1, int32),
+    system_value("gl_PrimitiveID", both_tessellation_stages, SystemValue::primitive_id, feature::tessellation,
+                 1, int32),
+    system_value("gl_InvocationID", Stage::tess_control, SystemValue::invocation_id, feature::tessellation, 1,
+                 int32),
+    system_value("gl_TessCoord", Stage::tess_eval, SystemValue::tess_coord, feature::tessellation, 3,
+                 float32),
+    levels("gl_TessLevelOuter", Mode::output, nir::varying_outer_levels, Length::outer_levels),
+    levels("gl_TessLevelOuter", Mode::input, nir::varying_outer_levels, Length::outer_levels),
+    levels("gl_TessLevelInner", Mode::output, nir::varying_inner_levels, Length::inner_levels),
+    levels("gl_TessLevelInner", Mode::input, nir::varying_inner_levels, Length::inner_levels),
+
     system_value("gl_PrimitiveIDIn", Stage::geometry, SystemValue::primitive_id, geometry_shaders, 1, int32),
     {"gl_PrimitiveID",
      Stage::geometry,
@@ -170,9 +208,10 @@ nir::Variable variable_of(Parser& p, const BuiltinVariable& entry, Location at) 
                            .mode = entry.mode,
                            .builtin = true,
                            .slot = entry.slot};
-    const std::array lengths = {0U, 0U, p.limits.draw_buffers, p.limits.dual_source_draw_buffers};
+    const std::array lengths = {0U, 0U, p.limits.draw_buffers, p.limits.dual_source_draw_buffers, 4U, 2U};
     if (entry.length != Length::none)
         variable.type = p.array_type(variable.type, lengths[static_cast<size_t>(entry.length)], at);
+    variable.qualifiers.patch = variable.is_tight = entry.length >= Length::outer_levels;
     if (p.language.es)
         variable.qualifiers.precision = entry.precision;
     if (entry.base == int32 && entry.mode != Mode::system_value)
@@ -225,8 +264,9 @@ Symbol* find_builtin_variable(Parser& p, const Token& name) {
     }
     if (const std::span<const uint32_t> words = builtin_constant(p, text); !words.empty())
         return &add_builtin_constant(p, name.name(), BaseType::int32, words);
-    if (text == "gl_in" && p.stage() == Stage::geometry)
-        return &p.scopes.add_outer(name.name(), Symbol::Kind::input_vertices, 0);
+    if ((text == "gl_in" && nir::reads_primitives(p.stage())) ||
+        (text == "gl_out" && p.stage() == Stage::tess_control))
+        return &p.scopes.add_outer(name.name(), Symbol::Kind::vertices, 0);
     if (text == "gl_WorkGroupSize" && p.stage() == Stage::compute) {
         if (p.shader.info.compute.local_size[0] == 0)
             p.fail(name.location, "gl_WorkGroupSize is used before the local size is declared");
@@ -256,18 +296,15 @@ Symbol& per_vertex_member(Parser& p, std::string_view name, Mode mode, Location 
     check_kept(p, *entry, mode, at);
     nir::Variable variable = variable_of(p, *entry, at);
     variable.mode = mode;
-    if (mode == Mode::input)
-        variable.type = p.array_type(variable.type, nir::vertex_count(p.shader.info.geometry.input), at);
+    if (mode == Mode::input || p.stage() == Stage::tess_control)
+        variable.type = p.array_type(variable.type, p.shader.info.vertices(mode == Mode::output), at);
     return symbol_of(p, variable);
 }
 
 bool is_per_vertex_member(const nir::Variable& variable) {
     return variable.builtin && (variable.mode == Mode::input || variable.mode == Mode::output) &&
-           variable.slot != nir::varying_layer && variable.slot != nir::varying_primitive_id;
-}
-
-bool is_per_vertex(const Parser& p, const nir::Variable& variable) {
-    return p.stage() == Stage::geometry && variable.mode == Mode::input;
+           !variable.qualifiers.patch && variable.slot != nir::varying_layer &&
+           variable.slot != nir::varying_primitive_id;
 }
 
 void check_builtin_length(const Parser& p, const nir::Variable& variable, uint32_t length, Location at) {

@@ -12,11 +12,11 @@ Symbol* find_builtin_variable(Parser& p, const Token& name);
 // The value of a gl_Max or gl_Min constant: one int, three, or none if this shader has no such constant.
 std::span<const uint32_t> builtin_constant(Parser& p, std::string_view name);
 
-// A member of gl_PerVertex: the output, or the array that holds that member of gl_in for each vertex.
+// A member of gl_PerVertex: the output, or the array that holds that member of gl_in or gl_out for each
+// vertex.
 Symbol& per_vertex_member(Parser& p, std::string_view name, nir::Mode mode, Location at);
 bool is_per_vertex_member(const nir::Variable& variable);
-// Whether the variable's outermost array is over a geometry shader's input vertices.
-bool is_per_vertex(const Parser& p, const nir::Variable& variable);
+
 // Fails if gl_TexCoord or gl_ClipDistance cannot be that long.
 void check_builtin_length(const Parser& p, const nir::Variable& variable, uint32_t length, Location at);
 

@@ -55,7 +55,7 @@ void copy_out(Parser& p, const Expr& place, Expr value) {
 }
 
 void check_image_argument(const Parser& p, const Parameter& parameter, const Expr& argument) {
-    if (argument.access & ~parameter.access & ~nir::access_restrict)
+    if (argument.access & ~parameter.access & ~(p.language.es ? nir::access_restrict : 0))
         p.fail(argument.location, "the parameter lacks a memory qualifier that this image has");
 }
 
@@ -133,6 +133,8 @@ Expr call_builtin(Parser& p, const BuiltinCall& call, std::span<Expr> arguments,
     }
     if (const std::string fault = check_builtin(call, operands, p.builder, p.limits); !fault.empty())
         p.fail(name.location, "{}: {}", name.name(), fault.c_str());
+    if (p.stage() == nir::Stage::tess_control && !p.is_in_lockstep && p.text(name.name()) == "barrier")
+        p.fail(name.location, "barrier() must be in main, outside control flow and before any return");
     if (!p.evaluates(result.constant, call.operation_precision))
         return result;
     result.columns = emit_builtin(call, operands, p.builder);

@@ -18,8 +18,8 @@ void check_stage(const Parser& p) {
         p.require({never, 150}, 0, "geometry shaders");
     else if (p.stage() == Stage::compute)
         p.require(feature::compute, 0, "compute shaders");
-    else if (p.stage() != Stage::vertex && p.stage() != Stage::fragment)
-        p.require({}, 0, "tessellation shaders");
+    else if (nir::is_tessellation(p.stage()))
+        p.require(feature::tessellation, 0, "tessellation shaders");
 }
 
 void set_first_precisions(Parser& p) {
@@ -94,11 +94,14 @@ const Type* size_members(Parser& p, const Type* type, uint32_t variable) {
                                                         : size_members(p, type->element, variable);
         return element == type->element ? type : p.array_type(element, type->length, p.here());
     }
-    if (type->base != nir::BaseType::block ||
-        std::ranges::none_of(type->fields, is_unsized, &nir::Field::type))
+    if (type->base != nir::BaseType::block)
+        return type;
+    // The last member of a buffer block ends with the buffer.
+    const size_t count = type->fields.size() - (p.shader.variables[variable].mode == Mode::storage_buffer);
+    if (std::ranges::none_of(type->fields.first(count), is_unsized, &nir::Field::type))
         return type;
     std::vector<nir::Field> fields(type->fields.begin(), type->fields.end());
-    for (size_t member = 0; member < fields.size(); ++member)
+    for (size_t member = 0; member < count; ++member)
         if (is_unsized(fields[member].type))
             fields[member].type =
                 implicitly_sized(p, fields[member].type, variable, static_cast<int32_t>(member));
@@ -110,9 +113,8 @@ void size_implicit_arrays(Parser& p) {
         nir::Variable& variable = p.shader.variables[id];
         if (!is_aggregate(variable.type))
             continue;
-        if (variable.mode != Mode::storage_buffer)
-            variable.type = size_members(p, variable.type, id);
-        if (is_unsized(variable.type) && !is_per_vertex(p, variable))
+        variable.type = size_members(p, variable.type, id);
+        if (is_unsized(variable.type) && !is_per_vertex(p.stage(), variable))
             variable.type = implicitly_sized(p, variable.type, id, no_member);
         if (p.result.declarations[id].implicit_size)
             p.check_variable_size(variable.type, p.here());

@@ -34,8 +34,8 @@ struct Declaration {
 //  - A built-in variable exists only if the source names it. Inputs, outputs and system values have their
 //    slot; uniforms (gl_DepthRange and the compatibility state) are known by name. gl_FragCoord and
 //    gl_PointCoord are not yet flipped.
-//  - gl_in is split into an array for each member, named as the member.
-//  - A geometry shader's inputs stay unsized if it does not declare its input primitive.
+//  - gl_in and gl_out are split into an array for each member, named as the member.
+//  - Arrays over vertices stay unsized if the shader lacks the layout that gives their number.
 // A function's name is "main", or holds its parameter types: "f(vec2,float)". One that is called but not
 // defined has no body. One that nothing can call is checked and then left out.
 struct CompiledShader {

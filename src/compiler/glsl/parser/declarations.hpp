@@ -49,8 +49,9 @@ void check_memory_qualifiers(const Parser& p, const Qualifiers& qualifiers, cons
 int16_t explicit_location(const Parser& p, const Qualifiers& q, const Since& since, const char* feature);
 int32_t explicit_binding(const Parser& p, const Qualifiers& qualifiers, const nir::Type* type,
                          uint32_t limit);
-// Gives a geometry shader's input the length that its primitive or other inputs call for.
-const nir::Type* size_vertex_input(Parser& p, const nir::Type* type, Location at);
+// Checks an input or output that is an array over vertices, and gives it their number if that is known.
+const nir::Type* size_over_vertices(Parser& p, const nir::Type* type, nir::Mode mode,
+                                    const Qualifiers& qualifiers);
 // A declaration of an atomic_uint without a name.
 void set_atomic_default(Parser& p, const Qualifiers& qualifiers);
 

@@ -16,8 +16,9 @@ struct Expr : Operand {
 
     Form form = Form::value;
     bool assignable = false;
-    bool temporary = false; // a whole array or structure in memory that nothing else refers to
-    bool fetched = false;   // the place is kept, but Operand::columns hold what it held: see fetch()
+    bool temporary = false;        // a whole array or structure in memory that nothing else refers to
+    bool fetched = false;          // the place is kept, but Operand::columns hold what it held: see fetch()
+    bool is_shared_vertex = false; // a control shader's output that may be another invocation's
     Location location = 0;
 
     // A place may be part of a vector of `whole_width` components: those that `view` names, or else the one

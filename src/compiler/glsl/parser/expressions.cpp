@@ -110,27 +110,38 @@ Expr parse_constructor(Parser& p, const Type* named, Location at) {
     return construct(p, type, ArgumentList(p).all(), at);
 }
 
-// gl_in is no value of its own: each of its members is an array.
-[[gnu::noinline]] Expr parse_input_vertex(Parser& p, const Token& gl_in) {
+// After the opening bracket. A control shader writes a vertex only through an index that is spelt so.
+bool is_own_vertex(const Parser& p) {
+    return p.stage() == nir::Stage::tess_control && p.is(TokenKind::identifier) &&
+           p.text(p.position()->name()) == "gl_InvocationID" &&
+           p.position()[1].kind == TokenKind::right_bracket;
+}
+
+// gl_in and gl_out are no values of their own: each of their members is an array.
+[[gnu::noinline]] Expr parse_builtin_vertex(Parser& p, const Token& array) {
+    const bool is_output = p.text(array.name()) == "gl_out";
     if (p.accept(TokenKind::dot)) {
         if (p.text(p.expect(TokenKind::identifier).name()) != "length")
-            p.fail(gl_in.location, "gl_in is an array, and has no members");
+            p.fail(array.location, "{} is an array, and has no members", array.name());
         p.expect(TokenKind::left_paren);
         p.expect(TokenKind::right_paren);
-        const uint32_t vertices = nir::vertex_count(p.shader.info.geometry.input);
+        const uint32_t vertices = p.shader.info.vertices(is_output);
         if (vertices == 0)
-            p.fail(gl_in.location, "gl_in has no length before the input primitive is declared");
-        return scalar_constant(p, int_type(), vertices, gl_in.location);
+            p.fail(array.location, "{} has no length before the layout gives it one", array.name());
+        return scalar_constant(p, int_type(), vertices, array.location);
     }
     p.expect(TokenKind::left_bracket);
+    const bool is_own = is_own_vertex(p);
     Expr index = parse_expression(p);
     load(p, index);
     p.expect(TokenKind::right_bracket);
     p.expect(TokenKind::dot);
     const Token& member = p.expect(TokenKind::identifier);
-    Symbol& symbol = per_vertex_member(p, p.text(member.name()), nir::Mode::input, member.location);
-    symbol.name = gl_in.name();
-    Expr e = refer(p, symbol, gl_in.location);
+    Symbol& symbol = per_vertex_member(p, p.text(member.name()),
+                                       is_output ? nir::Mode::output : nir::Mode::input, member.location);
+    symbol.name = array.name();
+    Expr e = refer(p, symbol, array.location);
+    e.is_shared_vertex &= !is_own;
     apply_index(p, e, index);
     return e;
 }
@@ -143,8 +154,8 @@ Expr parse_name(Parser& p, const Token& name) {
         return call(p, name, ArgumentList(p).all());
     if (!symbol || !symbol->is_value())
         symbol = &find_variable(p, name);
-    if (symbol->kind == Symbol::Kind::input_vertices)
-        return parse_input_vertex(p, name);
+    if (symbol->kind == Symbol::Kind::vertices)
+        return parse_builtin_vertex(p, name);
     return refer(p, *symbol, name.location);
 }
 
@@ -187,6 +198,8 @@ Expr parse_primary(Parser& p) {
 }
 
 [[gnu::noinline]] void parse_index(Parser& p, Expr& e) {
+    if (e.is_shared_vertex && e.type == p.variable(*e.root).type && is_own_vertex(p))
+        e.is_shared_vertex = false;
     Expr index = parse_expression(p);
     load(p, index);
     p.expect(TokenKind::right_bracket);

@@ -26,6 +26,7 @@ inline constexpr Since uniform_blocks{
     300, 140, Extension::arb_uniform_buffer_object | Extension::arb_shader_storage_buffer_object};
 inline constexpr Since block_instance_names{300, 150, Extension::arb_shader_storage_buffer_object};
 inline constexpr Since io_blocks{never, 150};
+inline constexpr Since tessellation{never, never, Extension::arb_tessellation_shader};
 inline constexpr Since attribute_locations{300, 330, Extension::arb_explicit_attrib_location};
 inline constexpr Since varying_locations{310, never, Extension::arb_separate_shader_objects};
 inline constexpr Since uniform_locations{310, never, Extension::arb_explicit_uniform_location};

@@ -47,15 +47,14 @@ void check_fragment_output(Parser& p, const Declarator& d, nir::Variable& variab
 void check_varying_variable(Parser& p, const Declarator& d, nir::Variable& variable) {
     allow_only(p, d.qualifiers,
                {Qualifier::varying, Qualifier::in, Qualifier::out, Qualifier::precision, Qualifier::invariant,
-                Qualifier::interpolation, Qualifier::centroid, Qualifier::location},
+                Qualifier::interpolation, Qualifier::centroid, Qualifier::patch, Qualifier::location},
                "a variable between stages");
     if (d.qualifiers.has(Qualifier::varying) && d.qualifiers.has(Qualifier::interpolation))
         p.fail(d.at(), "an interpolation qualifier needs 'in' or 'out', not 'varying'");
     check_varying(p, d.type, variable.qualifiers, variable.mode, d.at());
     variable.qualifiers.location = explicit_location(p, d.qualifiers, feature::varying_locations,
                                                      "locations of variables between stages");
-    if (p.stage() == Stage::geometry && variable.mode == Mode::input)
-        variable.type = size_vertex_input(p, d.type, d.at());
+    variable.type = size_over_vertices(p, d.type, variable.mode, d.qualifiers);
 }
 
 uint32_t element_count(const Type* type) {
@@ -160,8 +159,9 @@ Mode interface_mode(const Parser& p, const Qualifiers& q) {
         p.fail(q.location, "a compute shader has no inputs or outputs");
     if (q.has(Qualifier::attribute) && p.stage() != Stage::vertex)
         p.fail(q.location, "only vertex shaders have attributes");
-    if (q.has(Qualifier::varying) && p.stage() == Stage::geometry && !p.language.compatibility)
-        p.fail(q.location, "a geometry shader needs 'in' or 'out', not 'varying'");
+    if (q.has(Qualifier::varying) &&
+        (nir::is_tessellation(p.stage()) || (p.stage() == Stage::geometry && !p.language.compatibility)))
+        p.fail(q.location, "this stage needs 'in' or 'out', not 'varying'");
     if (q.has(Qualifier::inout))
         p.fail(q.location, "only parameters can be 'inout'");
     if (q.given.any({Qualifier::in, Qualifier::out}))
@@ -232,16 +232,23 @@ int32_t explicit_binding(const Parser& p, const Qualifiers& qualifiers, const Ty
     return static_cast<int32_t>(binding);
 }
 
-const Type* size_vertex_input(Parser& p, const Type* type, Location at) {
+const Type* size_over_vertices(Parser& p, const Type* type, Mode mode, const Qualifiers& q) {
+    const bool is_output = mode == Mode::output;
+    if (q.has(Qualifier::patch) && p.stage() != (is_output ? Stage::tess_control : Stage::tess_eval))
+        p.fail(q.location, "only what a control shader gives an evaluation shader can be 'patch'");
+    if (q.has(Qualifier::patch) && q.has(Qualifier::centroid))
+        p.fail(q.location, "a variable cannot be both 'patch' and 'centroid'");
+    if (q.has(Qualifier::patch) ||
+        (is_output ? p.stage() != Stage::tess_control : !nir::reads_primitives(p.stage())))
+        return type;
     if (!type->is_array())
-        p.fail(at, "a geometry shader's input must be an array");
-    const uint32_t known = nir::vertex_count(p.shader.info.geometry.input);
+        p.fail(q.location, "this stage has several vertices, so the variable must be an array");
+    const uint32_t known = p.shader.info.vertices(is_output);
     if (type->length == 0)
-        return p.array_type(type->element, known, at);
-    if (p.input_vertices != 0 && p.input_vertices != type->length)
-        p.fail(at, "this input has {} vertices, but the shader's inputs have {}", type->length,
-               p.input_vertices);
-    p.input_vertices = type->length;
+        return p.array_type(type->element, known, q.location);
+    const uint32_t wanted = known != 0 ? known : std::exchange(p.shown_vertices, type->length);
+    if (wanted != 0 && wanted != type->length)
+        p.fail(q.location, "this array has {} vertices, but the shader has {}", type->length, wanted);
     return type;
 }
 

@@ -9,12 +9,54 @@ using nir::Stage;
 
 namespace {
 
+// A setting may be given again, but not changed.
+template <class T>
+void settle(const Parser& p, const Qualifiers& q, T& setting, T given, const char* what) {
+    if (given == T{})
+        return;
+    if (setting != T{} && setting != given)
+        p.fail(q.location, "{} contradicts an earlier one", what);
+    setting = given;
+}
+
 void set_primitive(const Parser& p, const Qualifiers& q, Primitive& primitive, bool fits) {
     if (!fits)
         p.fail(q.location, "this primitive type does not suit this direction");
-    if (primitive != Primitive::none && primitive != q.primitive)
-        p.fail(q.location, "the primitive type contradicts an earlier one");
-    primitive = q.primitive;
+    settle(p, q, primitive, q.primitive, "the primitive type");
+}
+
+// Sizes the arrays over vertices that have waited for the layout.
+void set_vertex_count(Parser& p, uint32_t vertices, Location at) {
+    if (p.shown_vertices != 0 && p.shown_vertices != vertices)
+        p.fail(at, "the layout has {} vertices, but the shader's arrays have {}", vertices, p.shown_vertices);
+    p.shown_vertices = vertices;
+    for (uint32_t id = 0; id < p.shader.variables.size(); ++id) {
+        const nir::Variable& variable = p.shader.variables[id];
+        if (is_per_vertex(p.stage(), variable) && is_unsized(variable.type))
+            resize_variable(p, id, p.array_type(variable.type->element, vertices, at), at);
+    }
+}
+
+void set_control_output(Parser& p, const Qualifiers& q) {
+    allow_only(p, q, {Qualifier::out, Qualifier::vertices}, "a control shader's output layout");
+    const uint32_t vertices = q.value(Qualifier::vertices);
+    if (vertices == 0 || vertices > nir::max_patch_vertices)
+        p.fail(q.location, "a patch must have from 1 to {} vertices", nir::max_patch_vertices);
+    if (p.shader.info.tessellation.vertices != vertices)
+        set_vertex_count(p, vertices, q.location);
+    p.shader.info.tessellation.vertices = vertices;
+}
+
+void set_evaluation_input(Parser& p, const Qualifiers& q) {
+    allow_only(
+        p, q,
+        {Qualifier::in, Qualifier::domain, Qualifier::spacing, Qualifier::winding, Qualifier::point_mode},
+        "an evaluation shader's input layout");
+    nir::ShaderInfo::Tessellation& layout = p.shader.info.tessellation;
+    settle(p, q, layout.domain, q.tessellation.domain, "the domain");
+    settle(p, q, layout.spacing, q.tessellation.spacing, "the spacing");
+    settle(p, q, layout.winding, q.tessellation.winding, "the winding");
+    layout.point_mode |= q.has(Qualifier::point_mode);
 }
 
 void set_geometry_input(Parser& p, const Qualifiers& q) {
@@ -22,16 +64,7 @@ void set_geometry_input(Parser& p, const Qualifiers& q) {
     if (p.shader.info.geometry.input == q.primitive)
         return;
     set_primitive(p, q, p.shader.info.geometry.input, q.primitive <= Primitive::triangles_adjacency);
-    const uint32_t vertices = nir::vertex_count(q.primitive);
-    if (p.input_vertices != 0 && p.input_vertices != vertices)
-        p.fail(q.location, "this primitive has {} vertices, but the shader's inputs have {}", vertices,
-               p.input_vertices);
-    p.input_vertices = vertices;
-    for (uint32_t id = 0; id < p.shader.variables.size(); ++id) {
-        const nir::Variable& variable = p.shader.variables[id];
-        if (is_per_vertex(p, variable) && is_unsized(variable.type))
-            resize_variable(p, id, p.array_type(variable.type->element, vertices, q.location), q.location);
-    }
+    set_vertex_count(p, nir::vertex_count(q.primitive), q.location);
 }
 
 void set_geometry_output(Parser& p, const Qualifiers& q) {
@@ -65,10 +98,7 @@ void set_local_size(Parser& p, const Qualifiers& q) {
     if (invocations > p.limits.work_group_invocations)
         p.fail(q.location, "a work group cannot have more than {} invocations",
                p.limits.work_group_invocations);
-    std::array<uint32_t, 3>& known = p.shader.info.compute.local_size;
-    if (known[0] != 0 && known != size)
-        p.fail(q.location, "the local size contradicts an earlier one");
-    known = size;
+    settle(p, q, p.shader.info.compute.local_size, size, "the local size");
 }
 
 } // namespace
@@ -95,6 +125,10 @@ void apply_default_layout(Parser& p, const Qualifiers& q) {
         set_geometry_input(p, q);
     } else if (p.stage() == Stage::geometry && q.has(Qualifier::out)) {
         set_geometry_output(p, q);
+    } else if (p.stage() == Stage::tess_control && q.has(Qualifier::out)) {
+        set_control_output(p, q);
+    } else if (p.stage() == Stage::tess_eval && input) {
+        set_evaluation_input(p, q);
     } else if (p.stage() == Stage::compute && input) {
         set_local_size(p, q);
     } else if (p.stage() == Stage::fragment && input) {

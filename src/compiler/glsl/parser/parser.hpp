@@ -63,7 +63,10 @@ struct Parser : Cursor {
     BlockDefaults uniform_defaults;
     BlockDefaults buffer_defaults;
     std::map<uint32_t, AtomicBinding> atomic_bindings;
-    uint32_t input_vertices = 0; // the length that a geometry shader's inputs have shown so far
+    // The length so far of the arrays over vertices that a layout decides: a geometry shader's inputs, or a
+    // control shader's outputs.
+    uint32_t shown_vertices = 0;
+    bool is_in_lockstep = false; // every invocation runs this statement, once
 
     Location last_color_write = 0;
 

@@ -46,6 +46,7 @@ void refer_to_variable(Parser& p, Expr& e, const Symbol& symbol) {
     e.access = variable.qualifiers.access;
     e.format = variable.format;
     e.assignable = e.assignable && !nir::is_read_only(e.mode);
+    e.is_shared_vertex = e.mode == Mode::output && is_per_vertex(p.stage(), variable);
     if (p.evaluates(false, nir::Precision::none))
         e.deref = p.builder.deref_var(symbol.variable);
     if (symbol.member != no_member)
@@ -104,7 +105,8 @@ void write_components(Parser& p, const Expr& place, Value value) {
     nir::Builder& b = p.builder;
     if (place.lane) {
         // Other invocations may be writing the vector's other components.
-        if (place.mode == Mode::storage_buffer || place.mode == Mode::shared)
+        if (place.mode == Mode::storage_buffer || place.mode == Mode::shared ||
+            (place.mode == Mode::output && p.stage() == nir::Stage::tess_control))
             b.store(address(p, place), value, 1, place.access);
         else
             write_vector(b, place, 0, b.insert(read_vector(b, place, 0), place.lane, value));
@@ -277,6 +279,8 @@ void note_write(Parser& p, const Expr& place) {
             p.fail(place.location, "'{}' is read-only", root->name);
         p.fail(place.location, "this expression cannot be assigned");
     }
+    if (place.is_shared_vertex)
+        p.fail(place.location, "a control shader can write only the vertex at [gl_InvocationID]");
     if (!place.type->is_basic() && !is_whole_value(place.type))
         p.fail(place.location, "a block or an array without a size cannot be assigned");
     if (place.whole_width && !place.lane &&

@@ -20,6 +20,7 @@ constexpr std::array qualifier_names = std::to_array<const char*>({"'attribute'"
                                                                    "'out'",
                                                                    "'inout'",
                                                                    "'centroid'",
+                                                                   "'patch'",
                                                                    "an interpolation qualifier",
                                                                    "'invariant'",
                                                                    "a memory qualifier",
@@ -29,6 +30,7 @@ constexpr std::array qualifier_names = std::to_array<const char*>({"'attribute'"
                                                                    "a binding",
                                                                    "an offset",
                                                                    "max_vertices",
+                                                                   "vertices",
                                                                    "local_size_x",
                                                                    "local_size_y",
                                                                    "local_size_z",
@@ -38,7 +40,11 @@ constexpr std::array qualifier_names = std::to_array<const char*>({"'attribute'"
                                                                    "a primitive type",
                                                                    "origin_upper_left",
                                                                    "pixel_center_integer",
-                                                                   "early_fragment_tests"});
+                                                                   "early_fragment_tests",
+                                                                   "a domain",
+                                                                   "a spacing",
+                                                                   "a winding",
+                                                                   "point_mode"});
 
 struct LayoutWord {
     std::string_view name;
@@ -73,6 +79,7 @@ constexpr std::array layout_words = std::to_array<LayoutWord>({
           feature::storage_blocks.extensions}},
     {"offset", Qualifier::offset, feature::atomic_counters},
     {"max_vertices", Qualifier::max_vertices, {never, 150}},
+    {"vertices", Qualifier::vertices, feature::tessellation},
     {"local_size_x", Qualifier::local_size_x, feature::compute},
     {"local_size_y", Qualifier::local_size_y, feature::compute},
     {"local_size_z", Qualifier::local_size_z, feature::compute},
@@ -93,6 +100,16 @@ constexpr std::array layout_words = std::to_array<LayoutWord>({
     primitive_word("triangles_adjacency", Primitive::triangles_adjacency),
     primitive_word("line_strip", Primitive::line_strip),
     primitive_word("triangle_strip", Primitive::triangle_strip),
+    layout_choice("quads", Qualifier::domain, feature::tessellation, nir::Domain::quads),
+    layout_choice("isolines", Qualifier::domain, feature::tessellation, nir::Domain::isolines),
+    layout_choice("equal_spacing", Qualifier::spacing, feature::tessellation, nir::PointSpacing::equal),
+    layout_choice("fractional_even_spacing", Qualifier::spacing, feature::tessellation,
+                  nir::PointSpacing::fractional_even),
+    layout_choice("fractional_odd_spacing", Qualifier::spacing, feature::tessellation,
+                  nir::PointSpacing::fractional_odd),
+    layout_choice("ccw", Qualifier::winding, feature::tessellation, nir::Winding::ccw),
+    layout_choice("cw", Qualifier::winding, feature::tessellation, nir::Winding::cw),
+    {"point_mode", Qualifier::point_mode, feature::tessellation},
 
 });
 
@@ -126,7 +143,9 @@ void parse_layout(Parser& p, Qualifiers& q) {
     p.expect(TokenKind::left_paren);
     do {
         const Location at = p.here();
-        const LayoutWord word = parse_layout_word(p);
+        LayoutWord word = parse_layout_word(p);
+        if (word.name == "triangles" && p.stage() == nir::Stage::tess_eval)
+            word = layout_choice(word.name, Qualifier::domain, word.since, nir::Domain::triangles);
         const bool overrides = word.qualifier == Qualifier::block_layout ||
                                word.qualifier == Qualifier::matrix_order || p.language.es ||
                                (p.language.has(feature::pack420) && word.qualifier != Qualifier::primitive);
@@ -137,6 +156,9 @@ void parse_layout(Parser& p, Qualifiers& q) {
         case Qualifier::matrix_order: q.order = static_cast<nir::MatrixOrder>(word.choice); break;
         case Qualifier::image_format: q.format = static_cast<ImageFormat>(word.choice); break;
         case Qualifier::primitive: q.primitive = static_cast<Primitive>(word.choice); break;
+        case Qualifier::domain: q.tessellation.domain = static_cast<nir::Domain>(word.choice); break;
+        case Qualifier::spacing: q.tessellation.spacing = static_cast<nir::PointSpacing>(word.choice); break;
+        case Qualifier::winding: q.tessellation.winding = static_cast<nir::Winding>(word.choice); break;
         default:
             if (word.qualifier <= Qualifier::local_size_z)
                 q.value(word.qualifier) = parse_layout_value(p);
@@ -157,7 +179,7 @@ Qualifier apply_keyword(const Parser& p, Qualifiers& q, const Token& token) {
     case TokenKind::kw_invariant: return Qualifier::invariant;
     default: break;
     }
-    if (token.kind <= TokenKind::kw_centroid)
+    if (token.kind <= TokenKind::kw_patch)
         return static_cast<Qualifier>(unsigned(token.kind) - unsigned(TokenKind::kw_attribute));
     if (is_precision(token.kind)) {
         q.precision = precision_of(token.kind);
@@ -177,6 +199,7 @@ Rank rank_of(Qualifier qualifier) {
     switch (qualifier) {
     case Qualifier::invariant: return Rank::invariant;
     case Qualifier::interpolation: return Rank::interpolation;
+    case Qualifier::patch:
     case Qualifier::centroid: return Rank::centroid;
     case Qualifier::constant: return Rank::constant;
     case Qualifier::precision: return Rank::precision;
@@ -252,7 +275,8 @@ nir::Qualifiers to_nir(const Qualifiers& q, nir::Precision precision) {
             .sampling = q.has(Qualifier::centroid) ? nir::Sampling::centroid : nir::Sampling::center,
             .order = q.order,
             .access = q.access,
-            .invariant = q.has(Qualifier::invariant)};
+            .invariant = q.has(Qualifier::invariant),
+            .patch = q.has(Qualifier::patch)};
 }
 
 } // namespace tepui::glsl

@@ -18,6 +18,7 @@ enum class Qualifier : uint8_t {
     inout,
 
     centroid,
+    patch,
     interpolation,
     invariant,
     memory,
@@ -29,6 +30,7 @@ enum class Qualifier : uint8_t {
     binding,
     offset,
     max_vertices,
+    vertices,
     local_size_x,
     local_size_y,
     local_size_z,
@@ -39,8 +41,12 @@ enum class Qualifier : uint8_t {
     origin_upper_left,
     pixel_center_integer,
     early_fragment_tests,
+    domain,
+    spacing,
+    winding,
+    point_mode,
 };
-using QualifierSet = Flags<Qualifier>;
+using QualifierSet = Flags<Qualifier, uint64_t>;
 
 inline constexpr QualifierSet storage_qualifiers =
     QualifierSet::from_bits((2U << unsigned(Qualifier::inout)) - 1);
@@ -55,7 +61,8 @@ struct Qualifiers {
     nir::MatrixOrder order = nir::MatrixOrder::inherit;
     nir::ImageFormat format = nir::ImageFormat::none;
     nir::Primitive primitive = nir::Primitive::none;
-    std::array<uint32_t, 8> values{};
+    nir::ShaderInfo::Tessellation tessellation;
+    std::array<uint32_t, 9> values{};
 
     bool has(Qualifier qualifier) const { return given.has(qualifier); }
     uint32_t& value(Qualifier qualifier) {

@@ -73,12 +73,13 @@ void redeclare_builtin(Parser& p, const Symbol& symbol, const Declarator& d) {
 const nir::Variable& redeclare_member(Parser& p, Mode mode, const nir::Field& field, Location at) {
     const uint32_t id = per_vertex_member(p, field.name, mode, at).variable;
     nir::Variable& variable = p.shader.variables[id];
-    const Type* old = mode == Mode::input ? variable.type->element : variable.type;
+    const Type* old = vertex_type(p.stage(), variable);
     if (field.type != old && !gives_size(old, field.type))
         p.fail(at, "'{}' is of type {}", field.name, old);
     if (field.type->is_array())
         check_builtin_length(p, variable, field.type->length, at);
-    variable.type = mode == Mode::input ? p.array_type(field.type, variable.type->length, at) : field.type;
+    variable.type =
+        is_per_vertex(p.stage(), variable) ? p.array_type(field.type, variable.type->length, at) : field.type;
     merge_qualifiers(variable.qualifiers, field.qualifiers);
     p.result.declarations[id].redeclared = true;
     return variable;
@@ -96,7 +97,7 @@ void resize_variable(Parser& p, uint32_t id, const Type* type, Location at) {
                    used->second - 1);
         p.implicit_lengths.erase(used);
     }
-    if (variable.builtin && !is_per_vertex(p, variable))
+    if (variable.builtin && !is_per_vertex(p.stage(), variable))
         check_builtin_length(p, variable, type->length, at);
     variable.type = type;
     p.resized = true;
@@ -120,7 +121,9 @@ Symbol* redeclare(Parser& p, const Declarator& d) {
     if (d.qualifiers.given.any(storage_qualifiers) && interface_mode(p, d.qualifiers) != mode)
         return nullptr;
     resize_variable(p, old->variable,
-                    is_per_vertex(p, p.variable(*old)) ? size_vertex_input(p, d.type, d.at()) : d.type,
+                    is_per_vertex(p.stage(), p.variable(*old))
+                        ? size_over_vertices(p, d.type, mode, d.qualifiers)
+                        : d.type,
                     d.at());
     return old;
 }

@@ -9,14 +9,18 @@ using nir::Type;
 
 namespace {
 
-bool is_runtime_array(const Expr& e) {
-    return e.mode == Mode::storage_buffer && e.member != no_member;
+bool is_runtime_array(const Parser& p, const Expr& e) {
+    return e.mode == Mode::storage_buffer &&
+           e.member + size_t{1} == p.shader.variables[e.root->variable].type->without_arrays()->fields.size();
 }
 
 // Why the array needs a constant index, or null if it does not.
 const char* needs_constant_index(const Parser& p, const Expr& e) {
     const Type* element = e.type->without_arrays();
-    if (is_unsized(e.type) && !is_runtime_array(e))
+    const bool is_over_outputs = p.stage() == nir::Stage::tess_control && e.mode == Mode::output &&
+                                 e.type == p.shader.variables[e.root->variable].type &&
+                                 !p.shader.variables[e.root->variable].qualifiers.patch;
+    if (is_unsized(e.type) && !is_runtime_array(p, e) && !is_over_outputs)
         return "an array without a size";
     if (element->base == nir::BaseType::block && e.mode != Mode::input && e.mode != Mode::output)
         return e.mode == Mode::uniform_buffer || p.language.es ? "an array of blocks" : nullptr;
@@ -34,7 +38,8 @@ void grow_implicit_length(Parser& p, const Expr& e, uint32_t index, Location at)
     if (index >= max_variable_scalars)
         p.fail(at, "index {} takes the array past the limit of {} scalars in a variable", index,
                max_variable_scalars);
-    if (variable.builtin && !e.type->element->is_array() && (member == 0 || !is_per_vertex(p, variable)))
+    if (variable.builtin && !e.type->element->is_array() &&
+        (member == 0 || !is_per_vertex(p.stage(), variable)))
         check_builtin_length(p, variable, index + 1, at);
     uint32_t& length = p.implicit_lengths[{e.root->variable, member}];
     length = std::max(length, index + 1);
@@ -77,7 +82,7 @@ void apply_index(Parser& p, Expr& e, const Expr& index) {
     const uint32_t n = p.builder.constant_bits(index.value());
     if (n >= (is_unsized(e.type) ? uint32_t{INT32_MAX} : e.type->length))
         p.fail(index.location, "index {} is out of range for a {}", static_cast<int32_t>(n), e.type);
-    if (is_unsized(e.type) && !is_runtime_array(e))
+    if (is_unsized(e.type) && !is_runtime_array(p, e))
         grow_implicit_length(p, e, n, index.location);
     select_part(p, e, n);
 }
@@ -99,7 +104,9 @@ void apply_length(Parser& p, Expr& e) {
         e = scalar_constant(p, int_type(), e.type->length, e.location);
         return;
     }
-    if (!is_runtime_array(e))
+    // Storage buffers also brought the length of an array that the linker sizes.
+    if (!is_runtime_array(p, e) &&
+        (!p.language.has(feature::storage_blocks) || p.language.es || e.mode == Mode::input))
         p.fail(e.location, "an array without a size has no length()");
     const nir::Value array = e.deref;
     e = Expr(int_type(), e.location);

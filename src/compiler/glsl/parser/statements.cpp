@@ -1,5 +1,6 @@
 // Statements. The builder makes the phis; this file only tells it the shape of the control flow.
 #include "compiler/glsl/parser/declarations.hpp"
+#include "util/replaced.hpp"
 
 #include <set>
 
@@ -38,6 +39,7 @@ public:
         : p_(p), emit_(p), signature_(signature), result_place_(result_place) {}
 
     bool parse_body() {
+        p_.is_in_lockstep = p_.stage() == nir::Stage::tess_control && p_.text(signature_.name) == "main";
         parse_braces();
         return returns_;
     }
@@ -78,6 +80,10 @@ private:
         p_.update_extensions();
         const nir::Unroll unroll =
             p_.is(TokenKind::left_bracket) ? parse_attributes() : nir::Unroll::automatic;
+        const bool is_plain = !p_.is(TokenKind::kw_if) && !p_.is(TokenKind::kw_switch) &&
+                              !p_.is(TokenKind::kw_for) && !p_.is(TokenKind::kw_while) &&
+                              !p_.is(TokenKind::kw_do);
+        const Replaced<bool> lockstep(p_.is_in_lockstep, p_.is_in_lockstep && is_plain && !returns_);
         switch (p_.kind()) {
         case TokenKind::left_brace: return parse_scoped();
         case TokenKind::kw_if: return parse_if();

@@ -51,7 +51,7 @@ struct Symbol {
         variable, // a NIR variable, or a member of a block without an instance name
         memory,   // a parameter passed as a deref; an array or structure of code that is only checked
         constant,
-        input_vertices, // gl_in
+        vertices, // gl_in or gl_out
         structure,
         function,
         block,
@@ -75,7 +75,7 @@ struct Symbol {
     Signature* overloads = nullptr;
     Symbol* hidden = nullptr; // what the name meant before
 
-    bool is_value() const { return kind <= Kind::input_vertices; }
+    bool is_value() const { return kind <= Kind::vertices; }
 };
 
 class Scopes {

@@ -49,6 +49,7 @@ inline constexpr Word groups[] = {
     {"out", kw_out, always},
     {"inout", kw_inout, always},
     {"centroid", kw_centroid, {300, 120}},
+    {"patch", kw_patch, {never, 400, arb_tessellation_shader}, {300}},
     {"flat", kw_flat, with_integers, {100}},
     {"smooth", kw_smooth, with_integers},
     {"noperspective", kw_noperspective, {never, 130}, {300}},
@@ -128,7 +129,7 @@ inline constexpr Word groups[] = {
     {.spelling = "common partition active filter", .reserved = with_integers},
     {.spelling = "image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow",
      .reserved = {never, 130}},
-    {.spelling = "resource patch sample subroutine", .reserved = {300}},
+    {.spelling = "resource sample subroutine", .reserved = {300}},
 
     {.spelling = "packed", .reserved = always, .not_reserved = {300, 140, arb_uniform_buffer_object}},
     {.spelling = "row_major",

@@ -30,6 +30,7 @@ enum class Extension : uint8_t {
     arb_shader_texture_lod,
     arb_shading_language_420pack,
     arb_shading_language_packing,
+    arb_tessellation_shader,
     arb_texture_cube_map_array,
     arb_texture_gather,
     arb_texture_multisample,

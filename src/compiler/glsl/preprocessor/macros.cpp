@@ -88,6 +88,9 @@ void Macros::define(std::span<const Token> line) {
             token.kind = TokenKind::parameter;
             token.value = parameter_numbers_[token.value] - 1;
         }
+        if (token.kind == TokenKind::parameter && definitions_.size() != made.body.begin &&
+            definitions_.back().kind == TokenKind::hash)
+            diagnostics_.error(token.location, "GLSL has no '#' operator");
         token.space_before &= definitions_.size() != made.body.begin;
         definitions_.push_back(token);
     }

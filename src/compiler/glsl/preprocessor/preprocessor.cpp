@@ -44,6 +44,7 @@ private:
     void undefine();
     void extension(Location at);
     void pragma();
+    bool is_within_braces();
     void line();
 
     DirectiveLine read_line();
@@ -62,6 +63,8 @@ private:
     std::vector<Token> line_;
     std::vector<Token> expanded_;
     uint32_t finished_tokens_ = 0;
+    uint32_t counted_tokens_ = 0; // for the next
+    int open_braces_ = 0;
     bool at_line_start_ = true;
     bool skipping_ = false;
 };
@@ -299,6 +302,14 @@ void Preprocessor::extension(Location at) {
         out_.extension_changes.push_back({finished_tokens_, language_.enabled});
 }
 
+bool Preprocessor::is_within_braces() {
+    for (; counted_tokens_ < finished_tokens_; ++counted_tokens_) {
+        const TokenKind kind = out_.tokens[counted_tokens_].kind;
+        open_braces_ += (kind == TokenKind::left_brace) - (kind == TokenKind::right_brace);
+    }
+    return open_braces_ > 0;
+}
+
 // The only pragma with an effect is STDGL invariant(all); the rest are ignored, as GLSL asks.
 void Preprocessor::pragma() {
     constexpr std::string_view invariant_all[] = {"STDGL", "invariant", "(", "all", ")"};
@@ -306,6 +317,8 @@ void Preprocessor::pragma() {
     const auto spells = [this](const Token& token, std::string_view text) {
         return spelling_of(token, names_) == text;
     };
+    if (!language_.es && (spells(tokens[0], "debug") || spells(tokens[0], "optimize")) && is_within_braces())
+        return diagnostics_.error(tokens[0].location, "this pragma must be outside functions");
     if (!std::equal(tokens.begin(), tokens.end() - 1, std::begin(invariant_all), std::end(invariant_all),
                     spells))
         return;

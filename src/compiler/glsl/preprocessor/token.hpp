@@ -83,6 +83,7 @@ enum class TokenKind : uint8_t {
     kw_out,
     kw_inout,
     kw_centroid,
+    kw_patch,
     kw_flat,
     kw_smooth,
     kw_noperspective,

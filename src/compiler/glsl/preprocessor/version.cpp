@@ -77,6 +77,9 @@ Language read_version(DirectiveLine line, nir::Stage stage, const Options& optio
     // Rectangle textures are older than #extension, so shaders use them without asking.
     if (offered_extensions(language, options).intersects(Extension::arb_texture_rectangle))
         language.enabled = Extension::arb_texture_rectangle;
+    if (nir::is_tessellation(stage) &&
+        offered_extensions(language, options).intersects(Extension::arb_tessellation_shader))
+        language.enabled = language.enabled | Extension::arb_tessellation_shader;
     return language;
 }
 

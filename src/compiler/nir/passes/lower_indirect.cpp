@@ -18,13 +18,13 @@ bool needs_constant_index(const Derefs& derefs, Value link, const PassContext& p
     const Mode mode = step.deref.mode;
     if (derefs.component_index(link))
         return mode == Mode::output;
-    if (mode == Mode::input)
-        return pass.shader.stage() != Stage::geometry || derefs.depth(link) > 1;
+    if (mode == Mode::input || mode == Mode::output)
+        return derefs.depth(link) > 1 || !is_per_vertex(pass.shader.stage(), *derefs.variable(link));
     if (private_modes.has(mode)) {
         const Variable* variable = derefs.variable(link);
         return variable && variable->type->slots <= pass.options.max_select_slots;
     }
-    return mode == Mode::output || derefs.type(link)->without_arrays()->base == BaseType::block;
+    return derefs.type(link)->without_arrays()->base == BaseType::block;
 }
 
 // The innermost step of an access's chain whose index must become constant; or none.

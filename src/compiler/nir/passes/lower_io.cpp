@@ -6,10 +6,6 @@
 namespace tepui::nir {
 namespace {
 
-bool is_per_vertex(const Shader& shader, const Variable& variable) {
-    return shader.stage() == Stage::geometry && variable.mode == Mode::input && variable.type->is_array();
-}
-
 // The members of a built-in block each have a slot of their own.
 bool is_builtin_block(const Variable& variable) {
     return variable.builtin && variable.type->without_arrays()->base == BaseType::block;
@@ -38,9 +34,9 @@ public:
 
     void run() {
         for (const Variable& variable : shader_.variables) {
-            if (!variable.type || variable.mode != mode_)
+            if (!variable.type || variable.mode != mode_ || variable.qualifiers.patch)
                 continue;
-            const Type* type = is_per_vertex(shader_, variable) ? variable.type->element : variable.type;
+            const Type* type = vertex_type(shader_.stage(), variable);
             if (variable.is_tight && variable.slot >= 0) {
                 describe_tight(variable, type);
                 continue;
@@ -113,7 +109,7 @@ IoPlace locate_io(const Builder& b, Value deref) {
     const Variable& variable = *derefs.variable(deref);
     IoPlace place{.slot = variable.slot};
     unsigned depth = 0;
-    if (is_per_vertex(b.shader(), variable))
+    if (is_per_vertex(b.shader().stage(), variable))
         place.vertex = b.def(derefs.ancestor(deref, ++depth)).src[1];
     if (is_builtin_block(variable)) {
         const Instr& member = b.def(derefs.ancestor(deref, ++depth));
@@ -137,13 +133,17 @@ Value load_vector(Builder& b, Value deref) {
     const Derefs derefs(b);
     const IoPlace place = locate_io(b, deref);
     const Shape shape = shape_of(derefs.type(deref));
+    const Variable& variable = *derefs.variable(deref);
+    const Op op = variable.qualifiers.patch      ? Op::load_patch
+                  : variable.mode == Mode::input ? Op::load_input
+                                                 : Op::load_output;
     if (const unsigned room = 4 - place.component; place.slot >= 0 && shape.components > room)
-        return b.vec({b.load_input(room, place.slot, place.component, place.vertex),
-                      b.load_input(shape.components - room, place.slot + 1, 0, place.vertex)});
+        return b.vec({b.io(op, room, place.slot, place.component, place.vertex),
+                      b.io(op, shape.components - room, place.slot + 1, 0, place.vertex)});
     if (place.slot >= 0)
-        return b.load_input(shape, place.slot, place.component, place.vertex);
+        return b.io(op, shape, place.slot, place.component, place.vertex);
 
-    const std::span<const uint32_t> words = derefs.variable(deref)->initializer;
+    const std::span<const uint32_t> words = variable.initializer;
     const uint32_t first =
         constant_offset(derefs, deref, {.unit = Unit::scalars, .from = place.start}).value_or(0);
     Constant bits{};
@@ -184,11 +184,12 @@ Value lower_io(Builder& b, const Instr& access, int32_t clip_enables) {
             b.store_output(value, copy + index / 4, index % 4);
         value = mask_clip_distance(b, value, index, clip_enables);
     }
+    const Op op = derefs.variable(deref)->qualifiers.patch ? Op::store_patch : Op::store_output;
     for_each_run(access.memory.write_mask, [&](unsigned first, unsigned count) {
         const unsigned start = place.component + first, here = std::min(count, 4 - start % 4);
-        b.store_output(b.channels(value, first, here), place.slot + start / 4, start % 4);
+        b.io(op, {}, place.slot + start / 4, start % 4, b.channels(value, first, here));
         if (here < count)
-            b.store_output(b.channels(value, first + here, count - here), place.slot + 1);
+            b.io(op, {}, place.slot + 1, 0, b.channels(value, first + here, count - here));
     });
     return {};
 }

@@ -1,12 +1,13 @@
 // Afterwards outputs are never read, and are written only where they leave the shader: at its end, or before
 // each emit_vertex. Until then a private variable stands in for each, which later passes put in SSA form.
+// A control stage is left alone, as its invocations share their outputs.
 #include "compiler/nir/passes/passes.hpp"
 #include "compiler/nir/passes/reposition.hpp"
 
 namespace tepui::nir {
 
 bool shadow_outputs(PassContext& pass) {
-    if (!pass.contents.modes.has(Mode::output))
+    if (!pass.contents.modes.has(Mode::output) || pass.shader.stage() == Stage::tess_control)
         return false;
     Shader& shader = pass.shader;
     Function& function = shader.main();

@@ -16,11 +16,16 @@ using pipe::Dirty;
 const DebugSwitch shader_errors("panfrost-errors", "Print why the Midgard compiler gives up on a shader");
 
 StageInterface interface_of(const nir::ShaderInfo& info) {
-    return {info.inputs_read,    info.outputs_written,
-            info.textures_used,  info.storage_buffers_written,
-            info.images_written, info.xfb_strides,
-            info.compute,        info.fragment,
-            info.stage,          info.reads(nir::SystemValue::sample_id)};
+    return {info.inputs_read,
+            info.outputs_written,
+            info.textures_used.to_ullong(),
+            info.storage_buffers_written,
+            info.images_written,
+            info.xfb_strides,
+            info.compute,
+            info.fragment,
+            info.stage,
+            info.reads(nir::SystemValue::sample_id)};
 }
 
 pipe::DirtyMask groups_of(DriverValue value) {

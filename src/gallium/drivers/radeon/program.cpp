@@ -14,7 +14,7 @@ using amd::compiler::ExportFormat;
 const DebugSwitch shader_errors("radeon-errors", "Print why the AMD compiler gives up on a shader");
 
 void add_to_interface(Interface& interface, const nir::ShaderInfo& info) {
-    interface.textures |= info.textures_used;
+    interface.textures |= info.textures_used.to_ullong();
     interface.images |= info.images_used;
     interface.uniform_buffers |= info.uniform_buffers_used;
     interface.storage_buffers |= info.storage_buffers_used;

@@ -38,7 +38,7 @@ pipe::Caps caps_of(const Chip& chip) {
             .max_storage_buffer_size = largest_buffer,
             .uniform_buffer_alignment = 16,
             .storage_buffer_alignment = 16,
-            .max_textures = pipe::max_texture_slots / 2,
+            .max_textures = 32,
             .max_images = pipe::max_image_slots / 2,
             .max_uniform_buffers = 16,
             .max_storage_buffers = pipe::max_storage_buffer_slots / 2,

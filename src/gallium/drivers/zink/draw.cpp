@@ -20,7 +20,7 @@ Topology class_of(Topology topology) {
     if (topology == Topology::lines_adjacency || topology == Topology::line_strip_adjacency)
         return Topology::lines;
     if (topology >= Topology::triangles)
-        return Topology::triangles;
+        return topology == Topology::patches ? topology : Topology::triangles;
     return topology == Topology::points ? Topology::points : Topology::lines;
 }
 

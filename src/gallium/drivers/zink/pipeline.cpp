@@ -14,7 +14,8 @@ constexpr VkGraphicsPipelineLibraryFlagsEXT interface_parts =
 
 struct StageInfos {
     StageInfos(VkDevice device, std::span<const StageCode> code) {
-        for (const auto& [stage, spirv] : code) {
+        for (const auto& [stage, spirv, patch_vertices] : code) {
+            patches.patchControlPoints |= patch_vertices;
             const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
                                                 spirv.size() * sizeof spirv[0], spirv.data()};
             modules[count] = {device, vkCreateShaderModule, info};
@@ -28,6 +29,11 @@ struct StageInfos {
         }
     }
 
+    const VkPipelineTessellationDomainOriginStateCreateInfo origin{
+        VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_DOMAIN_ORIGIN_STATE_CREATE_INFO, nullptr,
+        VK_TESSELLATION_DOMAIN_ORIGIN_LOWER_LEFT};
+    VkPipelineTessellationStateCreateInfo patches{VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+                                                  &origin};
     uint32_t count = 0;
     std::array<Owned<VkShaderModule, vkDestroyShaderModule>, nir::stage_count> modules;
     std::array<VkPipelineShaderStageCreateInfo, nir::stage_count> infos = {};
@@ -182,6 +188,8 @@ OwnedPipeline PipelineFactory::build(VkGraphicsPipelineLibraryFlagsEXT parts, co
     VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                       .stageCount = stages.count,
                                       .pStages = stages.count > 0 ? stages.infos.data() : nullptr,
+                                      .pTessellationState =
+                                          stages.patches.patchControlPoints != 0 ? &stages.patches : nullptr,
                                       .pDynamicState = &dynamic};
     std::optional<ShaderStateInfos> shader_state;
     std::optional<InterfaceInfos> interface;

@@ -42,6 +42,7 @@ struct FixedState {
 struct StageCode {
     VkShaderStageFlagBits stage;
     std::vector<uint32_t> spirv;
+    uint32_t patch_vertices = 0; // that a control stage is given
 };
 
 class PipelineFactory final : public RefCounted {

@@ -13,7 +13,7 @@ VkShaderStageFlagBits stage_bit(nir::Stage stage) {
     return static_cast<VkShaderStageFlagBits>(1U << static_cast<unsigned>(stage));
 }
 
-std::array<uint64_t, resource_kind_count> used_slots(const nir::ShaderInfo& info) {
+std::array<nir::TextureMask, resource_kind_count> used_slots(const nir::ShaderInfo& info) {
     return {info.textures_used, info.uniform_buffers_used, info.storage_buffers_used, info.images_used};
 }
 
@@ -23,11 +23,12 @@ Signature signature_of(std::span<const nir::Shader* const> shaders) {
     for (unsigned kind = 0; kind < resource_kind_count; ++kind) {
         const size_t base = signature.stages.size();
         for (const nir::Shader* shader : shaders) {
-            const uint64_t slots = used_slots(shader->info)[kind];
-            signature.counts[kind] = std::max<unsigned>(signature.counts[kind], std::bit_width(slots));
-            signature.stages.resize(base + signature.counts[kind]);
-            for (const unsigned slot : SetBits(slots))
-                signature.stages[base + slot] |= stage_bit(shader->stage());
+            nir::TextureMask slots = used_slots(shader->info)[kind];
+            for (unsigned slot = 0; slots.any(); ++slot, slots >>= 1) {
+                signature.counts[kind] = std::max<unsigned>(signature.counts[kind], slot + 1);
+                signature.stages.resize(base + signature.counts[kind]);
+                signature.stages[base + slot] |= slots[0] ? stage_bit(shader->stage()) : 0;
+            }
         }
     }
     return signature;
@@ -81,7 +82,8 @@ ProgramCode ProgramCode::compile(const PipelineFactory& factory, const pipe::Pro
         const bool is_last = index + 1 == source.stages.size();
         options.feeds_rasterizer = shader.stage() < nir::Stage::fragment &&
                                    (is_last || source.stages[index + 1]->stage() == nir::Stage::fragment);
-        code.stages.push_back({stage_bit(shader.stage()), spirv::translate(shader, options)});
+        code.stages.push_back({stage_bit(shader.stage()), spirv::translate(shader, options),
+                               shader.stage() == nir::Stage::tess_control ? source.patch_vertices : 0});
         options.previous = &shader.info;
     }
     return code;
@@ -96,6 +98,7 @@ void ProgramCode::store(BlobWriter& blob) const {
     for (const StageCode& code : stages) {
         blob.write(code.stage);
         blob.write_sequence(code.spirv);
+        blob.write(code.patch_vertices);
     }
 }
 
@@ -108,6 +111,7 @@ ProgramCode ProgramCode::load(BlobReader& blob) {
     for (StageCode& stage : code.stages) {
         stage.stage = blob.read<VkShaderStageFlagBits>();
         blob.read_sequence(stage.spirv);
+        stage.patch_vertices = blob.read<uint32_t>();
     }
     return code;
 }

@@ -49,8 +49,8 @@ void set_resource_caps(pipe::Caps& caps, const Features& features) {
     caps.uniform_buffer_alignment = std::max<uint32_t>(limits.minUniformBufferOffsetAlignment, 16);
     caps.storage_buffer_alignment = std::max<uint32_t>(limits.minStorageBufferOffsetAlignment, 16);
     // Two stages share a program's slots. One uniform buffer holds the constants.
-    caps.max_textures = std::min({limits.maxPerStageDescriptorSamplers,
-                                  limits.maxPerStageDescriptorSampledImages, pipe::max_texture_slots / 2});
+    caps.max_textures =
+        std::min({limits.maxPerStageDescriptorSamplers, limits.maxPerStageDescriptorSampledImages, 32U});
     caps.max_images = std::min(limits.maxPerStageDescriptorStorageImages, pipe::max_image_slots / 2);
     caps.max_uniform_buffers = std::min(limits.maxPerStageDescriptorUniformBuffers - 1, 16U);
     caps.max_storage_buffers =
@@ -64,12 +64,23 @@ void set_resource_caps(pipe::Caps& caps, const Features& features) {
     caps.max_shared_memory = limits.maxComputeSharedMemorySize;
 }
 
+// Vulkan guarantees the other limits.
+bool can_tessellate(const VkPhysicalDeviceLimits& limits, const VkPhysicalDeviceFeatures& core) {
+    return core.tessellationShader && limits.maxTessellationControlTotalOutputComponents >= 4096 &&
+           std::min({limits.maxTessellationControlPerVertexInputComponents,
+                     limits.maxTessellationControlPerVertexOutputComponents,
+                     limits.maxTessellationEvaluationInputComponents,
+                     limits.maxTessellationEvaluationOutputComponents}) >= 128;
+}
+
 pipe::Caps caps_of(const Features& features) {
     const VkPhysicalDeviceFeatures& core = features.enabled.features;
     pipe::Caps caps;
     set_raster_caps(caps, features.limits(), core);
     set_resource_caps(caps, features);
     caps.geometry = features.has.geometry;
+    caps.max_program_textures = pipe::max_texture_slots;
+    caps.tessellation = caps.geometry && can_tessellate(features.limits(), core);
     caps.byte_indices = features.has.byte_indices;
     caps.list_restart = features.has.list_restart;
     caps.compute = core.fragmentStoresAndAtomics && features.has.slice_images;
