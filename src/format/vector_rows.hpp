@@ -25,13 +25,31 @@ public:
         return channel(steps_[0]) | channel(steps_[1]) | channel(steps_[2]) | channel(steps_[3]);
     }
 
+    // Whether it makes four bytes of channels that have at most six bits.
+    bool widens_to_bytes() const { return widens_to_bytes_; }
+    // The same in narrower lanes, which are twice as quick: bytes `first` and `first + 1` of the result.
+    template <class Halves>
+    Halves byte_pair(Halves source, unsigned first) const {
+        const auto channel = [&](const ByteStep& step) {
+            return ((source >> step.shift & step.mask) * step.scale + step.bias) >> byte_fraction;
+        };
+        return channel(byte_steps_[first]) | channel(byte_steps_[first + 1]) << 8;
+    }
+
 private:
+    static constexpr unsigned byte_fraction = 6;
+    struct ByteStep {
+        uint16_t shift, mask, scale, bias;
+    };
+
     static constexpr unsigned fraction = 21; // enough to round 10-bit channels exactly
     struct Step {
         uint32_t from_shift, mask, scale, bias, to_shift;
     };
 
     std::array<Step, 4> steps_ = {};
+    std::array<ByteStep, 4> byte_steps_ = {};
+    bool widens_to_bytes_ = false;
 };
 
 // Sizes are those of a texel: two or four bytes.

@@ -52,6 +52,7 @@ enum class Usage : uint8_t {
     depth_stencil_target,
     storage_image,
     vertex_attribute,
+    blitted, // to and from, without a draw
 };
 using Usages = Flags<Usage, uint8_t>;
 

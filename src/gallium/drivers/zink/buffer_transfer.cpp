@@ -77,22 +77,28 @@ bool Context::move_contents_by_cpu(Buffer& buffer, size_t limit) {
     return true;
 }
 
-void Context::write_staged(Buffer& buffer, size_t offset, const Location& staged, size_t size) {
+// Rather than end a render pass, gives the buffer new storage that has all but the range that is to be
+// written. The main part has only read the old storage, so the copy can be made ahead of that part.
+bool Context::move_around(Buffer& buffer, size_t offset, size_t size) {
     const Location old = buffer.location;
-    const bool would_split_pass = pass_.is_begun() && !recorder_.is_unused(*old.storage);
-    if (would_split_pass && buffer.size <= limit_for_move && buffer.access != BufferAccess::persistent &&
-        !old.storage->written_in_order.may_be(recorder_.serial())) {
-        // The main part has only read the old storage, so a copy of it can be made ahead of that part.
-        const Ref<Storage> storage = recorder_.make_storage(buffer.size, buffer.placement());
-        const Operand source(*old.storage);
-        const Location moved(*storage);
-        const VkBufferCopy all{old.offset, moved.offset, buffer.size};
-        vkCmdCopyBuffer(recorder_.begin_transfer(Batch::setup, *storage, &source), old.handle, moved.handle,
-                        1, &all);
-        buffer.move_to(moved);
-        buffer.add_contents(0, buffer.size);
-        dirty_ |= buffer.bound_as();
+    if (!pass_.is_begun() || recorder_.is_unused(*old.storage) || buffer.size > limit_for_move ||
+        buffer.access == BufferAccess::persistent || old.storage->written_in_order.may_be(recorder_.serial()))
+        return false;
+    const Ref<Storage> storage = recorder_.make_storage(buffer.size, buffer.placement());
+    const Operand source(*old.storage);
+    const Location moved(*storage);
+    for (const auto& [first, end] : {std::pair(size_t{0}, offset), {offset + size, buffer.size}}) {
+        if (const VkBufferCopy kept{old.offset + first, moved.offset + first, end - first}; kept.size != 0)
+            vkCmdCopyBuffer(recorder_.begin_transfer(Batch::setup, *storage, &source), old.handle,
+                            moved.handle, 1, &kept);
     }
+    buffer.move_to(moved);
+    buffer.add_contents(0, buffer.size);
+    dirty_ |= buffer.bound_as();
+    return true;
+}
+
+void Context::write_staged(Buffer& buffer, size_t offset, const Location& staged, size_t size) {
     const VkBufferCopy region{staged.offset, buffer.location.offset + offset, size};
     vkCmdCopyBuffer(begin_transfer(*buffer.location.storage, nullptr), staged.handle, buffer.location.handle,
                     1, &region);
@@ -110,6 +116,10 @@ void Context::write_buffer(pipe::Buffer& written, size_t offset, size_t size, co
         buffer.location.storage->initialize();
         std::memcpy(buffer.location.data + offset, data, size);
         return buffer.add_contents(offset, size);
+    }
+    if (move_around(buffer, offset, size) && buffer.location.data) {
+        std::memcpy(buffer.location.data + offset, data, size);
+        return flush_if_large();
     }
     const Location staged = recorder_.allocate(size, 16);
     std::memcpy(staged.data, data, size);
@@ -189,6 +199,7 @@ void Context::flush_mapped_range(pipe::Buffer& mapped, size_t offset, size_t siz
     Buffer& buffer = downcast(mapped);
     if (const Ref<Storage>& staging = buffer.mapping.staging) {
         recorder_.batch().held.emplace_back(staging);
+        move_around(buffer, buffer.mapping.offset + offset, size);
         write_staged(buffer, buffer.mapping.offset + offset, Location(*staging) + offset, size);
     }
 }

@@ -94,6 +94,7 @@ private:
     // buffer_transfer.cpp
     VkCommandBuffer begin_transfer(const Operand& dst, const Operand* src);
     void copy_memory(const Location& dst, const Location& src, size_t size);
+    bool move_around(Buffer& buffer, size_t offset, size_t size);
     void write_staged(Buffer& buffer, size_t offset, const Location& staged, size_t size);
     void replace_storage(Buffer& buffer);
     bool move_contents_by_cpu(Buffer& buffer, size_t limit);
@@ -103,6 +104,9 @@ private:
 
     // texture_transfer.cpp
     bool blit_by_transfer(const pipe::Blit& blit);
+    bool can_scale(const pipe::Surface& surface) const;
+    bool scale_by_transfer(const pipe::Blit& blit);
+    void record_scaling(Texture& to, Texture& from, const VkImageBlit& region, pipe::Filter filter);
 
     const Ref<Screen> screen_;
     Gpu& gpu_;

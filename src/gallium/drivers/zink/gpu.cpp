@@ -43,6 +43,8 @@ pipe::FormatSupport query_format(VkPhysicalDevice device, pipe::Format format) {
     support.usages.set(Usage::blended, features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT);
     support.usages.set(Usage::depth_stencil_target,
                        features & VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT);
+    constexpr VkFormatFeatureFlags blits = VK_FORMAT_FEATURE_BLIT_SRC_BIT | VK_FORMAT_FEATURE_BLIT_DST_BIT;
+    support.usages.set(Usage::blitted, (features & blits) == blits);
     support.usages.set(Usage::storage_image, features & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT);
 
     VkImageFormatProperties image;

@@ -144,6 +144,10 @@ VkResult Queue::note_loss(VkResult result) {
 bool Queue::wait(uint64_t value, uint64_t timeout_ns) noexcept {
     if (lost_)
         return true;
+    // A wait that can't block may still enter the kernel.
+    if (uint64_t reached = 0;
+        timeout_ns == 0 && vkGetSemaphoreCounterValue(device_, timeline_, &reached) == VK_SUCCESS)
+        return reached >= value;
     const VkSemaphoreWaitInfo info{
         VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, timeline_.address(), &value};
     const VkResult result = vkWaitSemaphores(device_, &info, timeout_ns);

@@ -134,8 +134,50 @@ bool Context::blit_by_transfer(const pipe::Blit& blit) {
     return true;
 }
 
+bool Context::can_scale(const pipe::Surface& surface) const {
+    const pipe::TextureDescription& texture = surface.texture->description;
+    return texture.samples == 1 && texture.format == surface.format && describe(surface.format).is_color() &&
+           gpu_.support(surface.format).usages.contains({pipe::Usage::blitted, pipe::Usage::filtered});
+}
+
+void Context::record_scaling(Texture& to, Texture& from, const VkImageBlit& region, pipe::Filter filter) {
+    const Operand source(from);
+    vkCmdBlitImage(begin_transfer(to, &source), from.handle, VK_IMAGE_LAYOUT_GENERAL, to.handle,
+                   VK_IMAGE_LAYOUT_GENERAL, 1, &region, static_cast<VkFilter>(filter));
+    if (--draws_left_ == 0)
+        submit();
+}
+
+// Nor does a blit between two flat images that nothing clips.
+bool Context::scale_by_transfer(const pipe::Blit& blit) {
+    Texture& from = downcast(*blit.src.texture);
+    Texture& to = downcast(*blit.dst.texture);
+    const auto is_within = [](const pipe::Corners& corners, const pipe::Rect& area) {
+        return std::min(corners.x0, corners.x1) >= area.x &&
+               std::max(corners.x0, corners.x1) <= area.x + area.width &&
+               std::min(corners.y0, corners.y1) >= area.y &&
+               std::max(corners.y0, corners.y1) <= area.y + area.height;
+    };
+    const pipe::Box source = from.description.level_box(blit.src.level);
+    if (&from == &to || from.is_3d() || to.is_3d() || blit.swizzle != pipe::no_swizzle ||
+        !can_scale(blit.src) || !can_scale(blit.dst) || !is_within(blit.dst_corners, blit.clip) ||
+        !is_within(blit.src_corners, {0, 0, source.width, source.height}))
+        return false;
+    const auto layer_of = [](const pipe::Surface& surface) {
+        return VkImageSubresourceLayers{VK_IMAGE_ASPECT_COLOR_BIT, surface.level, surface.layer, 1};
+    };
+    const pipe::Corners &src = blit.src_corners, &dst = blit.dst_corners;
+    record_scaling(to, from,
+                   {layer_of(blit.src),
+                    {{src.x0, src.y0, 0}, {src.x1, src.y1, 1}},
+                    layer_of(blit.dst),
+                    {{dst.x0, dst.y0, 0}, {dst.x1, dst.y1, 1}}},
+                   blit.filter);
+    return true;
+}
+
 void Context::blit(const pipe::Blit& blit) {
-    if (blit_by_transfer(blit))
+    if (blit_by_transfer(blit) || scale_by_transfer(blit))
         return;
     // The source may be another part of what the current pass draws to.
     if (blit.src.texture == blit.dst.texture)
@@ -144,7 +186,19 @@ void Context::blit(const pipe::Blit& blit) {
 }
 
 void Context::generate_mipmaps(pipe::Texture& texture, unsigned base, unsigned last) {
-    blitter_.generate_mipmaps(texture, base, last);
+    Texture& image = downcast(texture);
+    if (image.is_3d() || !can_scale({&texture, texture.description.format}))
+        return blitter_.generate_mipmaps(texture, base, last);
+    for (unsigned level = base; level < last; ++level) {
+        const pipe::Box src = texture.description.level_box(level),
+                        dst = texture.description.level_box(level + 1);
+        record_scaling(image, image,
+                       {image.subresource(level, src, pipe::Aspect::color),
+                        {{}, {src.width, src.height, 1}},
+                        image.subresource(level + 1, dst, pipe::Aspect::color),
+                        {{}, {dst.width, dst.height, 1}}},
+                       pipe::Filter::linear);
+    }
 }
 
 } // namespace tepui::zink
