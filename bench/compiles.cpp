@@ -55,7 +55,7 @@ void run_compiles(std::span<const std::string> files) {
     std::vector<ProgramText> programs;
     for (const std::string& path : files)
         programs.push_back(read_shader_test(path));
-    // What a stack does only once counts as start-up. lavapipe compiles code for its first texture view.
+    // What a stack does only once counts as start-up.
     run_first_pixel(false);
     use_new_program(
         {"#version 100\nvoid main() { gl_Position = vec4(0); }",

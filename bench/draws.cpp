@@ -167,6 +167,24 @@ void run_legacy(const Bench& bench) {
             });
         }
     }
+    // As two-dimensional games draw: each quad has a texture and a place of its own.
+    if (Scene s{bench, "immediate mode, a sprite", true}) {
+        const auto coords = function<float, float>("glTexCoord2f");
+        const std::array textures = {bind_new_texture(GL_RGBA8, 16), bind_new_texture(GL_RGBA8, 16)};
+        glEnable(GL_TEXTURE_2D);
+        s.time_calls(many, [&](unsigned i) {
+            glBindTexture(GL_TEXTURE_2D, textures[i % 2]);
+            push();
+            translate(0, 0, static_cast<float>(i) / 1000);
+            begin(quads);
+            for (const auto& [x, y] : {std::pair(0.0F, 0.0F), {1, 0}, {1, 1}, {0, 1}}) {
+                coords(x, y);
+                vertex(x / 100 - 1, y / 100 - 1);
+            }
+            end();
+            pop();
+        });
+    }
 }
 
 } // namespace

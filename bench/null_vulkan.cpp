@@ -1,5 +1,6 @@
 // A Vulkan driver that executes nothing, so that a GL stack's own cost can be timed. It is lavapipe, loaded
-// from $TEPUI_BENCH_LAVAPIPE, except that every vkCmd* call is dropped and no shader is compiled.
+// from $TEPUI_BENCH_LAVAPIPE, except that every vkCmd* call is dropped and no shader is compiled. That takes
+// views, samplers and descriptors that are dummies too, since lavapipe compiles code for each kind of them.
 #include <dlfcn.h>
 #include <vulkan/vulkan_core.h>
 
@@ -41,13 +42,27 @@ VkResult create_shaders(VkDevice /*device*/, uint32_t count, const void* /*infos
     return create_dummies(count, shaders);
 }
 
+VkResult create_one(VkDevice /*device*/, const void* /*info*/, const void* /*allocator*/, uint64_t* handle) {
+    return create_dummies(1, handle);
+}
+
+constexpr std::string_view dropped[] = {"vkCmd",
+                                        "vkDestroyShaderEXT",
+                                        "vkDestroyImageView",
+                                        "vkDestroyBufferView",
+                                        "vkUpdateDescriptorSet",
+                                        "vkGetDescriptorEXT"};
+
 PFN_vkVoidFunction device_proc(VkDevice device, const char* name);
 
 PFN_vkVoidFunction replaced(std::string_view name, PFN_vkVoidFunction real) {
     if (!real)
         return nullptr;
-    if (name.starts_with("vkCmd") || name == "vkDestroyPipeline" || name == "vkDestroyShaderEXT")
+    if (name == "vkDestroyPipeline" || name == "vkDestroySampler" ||
+        std::ranges::any_of(dropped, [&](std::string_view start) { return name.starts_with(start); }))
         return do_nothing;
+    if (name == "vkCreateImageView" || name == "vkCreateBufferView" || name == "vkCreateSampler")
+        return reinterpret_cast<PFN_vkVoidFunction>(create_one);
     if (name == "vkCreateGraphicsPipelines" || name == "vkCreateComputePipelines")
         return reinterpret_cast<PFN_vkVoidFunction>(create_pipelines);
     if (name == "vkCreateShadersEXT")

@@ -92,10 +92,16 @@ def measure_compiles(device: Device, name: str, files: list[str], is_cached: boo
                                                                       case + ", peak MiB": usage.peak_mib}
 
 
-def measure_start(device: Device, floor_ms: float | None, stack: Stack) -> Figures:
+def measure_start(device: Device, floor_ms: float, stack: Stack) -> Figures:
     usage = gl_bench(stack, device, ["start"])[1]
-    above = {"start-up, less opening Vulkan": max(usage.cpu_ms - floor_ms, 0.1)} if floor_ms else {}
+    above = {"start-up, less Vulkan's own": max(usage.cpu_ms - floor_ms, 0.1)} if floor_ms else {}
     return {"start-up, CPU ms": usage.cpu_ms, **above, "peak MiB": usage.peak_mib}
+
+
+def vulkan_floor(args: argparse.Namespace, device: Device) -> float:
+    """The milliseconds of start-up that are the Vulkan driver's own."""
+    starts = (run_counted(device.wrapper, [str(build_dir() / "bench/vulkan_start")]).cpu_ms for _ in range(10))
+    return min(starts) if args.driver == "zink" else 0
 
 
 def shader_tests(paths: Iterable[Path]) -> list[str]:
@@ -116,14 +122,12 @@ def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tup
             yield title, partial(measure_compiles, device, "glmark2", programs, is_cached), args.rounds
         for path in args.shaders or []:
             yield title, partial(measure_compiles, device, path.name, shader_tests([path]), False), args.rounds
-    if "replays" in args.only and args.driver == "zink":  # Mesa's other drivers need a GPU's X server
-        yield "Replays, ms a frame", partial(measure_replays, device), args.rounds
+    if "replays" in args.only:
+        yield "Replays, µs a frame", partial(measure_replays, device, vulkan_floor(args, device)), args.rounds * 2
     if "glmark2" in args.only and device.kind == "real":
         yield "Frames by the clock, µs", partial(measure_glmark2, device), 1
     if "start" in args.only:
-        vulkan_start = [str(build_dir() / "bench/vulkan_start")]
-        starts = (run_counted(device.wrapper, vulkan_start).cpu_ms for _ in range(10))
-        floor = min(starts) if args.driver == "zink" else None
+        floor = vulkan_floor(args, device)
         yield "Process start to first pixel", partial(measure_start, device, floor), args.rounds * 3
 
 

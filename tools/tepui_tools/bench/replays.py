@@ -2,8 +2,10 @@
 
 import re
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
+from .. import arm64, debian
 from ..common import ToolError, cache_dir, output_of
 from ..demo import SCENES
 from ..servers import connect, xvfb
@@ -12,30 +14,47 @@ from ..traces import CLIENTS, LLVMPIPE, record
 from .measure import Device, Figures, run_counted
 
 FRAMES = 200
-PROGRAMS = ("glxgears", "glmark2", "kitty", "gtk4-gears")
+PROGRAMS_FOR_GL_3_1 = ("glxgears", "glmark2")  # where Mesa's Panfrost stops
+PROGRAMS = (*PROGRAMS_FOR_GL_3_1, "kitty", "gtk4-gears")
+# With what it loads, beyond the peer's sysroot.
+ARM64_PLAYER = ("apitrace", "libwaffle-1-0", "libgl1", "libglx0", "libx11-6", "libpng16-16", "libproc2-0", "libbrotli1",
+                "libudev1", "libsystemd0", "libcap2", "libgcrypt20", "libgpg-error0", "liblz4-1")
 
 
-def recorded(name: str, display: list[str]) -> Path:
+def recorded(name: str) -> Path:
     trace = cache_dir() / f"{name}.trace"
     if not trace.exists():
-        with tempfile.TemporaryDirectory(dir=cache_dir()) as folder:
+        with xvfb() as display, tempfile.TemporaryDirectory(dir=cache_dir()) as folder:
             wrapper = LLVMPIPE if CLIENTS[name].needs_mesa_names else tepui_stack().wrapper
             record(CLIENTS[name], [*display, *wrapper], Path(folder, trace.name), FRAMES)
             Path(folder, trace.name).rename(trace)
     return trace
 
 
-def measure_replays(device: Device, stack: Stack) -> Figures:
-    """The mean is CPU time, with the player's and start-up's. The percentile is by the clock."""
+def player(stack: Stack) -> list[str]:
+    if not stack.emulator:
+        return ["eglretrace"]
+    prefix = cache_dir() / "apitrace-arm64"
+    if not (prefix / "usr/bin/eglretrace").exists():
+        debian.unpack_foreign(prefix, "arm64", ARM64_PLAYER)
+    libraries = ":".join(str(prefix / folder / arm64.TRIPLET) for folder in ("lib", "usr/lib"))
+    return [*stack.emulator, "-E", f"LD_LIBRARY_PATH={libraries}", str(prefix / "usr/bin/eglretrace")]
+
+
+def measure_replays(device: Device, floor_ms: float, stack: Stack) -> Figures:
+    """The mean is CPU time, with the player's and all of start-up but the floor. The percentile is by the clock."""
+    wrapper = [*stack.wrapper, *device.wrapper, "env", "WAFFLE_PLATFORM=surfaceless_egl"]
+    replace(stack, wrapper=wrapper).probe()
     figures = {}
-    with xvfb() as display:
-        for name in PROGRAMS:
-            usage = run_counted([*display, *stack.wrapper, *device.wrapper],
-                                ["glretrace", "--benchmark", "--pframe-times", str(recorded(name, display))])
-            ends = [int(end) for end in re.findall(r"^rendering_finished (\d+)", usage.output, re.M)]
-            times = sorted((end - start) / 1e6 for start, end in zip(ends, ends[1:]))
-            figures[f"{name}, mean"] = usage.cpu_ms / FRAMES
-            figures[f"{name}, 99th percentile"] = times[len(times) * 99 // 100]
+    for name in PROGRAMS_FOR_GL_3_1 if stack.emulator else PROGRAMS:
+        command = [*player(stack), "--benchmark", str(recorded(name))]
+        usage = run_counted(wrapper, [*command[:-1], "--pframe-times", command[-1]], 60)  # which waits for each frame
+        ends = [int(end) for end in re.findall(r"^rendering_finished (\d+)", usage.output, re.M)]
+        times = sorted((end - start) / 1e3 for start, end in zip(ends, ends[1:]))
+        if len(ends) < FRAMES:
+            raise ToolError(f"{name} stopped after {len(ends)} frames")
+        figures[f"{name}, mean"] = (run_counted(wrapper, command, 60).cpu_ms - floor_ms) * 1e3 / FRAMES
+        figures[f"{name}, 99th percentile"] = times[len(times) * 99 // 100]
     return figures
 
 
