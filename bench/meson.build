@@ -4,6 +4,11 @@ executable(
   files('compiles.cpp', 'draws.cpp', 'harness.cpp', 'objects.cpp', 'scene.cpp', 'transfers.cpp'),
   dependencies: [dependency('egl'), dependency('glesv2')],
 )
+executable(
+  'swaps',
+  'swaps.cpp',
+  dependencies: [dependency('egl'), dependency('glesv2'), dependency('gbm'), dependency('xcb')],
+)
 executable('vulkan_start', 'vulkan_start.cpp', dependencies: dependency('vulkan'))
 shared_module(
   'null_vulkan',

@@ -4,15 +4,18 @@ import argparse
 import json
 import sys
 import tempfile
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Callable, Iterable
 
-from ..common import ToolError, build_dir
+from ..common import ToolError, build_dir, output_of
 from ..peers import PEERS, available_peers
 from ..progress import Progress
+from ..servers import xvfb
+from ..simulator import sim_wrapper
 from ..stacks import Stack, arm64_tepui_stack, find_stack, tepui_stack
 from .chart import draw_chart
 from .measure import (Device, Figures, gl_bench, glmark2_programs, mesa_contenders, null_device, null_radeon,
@@ -78,6 +81,16 @@ def measure_cases(device: Device, group: str, stack: Stack) -> Figures:
     return gl_bench(stack, device, [group])[0]
 
 
+def measure_swaps(device: Device, in_window: bool, stack: Stack) -> Figures:
+    """lavapipe has no GBM, and Mesa's own render node shares no buffers."""
+    with xvfb() if in_window else nullcontext(sim_wrapper(["vangogh"], "--noop")) as server:
+        output = output_of([*server, *stack.wrapper, *(device.wrapper if in_window else []),
+                            build_dir() / "bench/swaps", "x11" if in_window else "gbm"], timeout=60)
+    lines = dict(line.split("\t", 1) for line in output.splitlines() if "\t" in line)
+    stack.check(lines.pop("renderer", ""))
+    return {name: float(value) for name, value in lines.items()}
+
+
 def measure_compiles(device: Device, name: str, files: list[str], is_cached: bool, stack: Stack) -> Figures:
     """Only glmark2's shaders are all for OpenGL ES."""
     stack = stack if name == "glmark2" else replace(stack, api="gl")
@@ -116,6 +129,8 @@ def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tup
     for group in ("draws", "transfers", "objects"):
         if group in args.only:
             yield f"{group.capitalize()}, CPU ns", partial(measure_cases, device, group), args.rounds
+    if "swaps" in args.only and args.driver != "panfrost":  # whose swaps are Radeon's, in src/wsi
+        yield "Swaps, CPU ns", partial(measure_swaps, device, args.driver == "zink"), args.rounds
     if "compile" in args.only:
         title, programs = "GLSL to first draw, CPU ms", glmark2_programs()
         for is_cached in (False, True):
@@ -132,7 +147,7 @@ def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tup
 
 
 def parse_arguments() -> argparse.Namespace:
-    sections = ("draws", "transfers", "objects", "compile", "replays", "glmark2", "start")
+    sections = ("draws", "transfers", "objects", "swaps", "compile", "replays", "glmark2", "start")
     parser = argparse.ArgumentParser(description="Measures Tepui's CPU cost against the fastest Mesa, "
                                      "on a device that executes nothing.")
     parser.add_argument("--driver", choices=("zink", "radeon", "panfrost"), default="zink",
