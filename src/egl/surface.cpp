@@ -116,7 +116,8 @@ bool Surface::show(pipe::Context& context, std::vector<pipe::Rect> damage) {
         return window->size().has_value(); // it may only have no area just now
     for (pipe::Rect& rect : damage)
         rect.y = static_cast<int32_t>(frame.height) - rect.y - rect.height;
-    context.flush(); // the GPU works while we wait for the compositor
+    if (!window->swapchain_paces())
+        context.flush(); // the GPU works while we wait for the compositor
     return window->prepare_present(frame, swap_interval) && buffers_->swapchain->present(context, damage);
 }
 

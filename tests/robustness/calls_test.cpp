@@ -39,6 +39,13 @@ constexpr char geometry_text[] =
     "layout(triangles) in; layout(triangle_strip, max_vertices = 3) out; void main() {"
     "for (int i = 0; i < 4; ++i) { gl_Position = gl_in[i % 3].gl_Position; gl_Layer = gl_PrimitiveIDIn; "
     "EmitVertex(); } }";
+constexpr char control_text[] =
+    "layout(vertices = 3) out; uniform float level; void main() {"
+    "gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;"
+    "gl_TessLevelInner[0] = level; gl_TessLevelOuter = float[4](2., level, 3., 1.); }";
+constexpr char evaluation_text[] =
+    "layout(triangles) in; void main() {"
+    "gl_Position = gl_in[gl_PrimitiveID % 3].gl_Position + vec4(gl_TessCoord, 0); }";
 constexpr char compute_text[] =
     "layout(local_size_x = 4) in; layout(std430) buffer Block { uint words[]; };"
     "layout(rgba8) writeonly uniform highp image2D image; void main() {"
@@ -153,8 +160,15 @@ private:
         glUseProgram(program);
     }
 
-    void choose_program() {
-        const size_t index = values_.below(std::size(fragment_texts) + 2);
+    // Returns the kind of primitive that suits the program.
+    GLenum choose_program() {
+        const size_t index = values_.below(std::size(fragment_texts) + 3);
+        if (index == std::size(fragment_texts) + 2 && api_ != es) {
+            use_program(index, {{GL_VERTEX_SHADER, vertex_text},
+                                {GL_TESS_CONTROL_SHADER, control_text},
+                                {GL_TESS_EVALUATION_SHADER, evaluation_text}});
+            return GL_PATCHES;
+        }
         if (index < std::size(fragment_texts))
             use_program(index, {{GL_VERTEX_SHADER, vertex_text},
                                 {GL_FRAGMENT_SHADER,
@@ -163,10 +177,11 @@ private:
             use_program(index, {{GL_VERTEX_SHADER, vertex_text}, {GL_GEOMETRY_SHADER, geometry_text}});
         else if (api_ == compatibility)
             glUseProgram(0);
+        return GL_TRIANGLES;
     }
 
     void draw() {
-        choose_program();
+        const GLenum suited = choose_program();
         if (values_.one_in(2)) {
             GLuint array = 0;
             glGenVertexArrays(1, &array);
@@ -177,7 +192,7 @@ private:
             glEnableVertexAttribArray(0);
             glBindFramebuffer(GL_FRAMEBUFFER, values_.below(2));
         }
-        const GLenum mode = values_.one_in(2) ? GL_TRIANGLES : values_.pick(tokens_PrimitiveType);
+        const GLenum mode = values_.one_in(2) ? suited : values_.pick(tokens_PrimitiveType);
         const std::array<GLuint, 64> command = {values_.below(12), values_.below(3), values_.below(200),
                                                 values_.below(40)};
         const unsigned kind = values_.below(4);
@@ -204,7 +219,7 @@ private:
     Values values_;
     const Api api_;
     const bool is_traced_ = secure_getenv("TEPUI_TEST_TRACE") != nullptr;
-    std::array<GLuint, std::size(fragment_texts) + 3> programs_ = {};
+    std::array<GLuint, std::size(fragment_texts) + 4> programs_ = {};
     unsigned draws_ = 0;
 };
 
