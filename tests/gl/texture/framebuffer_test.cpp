@@ -108,6 +108,30 @@ TEST_F(Framebuffers, BlitsScaleMirrorAndSkipWhatTheSourceLacks) {
     EXPECT_EQ(count_pixels(black), size * size * 3 / 4);
 }
 
+TEST_F(Framebuffers, ABlitThatFallsBetweenTexelsKeepsItsEdgesStraight) {
+    SKIP_UNLESS(version() >= 30);
+    constexpr int side = 128;
+    std::vector<Rgba> checks(size_t{side} * side);
+    for (int texel = 0; texel < side * side; ++texel)
+        checks[texel] = (texel + texel / side) % 2 ? red : green;
+    const GLuint texture = make_texture();
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, checks.data());
+    const GLuint source = make_framebuffer();
+    attach_texture(texture);
+    const GLuint target = make_framebuffer();
+    attach_renderbuffer(GL_COLOR_ATTACHMENT0, GL_RGBA8, 0, side);
+    for (int span = 45; span < 100; span += 6) {
+        glBindFramebuffer(GL_READ_FRAMEBUFFER, source);
+        glBlitFramebuffer(7, 3, 61, 81, 5, 9, 5 + span, 9 + span, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+        glBindFramebuffer(GL_READ_FRAMEBUFFER, target);
+        glReadPixels(5, 9, span, span, GL_RGBA, GL_UNSIGNED_BYTE, checks.data());
+        int strays = 0;
+        for (int at = 0; at < span * span; ++at)
+            strays += (checks[at] == checks[at - at % span]) != (checks[at % span] == checks[0]);
+        EXPECT_EQ(strays, 0) << "at a width of " << span;
+    }
+}
+
 TEST_F(Framebuffers, MultisampledBuffersResolveAndCannotBeRead) {
     SKIP_UNLESS(version() >= 30);
     make_framebuffer();

@@ -158,15 +158,20 @@ bool Context::scale_by_transfer(const pipe::Blit& blit) {
                std::min(corners.y0, corners.y1) >= area.y &&
                std::max(corners.y0, corners.y1) <= area.y + area.height;
     };
+    const pipe::Corners &src = blit.src_corners, &dst = blit.dst_corners;
+    // Vulkan may round each pixel that falls between two texels its own way. Whole magnifications have none.
+    const auto is_multiple = [](int32_t size, int32_t of) { return of != 0 && size % of == 0; };
+    if (blit.filter == pipe::Filter::nearest &&
+        !(is_multiple(dst.x1 - dst.x0, src.x1 - src.x0) && is_multiple(dst.y1 - dst.y0, src.y1 - src.y0)))
+        return false;
     const pipe::Box source = from.description.level_box(blit.src.level);
     if (&from == &to || from.is_3d() || to.is_3d() || blit.swizzle != pipe::no_swizzle ||
-        !can_scale(blit.src) || !can_scale(blit.dst) || !is_within(blit.dst_corners, blit.clip) ||
-        !is_within(blit.src_corners, {0, 0, source.width, source.height}))
+        !can_scale(blit.src) || !can_scale(blit.dst) || !is_within(dst, blit.clip) ||
+        !is_within(src, {0, 0, source.width, source.height}))
         return false;
     const auto layer_of = [](const pipe::Surface& surface) {
         return VkImageSubresourceLayers{VK_IMAGE_ASPECT_COLOR_BIT, surface.level, surface.layer, 1};
     };
-    const pipe::Corners &src = blit.src_corners, &dst = blit.dst_corners;
     record_scaling(to, from,
                    {layer_of(blit.src),
                     {{src.x0, src.y0, 0}, {src.x1, src.y1, 1}},
