@@ -253,9 +253,8 @@ pipe::Format roomier_format(pipe::Format format) {
     if (format::describe(format).is_compressed())
         return format::decoded_format(format);
     switch (format) {
-    case r4g4b4a4_unorm_pack16: return b4g4r4a4_unorm_pack16;
     case r5g5b5a1_unorm_pack16: return a1r5g5b5_unorm_pack16;
-    case b4g4r4a4_unorm_pack16:
+    case r4g4b4a4_unorm_pack16: // not b4g4r4a4, whose border colours Vulkan restricts
     case a1r5g5b5_unorm_pack16:
     case r5g6b5_unorm_pack16:
     case b8g8r8a8_unorm: return r8g8b8a8_unorm;
