@@ -12,6 +12,7 @@ namespace tepui::gl {
 namespace {
 
 constexpr unsigned sampling_stages = 3;
+constexpr unsigned tessellation_samplers = 16; // for each of its two stages
 
 glsl::StageLimits stage_limits(const pipe::Caps& caps, Api api, bool can_store) {
     // The stages of a draw share its constants and texture slots, with each other and with GL's own state.
@@ -19,7 +20,8 @@ glsl::StageLimits stage_limits(const pipe::Caps& caps, Api api, bool can_store) 
     glsl::StageLimits stage;
     stage.uniform_components = std::min((caps.max_constants_bytes - state_bytes) / (16 * stages) * 4, 16384U);
     stage.uniform_blocks = std::min(caps.max_uniform_buffers, 16U);
-    stage.samplers = std::min(caps.max_textures, 64 / stages);
+    stage.samplers =
+        std::min(caps.max_textures, (pipe::max_texture_slots - 2 * tessellation_samplers) / stages);
     stage.input_components = stage.output_components = std::min(caps.max_varying_vectors, 31U) * 4 + 4;
 
     // Atomic counters live in storage buffers, so the two kinds share the screen's number.
@@ -36,16 +38,14 @@ void set_combined_limits(glsl::Limits& limits, Api api, bool tessellates) {
     const glsl::StageLimits& vertex = limits.of(nir::Stage::vertex);
     const glsl::StageLimits& fragment = limits.of(nir::Stage::fragment);
     limits.texture_units = limits.combined_samplers =
-        fragment.samplers * sampling_stages +
-        (tessellates ? 2 * limits.of(nir::Stage::tess_eval).samplers : 0);
+        fragment.samplers * sampling_stages + (tessellates ? 2 * tessellation_samplers : 0);
     limits.image_units = max_image_units;
     limits.uniform_buffer_bindings = max_uniform_buffer_bindings;
     limits.storage_buffer_bindings = max_storage_buffer_bindings;
     limits.atomic_counter_bindings = max_atomic_counter_bindings;
-    limits.combined_uniform_blocks = std::min(fragment.uniform_blocks * (api == Api::es ? 2
-                                                                         : tessellates  ? 5
-                                                                                        : 3),
-                                              pipe::max_uniform_buffer_slots);
+    const uint32_t drawing_stages = (api == Api::es ? 2 : 3) + (tessellates ? 2 : 0);
+    limits.combined_uniform_blocks =
+        std::min(fragment.uniform_blocks * drawing_stages, pipe::max_uniform_buffer_slots);
     limits.combined_storage_blocks = vertex.storage_blocks + fragment.storage_blocks;
     limits.combined_images = vertex.images + fragment.images;
     limits.combined_atomic_counters = vertex.atomic_counters + fragment.atomic_counters;
@@ -62,7 +62,7 @@ glsl::Limits screen_limits(const pipe::Screen& screen, Api api) {
     for (const nir::Stage stage : {nir::Stage::tess_control, nir::Stage::tess_eval, nir::Stage::geometry})
         limits.of(stage) = stage_limits(caps, api, false);
     for (const nir::Stage stage : {nir::Stage::tess_control, nir::Stage::tess_eval}) {
-        limits.of(stage).samplers = 16;
+        limits.of(stage).samplers = tessellation_samplers;
         limits.of(stage).uniform_components = 1024;
     }
 

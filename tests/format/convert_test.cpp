@@ -4,7 +4,9 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <random>
+#include <span>
 
 namespace tepui::format {
 namespace {
@@ -59,6 +61,21 @@ TEST(Convert, AgreesWithPackingForEveryPairOfFormats) {
                     << describe(from).name << " to " << describe(to).name;
             }
         }
+    }
+}
+
+TEST(Convert, WidensEveryTexelOfTwoBytesExactly) {
+    std::vector<uint16_t> texels(1 << 16);
+    std::iota(texels.begin(), texels.end(), 0);
+    const std::byte* source = std::as_bytes(std::span(texels)).data();
+    for (const Format from : uncompressed_color_formats()) {
+        if (describe(from).block_bytes != 2 || describe(from).numeric != Numeric::unorm)
+            continue;
+        std::vector<std::byte> result(4 * texels.size());
+        convert({Format::r8g8b8a8_unorm, result.data(), 0}, {from, source, 0}, texels.size(), 1, Alpha::keep);
+        EXPECT_TRUE(result ==
+                    convert_by_texel(Format::r8g8b8a8_unorm, from, source, texels.size(), Alpha::keep))
+            << describe(from).name;
     }
 }
 

@@ -13,5 +13,6 @@ gl_sources += files(
   'matrix.cpp',
   'reporting.cpp',
   'settings.cpp',
-  'transform.cpp', 'vertex_stream.cpp',
+  'transform.cpp',
+  'vertex_stream.cpp',
 )

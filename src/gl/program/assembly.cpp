@@ -32,7 +32,6 @@ void Assembly::add_part(const Installation& installed) {
     append_values(values.images, installed.values.images);
     append_values(values.uniform_buffers, installed.values.uniform_buffers);
     append_values(values.storage_buffers, installed.values.storage_buffers);
-
     parts_.push_back({&installed, first});
 }
 
@@ -43,7 +42,6 @@ std::string Assembly::assemble(const Device& device, const Installations& progra
     values.images.clear();
     values.uniform_buffers.clear();
     values.storage_buffers.clear();
-
     variant = nullptr;
     for (const Installation* installed : programs) {
         if (installed)

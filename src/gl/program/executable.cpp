@@ -134,7 +134,6 @@ Installation::Installation(Ref<const Executable> installed)
     const glsl::Reflection& reflection = executable->reflection;
     const glsl::SlotCounts& slots = reflection.facts.slots;
     values.constants = reflection.constants;
-
     values.samplers.resize(slots.samplers);
     values.images.resize(slots.images);
     for (const Resource& uniform : reflection.list(Interface::uniform)) {

@@ -79,7 +79,6 @@ void Program::finish_link(Context& ctx) {
 void Program::install(Context& ctx, const Ref<Executable>& executable, std::string new_log) {
     linked = false;
     validated = false;
-
     log = std::move(new_log);
     if (!executable)
         return;

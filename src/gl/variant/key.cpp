@@ -362,7 +362,6 @@ private:
         if (!route_.is_staged)
             return;
         // The same vertices may be replayed as points, so they have their sizes from the start.
-
         key_.emulated |=
             describe_primitive(1).emulated & Flags<Emulate>{Emulate::point_size, Emulate::attenuated_points};
         set(Emulate::staged);

@@ -12,7 +12,6 @@ enum OverloadTrait : uint16_t {
     only_fragment = 1 << 0,
     only_geometry = 1 << 1,
     only_compute = 1 << 2,
-
     only_vectors = 1 << 3, // The generic width is at least two.
     only_es_100 = 1 << 4,  // In ES; desktop GLSL keeps it.
     never_folds = 1 << 5,

@@ -184,7 +184,6 @@ void lower_stages(Linker& linker) {
         if (uniform.kind == StateKind::clip_enables)
             clip_enables = static_cast<int32_t>(uniform.offset);
     }
-
     for (const LinkedStage& stage : linker.stages) {
         options.clip_enables = &stage == linker.last_vertex_stage() ? clip_enables : -1;
         nir::lower(*stage.nir, options);

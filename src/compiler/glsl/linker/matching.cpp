@@ -279,7 +279,6 @@ void match_varyings(Linker& linker, Boundary& boundary, Matching matching) {
     for (const Variable* input : consumer.variables(Mode::input)) {
         if (input->builtin)
             continue;
-
         if (const auto output = input->qualifiers.location >= 0 ? look_up(by_location, location_key(*input))
                                                                 : look_up(by_name, external_name(*input))) {
             check_connection(linker, {&producer, *output}, {&consumer, consumer.id_of(*input)}, matching);

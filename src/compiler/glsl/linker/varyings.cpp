@@ -130,7 +130,6 @@ const Varying* pack_tightly(std::span<Varying> varyings, uint32_t slots) {
 void pack_varyings(Linker& linker, std::span<Varying> varyings, uint32_t slots) {
     std::ranges::stable_sort(varyings, std::greater(),
                              [](const Varying& v) { return std::pair(v.width, v.height); });
-
     VaryingPacker packer(slots);
     if (std::ranges::all_of(varyings, [&](const Varying& varying) { return packer.place(varying); }))
         return;
@@ -238,7 +237,6 @@ void prune_and_place_varyings(Linker& linker, const Boundary& boundary) {
             if (input->builtin)
                 continue;
             input->slot = -1;
-
             if (!boundary.producer && consumer->use_of(*input).read)
                 varyings.push_back(make_varying(nullptr, input, vertex_type(consumer->stage(), *input)));
         }

@@ -15,10 +15,10 @@ inline constexpr Since arrays_of_arrays{310, never, Extension::arb_arrays_of_arr
 inline constexpr Since matrix_from_matrix{100, 120};
 inline constexpr Since integer_operators{300, 130};
 inline constexpr Since uniform_initializers{never, 120};
-inline constexpr Since in_out_variables{300, 130,
-                                        Extension::arb_explicit_attrib_location |
-                                            Extension::arb_separate_shader_objects |
-                                            Extension::arb_fragment_coord_conventions};
+inline constexpr Since in_out_variables{
+    300, 130,
+    Extension::arb_explicit_attrib_location | Extension::arb_separate_shader_objects |
+        Extension::arb_fragment_coord_conventions | Extension::arb_tessellation_shader};
 inline constexpr Since integer_interfaces{300, 130};
 inline constexpr Since structure_varyings{300, 150};
 inline constexpr Since array_attributes{never, 150};

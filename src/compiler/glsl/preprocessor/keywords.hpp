@@ -30,12 +30,12 @@ inline constexpr Since with_integers = {300, 130};
 inline constexpr Since with_memory = {310, 420,
                                       arb_shader_image_load_store | arb_shader_storage_buffer_object};
 inline constexpr Since with_desktop_images = {never, 420, arb_shader_image_load_store};
-inline constexpr Since with_layout = {300, 140,
-                                      arb_compute_shader | arb_explicit_attrib_location |
-                                          arb_explicit_uniform_location | arb_fragment_coord_conventions |
-                                          arb_separate_shader_objects | arb_shader_atomic_counters |
-                                          arb_shader_image_load_store | arb_shader_storage_buffer_object |
-                                          arb_shading_language_420pack | arb_uniform_buffer_object};
+inline constexpr Since with_layout = {
+    300, 140,
+    arb_compute_shader | arb_tessellation_shader | arb_explicit_attrib_location |
+        arb_explicit_uniform_location | arb_fragment_coord_conventions | arb_separate_shader_objects |
+        arb_shader_atomic_counters | arb_shader_image_load_store | arb_shader_storage_buffer_object |
+        arb_shading_language_420pack | arb_uniform_buffer_object};
 
 inline constexpr Word groups[] = {
     {"define undef ifdef ifndef elif endif error pragma extension version line defined __LINE__ __FILE__"},

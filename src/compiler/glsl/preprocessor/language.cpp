@@ -27,7 +27,7 @@ constexpr ExtensionInfo extension_table[] = {
     {"GL_ARB_shader_texture_lod", never, never, 110},
     {"GL_ARB_shading_language_420pack", never, never, 110},
     {"GL_ARB_shading_language_packing", never, never, 110},
-    {"GL_ARB_tessellation_shader", never, never, 140},
+    {"GL_ARB_tessellation_shader", never, never, 110},
     {"GL_ARB_texture_cube_map_array", never, never, 110},
     {"GL_ARB_texture_gather", never, never, 110},
     {"GL_ARB_texture_multisample", never, never, 110},
