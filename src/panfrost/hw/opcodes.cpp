@@ -13,14 +13,6 @@ constexpr AluInfo describe(const char* name, uint8_t units, const char* types) {
     return {name, units, types[0], {types[1], types[2]}, static_cast<uint8_t>(types[3] ? types[3] - '0' : 0)};
 }
 
-constexpr auto alu_infos = [] {
-    std::array<AluInfo, 256> infos{};
-#define X(name, number, units, types) infos[number] = describe(#name, units, types);
-    TEPUI_MALI_ALU_OPS(X)
-#undef X
-    return infos;
-}();
-
 constexpr auto memory_infos = [] {
     std::array<MemoryInfo, 256> infos{};
 #define X(name, number, form, bytes) infos[number] = {#name, MemoryInfo::form, bytes};
@@ -31,9 +23,13 @@ constexpr auto memory_infos = [] {
 
 } // namespace
 
-const AluInfo& info(AluOp op) {
-    return alu_infos[static_cast<uint8_t>(op)];
-}
+constexpr std::array<AluInfo, 256> alu_infos = [] {
+    std::array<AluInfo, 256> infos{};
+#define X(name, number, units, types) infos[number] = describe(#name, units, types);
+    TEPUI_MALI_ALU_OPS(X)
+#undef X
+    return infos;
+}();
 
 const MemoryInfo& info(MemoryOp op) {
     return memory_infos[static_cast<uint8_t>(op)];

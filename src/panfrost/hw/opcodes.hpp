@@ -1,6 +1,7 @@
 // Midgard's opcodes, and the units that run each.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace tepui::mali {
@@ -133,7 +134,10 @@ struct MemoryInfo {
     bool stores() const { return form >= store; }
 };
 
-const AluInfo& info(AluOp op);
+extern const std::array<AluInfo, 256> alu_infos;
+inline const AluInfo& info(AluOp op) {
+    return alu_infos[static_cast<uint8_t>(op)];
+}
 const MemoryInfo& info(MemoryOp op);
 
 constexpr bool is_select(AluOp op) {

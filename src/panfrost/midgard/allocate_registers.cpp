@@ -7,40 +7,42 @@
 namespace tepui::mali::compiler {
 namespace {
 
-using Lanes = uint64_t; // four for each work register
-constexpr Lanes each_register = 0x1111'1111'1111'1111;
+using AllLanes = uint64_t; // four for each work register
+constexpr AllLanes each_register = 0x1111'1111'1111'1111;
 
-// Finds distinct lanes, one from each mask.
-bool match(std::span<const uint8_t> allowed, std::span<uint8_t> chosen, unsigned taken = 0) {
-    if (allowed.empty())
-        return true;
-    for (const unsigned lane : SetBits(allowed[0] & ~taken)) {
-        chosen[0] = lane;
-        if (match(allowed.subspan(1), chosen.subspan(1), taken | 1U << lane))
+// Finds distinct lanes, one from each of the first `count` masks.
+template <unsigned index = 0>
+bool match(const std::array<uint8_t, 4>& allowed, unsigned count, std::array<uint8_t, 4>& chosen,
+           unsigned taken = 0) {
+    if constexpr (index < 4) {
+        if (index == count)
             return true;
+        for (const unsigned lane : Lanes(allowed[index] & ~taken)) {
+            chosen[index] = lane;
+            if (match<index + 1>(allowed, count, chosen, taken | 1U << lane))
+                return true;
+        }
     }
-    return false;
+    return index == 4;
 }
 
 class Allocator {
 public:
-    Allocator(const Program& program, const Liveness& liveness)
-        : groups_(program), ranges_(live_ranges(program, liveness)), barred_(program.temporaries),
+    Allocator(const Program& program, const Groups& groups, const Liveness& liveness)
+        : groups_(groups), ranges_(live_ranges(program, liveness)), first_range_(program.temporaries, none),
+          next_range_(ranges_.size()), barred_(program.temporaries),
           reserved_(program.blocks.back().ends_at + 1, program.is_blend ? 0x80 : 0),
           places_(program.temporaries) {
-        std::vector<Lists::Entry> entries;
-        entries.reserve(ranges_.size());
-        for (const Range& range : ranges_)
-            entries.push_back({range.cell, uint32_t(entries.size())});
-        ranges_of_ = {program.temporaries, entries};
-
-        std::vector<bool> is_placed(program.temporaries);
+        for (uint32_t index = 0; index < ranges_.size(); ++index)
+            next_range_[index] = std::exchange(first_range_[ranges_[index].cell], index);
+        in_order_.reserve(ranges_.size());
+        std::vector<uint8_t> is_placed(program.temporaries);
         for (const Block& block : program.blocks) {
             written_at_.fill(block.begins_at);
             for (const Instr& instr : block.instrs) {
                 note_fixed_lanes(instr);
                 if (instr.form == Instr::writeout)
-                    note_writeout(instr, program.clobbered);
+                    note_writeout({block.instrs.data(), &instr + 1}, program.clobbered);
                 const Cell result = first_of(instr.dest);
                 if (!result.is_temporary() || is_placed[groups_.of(result.index())])
                     continue;
@@ -52,8 +54,14 @@ public:
     }
 
     std::optional<Places> run(unsigned registers) {
-        std::vector<uint32_t> by_width = in_order_;
-        std::ranges::stable_sort(by_width, std::greater(), [&](uint32_t cell) { return groups_.size(cell); });
+        std::vector<uint32_t> by_width(in_order_.size());
+        std::array<uint32_t, 5> places{}; // where each width starts, the greatest first
+        for (const uint32_t cell : in_order_) {
+            for (unsigned narrower = groups_.size(cell); narrower-- > 1;)
+                ++places[narrower];
+        }
+        for (const uint32_t cell : in_order_)
+            by_width[places[groups_.size(cell)]++] = cell;
         for (const std::vector<uint32_t>* order : {&by_width, &in_order_}) {
             busy_ = reserved_;
             if (std::ranges::all_of(*order, [&](uint32_t cell) { return place_group(cell, registers); }))
@@ -63,35 +71,44 @@ public:
     }
 
 private:
+    static constexpr uint32_t none = ~0U;
+
     void note_fixed_lanes(const Instr& instr) {
         for (unsigned lane = 0; lane < 4 && instr.keeps_lanes(); ++lane) {
             if (instr.dest[lane].is_temporary())
-                barred_[instr.dest[lane].index()] = ~(each_register << lane);
+                barred_[instr.dest[lane].index()] |= ~(each_register << lane);
         }
         const auto reserve = [&](Cell cell, uint32_t until) {
             for (uint32_t position = written_at_[cell.index()]; position <= until; ++position)
                 reserved_[position] |= 1U << cell.index();
         };
-        for (const Cells& source : instr.sources) {
-            for (const Cell cell : source) {
-                if (cell.is_fixed_work())
+        for (const Cells& source : std::span(instr.sources).first(instr.source_count())) {
+            for (const Cell cell :
+                 first_of(source).is_fixed_work() ? std::span<const Cell>(source) : std::span<const Cell>()) {
+                if (cell)
                     reserve(cell, instr.reads_at);
             }
         }
+        if (!first_of(instr.dest).is_fixed_work())
+            return;
         for (const Cell cell : instr.dest) {
-            if (cell.is_fixed_work()) {
+            if (cell) {
                 written_at_[cell.index()] = instr.writes_at;
                 reserve(cell, std::max(instr.reads_at, instr.writes_at));
             }
         }
     }
 
-    // Its bundle puts the depth, the target and its own address in r1.
-    void note_writeout(const Instr& instr, unsigned clobbered) {
+    // Its bundle puts the depth, the target and its own address in r1. Whatever else it wrote to r1.z would
+    // be taken for the target.
+    void note_writeout(std::span<const Instr> so_far, unsigned clobbered) {
+        const Instr& instr = so_far.back();
+        for (auto other = so_far.rbegin(); other != so_far.rend() && other->bundle == instr.bundle; ++other)
+            other->for_each_dest([&](uint32_t cell) { barred_[cell] |= 0x40; });
         const uint32_t last = std::max(instr.reads_at, instr.writes_at);
         for (uint32_t position = last - 3; position <= last; ++position)
             reserved_[position] |= (instr.writeout_lanes() & (position >= last - 1 ? 15 : 4)) << 4;
-        for (const unsigned lane : SetBits(lanes_of(instr.sources[Instr::second_color])))
+        for (const unsigned lane : Lanes(lanes_of(instr.sources[Instr::second_color])))
             reserved_[last] |= 0x100U << lane;
         if (const std::optional<uint32_t> earlier = std::exchange(last_writeout_, last))
             reserved_[*earlier] |= low_bits(4 * clobbered);
@@ -101,10 +118,13 @@ private:
     bool use_pipeline_register(const Instr& writer) {
         const uint32_t first = first_of(writer.dest).index();
         const uint32_t bundle_end = writer.writes_at + (writer.reads_at > writer.writes_at ? 3 : 2);
-        bool is_brief = writer.is_alu() && writer.unit < vadd &&
-                        int(groups_.size(first)) == std::popcount(lanes_of(writer.dest));
+        bool is_brief =
+            writer.is_alu() && writer.unit < vadd && groups_.size(first) == lane_count(lanes_of(writer.dest));
+        if (!is_brief)
+            return false;
         writer.for_each_dest([&](uint32_t cell) {
-            is_brief &= ranges_of_[cell].size() == 1 && ranges_[ranges_of_[cell][0]].to <= bundle_end;
+            is_brief &=
+                next_range_[first_range_[cell]] == none && ranges_[first_range_[cell]].to <= bundle_end;
         });
         unsigned lane = 0;
         writer.for_each_dest(
@@ -114,47 +134,63 @@ private:
 
     template <class Visit>
     void along_life(uint32_t cell, Visit visit) {
-        for (const uint32_t index : ranges_of_[cell])
+        for (uint32_t index = first_range_[cell]; index != none; index = next_range_[index])
             std::for_each(&busy_[ranges_[index].from], &busy_[ranges_[index].to] + 1, visit);
+    }
+
+    // A vector's cells mostly have one life, which then is walked once.
+    bool live_together(uint32_t a, uint32_t b) const {
+        const uint32_t first = first_range_[a], second = first_range_[b];
+        return first != none && second != none && (next_range_[first] & next_range_[second]) == none &&
+               ranges_[first].from == ranges_[second].from && ranges_[first].to == ranges_[second].to;
     }
 
     bool place_group(uint32_t first, unsigned registers) {
         std::array<uint32_t, 4> cells;
-        std::array<Lanes, 4> blocked;
-        const unsigned count = groups_.size(first);
-        for (unsigned index = 0, cell = first; index < count; ++index, cell = groups_.next(cell)) {
-            cells[index] = cell;
-            Lanes lanes = barred_[cell];
-            along_life(cell, [&](Lanes busy) { lanes |= busy; });
-            blocked[index] = lanes;
+        std::array<AllLanes, 4> open;
+        AllLanes busy = 0, somewhere = 0;
+        unsigned count = 0, repeats = 0;
+        for (uint32_t cell = first; count == 0 || cell != first; cell = groups_.next(cell), ++count) {
+            cells[count] = cell;
+            if (count != 0 && live_together(cell, cells[count - 1])) {
+                repeats |= 1U << count;
+            } else {
+                busy = 0;
+                along_life(cell, [&](AllLanes lanes) { busy |= lanes; });
+            }
+            somewhere |= open[count] = ~(busy | barred_[cell]);
         }
-        std::array<uint8_t, 4> best, allowed, chosen;
+        std::array<uint8_t, 4> best, allowed{}, chosen{};
         unsigned least_room = ~0U;
         for (unsigned number = 0; number < registers && least_room > count * count; ++number) {
+            if (lane_count(somewhere >> 4 * number & 15) < count)
+                continue;
             unsigned room = 0;
             for (unsigned index = 0; index < count; ++index)
-                room += std::popcount(allowed[index] = ~blocked[index] >> 4 * number & 15);
-            if (room >= least_room || !match(std::span(allowed).first(count), chosen))
+                room += lane_count(allowed[index] = open[index] >> 4 * number & 15);
+            if (room >= least_room || !match(allowed, count, chosen))
                 continue;
             least_room = room;
-            for (unsigned index = 0; index < count; ++index)
+            for (unsigned index = 0; index < 4; ++index)
                 best[index] = 4 * number + chosen[index];
         }
         if (least_room == ~0U)
             return false;
-        for (unsigned index = 0; index < count; ++index) {
-            places_[cells[index]] = best[index];
-            along_life(cells[index], [lane = Lanes{1} << best[index]](Lanes& busy) { busy |= lane; });
+        AllLanes taken = 0;
+        for (unsigned index = count; index-- > 0;) {
+            taken |= AllLanes{1} << (places_[cells[index]] = best[index]);
+            if (!(repeats >> index & 1))
+                along_life(cells[index], [lanes = std::exchange(taken, 0)](AllLanes& all) { all |= lanes; });
         }
         return true;
     }
 
-    const Groups groups_;
+    const Groups& groups_;
     const std::vector<Range> ranges_;
-    Lists ranges_of_;
-    std::vector<Lanes> barred_;          // by cell
-    std::vector<Lanes> reserved_, busy_; // by position
-    std::vector<uint32_t> in_order_;     // a cell of each group that needs a work register
+    std::vector<uint32_t> first_range_, next_range_; // a chain for each cell
+    std::vector<AllLanes> barred_;                   // by cell
+    std::vector<AllLanes> reserved_, busy_;          // by position
+    std::vector<uint32_t> in_order_;                 // a cell of each group that needs a work register
     Places places_;
     std::array<uint32_t, fixed_work_cells> written_at_{};
     std::optional<uint32_t> last_writeout_; // a position
@@ -162,9 +198,9 @@ private:
 
 } // namespace
 
-std::optional<Places> allocate_registers(const Program& program, const Liveness& liveness,
-                                         unsigned registers) {
-    return Allocator(program, liveness).run(registers);
+std::optional<Places> allocate_registers(const Program& program, const Groups& groups,
+                                         const Liveness& liveness, unsigned registers) {
+    return Allocator(program, groups, liveness).run(registers);
 }
 
 } // namespace tepui::mali::compiler

@@ -12,8 +12,7 @@ namespace {
 class Coalescer {
 public:
     explicit Coalescer(Program& program)
-        : program_(program), groups_(program), writes_(Counts(program).writes), alias_(program.temporaries),
-          lives_(program.temporaries) {
+        : program_(program), groups_(program), writes_(Counts(program).writes), alias_(program.temporaries) {
         std::iota(alias_.begin(), alias_.end(), 0);
     }
 
@@ -24,24 +23,32 @@ public:
         };
         std::vector<Copy> copies;
         std::vector<bool> is_copied(program_.temporaries);
+        bool needs_lives = false;
+        const auto note = [&](uint32_t cell) {
+            is_copied[cell] = true;
+            needs_lives |= writes_[cell] != 1;
+        };
         for (const Block& block : program_.blocks) {
             for (const Instr& instr : block.instrs) {
                 if (!instr.is_move() || !first_of(instr.sources[1]).is_temporary() ||
                     !first_of(instr.dest).is_temporary())
                     continue;
                 copies.push_back({&instr, block.loop_depth + (is_written_once(instr) ? 256 : 0)});
-                instr.for_each_source([&](uint32_t cell) { is_copied[cell] = true; });
-                instr.for_each_dest([&](uint32_t cell) { is_copied[cell] = true; });
+                instr.for_each_source(note);
+                instr.for_each_dest(note);
             }
         }
         if (copies.empty())
             return;
-        program_.number();
-        for (const Range& range : live_ranges(program_, Liveness(program_))) {
-            if (is_copied[range.cell])
-                occupy(lives_[range.cell], range.from, range.to);
+        if (needs_lives) {
+            lives_.resize(program_.temporaries);
+            program_.number();
+            for (const Range& range : live_ranges(program_, Liveness(program_))) {
+                if (is_copied[range.cell])
+                    occupy(lives_[range.cell], range.from, range.to);
+            }
+            std::ranges::stable_sort(copies, std::greater(), &Copy::urgency);
         }
-        std::ranges::stable_sort(copies, std::greater(), &Copy::urgency);
         for (const Copy& copy : copies)
             try_merging(*copy.move);
         rename();
@@ -82,11 +89,11 @@ private:
     void try_merging(const Instr& move) {
         std::array<uint32_t, 8> cells;
         unsigned count = 0;
-        for (const unsigned lane : SetBits(lanes_of(move.dest))) {
+        for (const unsigned lane : Lanes(lanes_of(move.dest))) {
             uint32_t a = find(move.dest[lane].index()), b = find(move.sources[1][lane].index());
             if (a == b)
                 continue;
-            if (lives_[a].size() > lives_[b].size())
+            if (!lives_.empty() && lives_[a].size() > lives_[b].size())
                 std::swap(a, b);
             const auto is_taken = [&](uint32_t cell) { return cell == a || cell == b; };
             if (std::any_of(cells.begin(), cells.begin() + count, is_taken) || !can_merge(a, b))
@@ -100,7 +107,7 @@ private:
         groups_.join(cells[0], cells[1]);
         for (unsigned index = 0; index < count; index += 2) {
             const uint32_t gone = cells[index], kept = cells[index + 1];
-            for (const auto& [to, from] : std::exchange(lives_[gone], {}))
+            for (const auto& [to, from] : lives_.empty() ? Life() : std::exchange(lives_[gone], {}))
                 occupy(lives_[kept], from, to);
             writes_[kept] += writes_[gone] - 1;
             alias_[gone] = kept;
@@ -116,21 +123,20 @@ private:
         for (Block& block : program_.blocks) {
             for (Instr& instr : block.instrs) {
                 rename_cells(instr.dest);
-                std::ranges::for_each(instr.sources, rename_cells);
+                std::for_each_n(instr.sources.begin(), instr.source_count(), rename_cells);
                 for (unsigned lane = 0; lane < 4 && instr.is_move(); ++lane) {
                     if (instr.dest[lane] == instr.sources[1][lane])
                         instr.dest[lane] = instr.sources[1][lane] = {};
                 }
             }
-            std::erase_if(block.instrs,
-                          [](const Instr& instr) { return instr.is_move() && !first_of(instr.dest); });
+            block.drop_blanks();
         }
     }
 
     Program& program_;
     Groups groups_;
     std::vector<uint32_t> writes_, alias_;
-    std::vector<Life> lives_;
+    std::vector<Life> lives_; // none if every copied cell is written once
 };
 
 } // namespace

@@ -10,104 +10,93 @@ namespace {
 const DebugSwitch print_code("midgard", "Print each shader's Midgard code");
 const DebugSwitch always_check("midgard-check", "Check the register allocation of Midgard code");
 
-// With its uniforms placed, and in an order that keeps few cells live.
+// Ready to be scheduled, in an order that keeps few cells live.
 struct Draft {
-    Draft(const Program& selected, const Uniforms& given, unsigned uniform_registers)
-        : program(selected), uniforms(given) {
-        place_uniforms(program, uniforms, uniform_registers);
-        speculate(program);
-        liveness = Liveness(program);
-        pressure = order_for_pressure(program, liveness);
+    Draft(Program given, const Model& model, bool in_place = true)
+        : source(std::move(given)), groups(source), liveness(source),
+          routed(route_operands(source, groups, model, in_place)), graph(routed) {
+        for (uint32_t index = 0; index < routed.blocks.size(); ++index)
+            graph.add(routed.blocks[index], liveness.live_out[index]);
+        sequence = order_for_pressure(graph, model);
+    }
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    ~Draft() = default;
+
+    Program spilled(unsigned cells, bool uses_stack) const {
+        Program program = in_sequence(source, graph, sequence);
+        spill(program, cells, uses_stack);
+        return program;
     }
 
-    void relieve(unsigned cells) {
-        spill(program, cells, false);
-        liveness = Liveness(program);
-        pressure = order_for_pressure(program, liveness);
-    }
-
-    Program program;
-    Uniforms uniforms;
-    Liveness liveness;
-    unsigned pressure = 0;
+    const Program source;
+    const Groups groups;
+    const Liveness liveness;
+    const Program routed;
+    Graph graph;
+    Sequence sequence;
 };
-
-size_t length(const Program& program) {
-    size_t count = 0;
-    for (const Block& block : program.blocks)
-        count += block.instrs.size();
-    return count;
-}
-
-// More often than each has registers.
-bool uses_pipes_often(const Program& program) {
-    std::array<unsigned, 3> counts{};
-    for (const Block& block : program.blocks) {
-        for (const Instr& instr : block.instrs)
-            counts[static_cast<size_t>(instr.pipe)] += !instr.is_alu() && !instr.is_repeatable();
-    }
-    return std::ranges::max(counts) > 2;
-}
 
 class Finisher {
 public:
     Finisher(const nir::Shader& shader, const Options& options, Binary& binary)
-        : stage_(shader.stage()), options_(options), binary_(binary) {}
+        : stage_(shader.stage()), options_(options), model_(*options.model), binary_(binary) {}
+
+    Draft draft(Program program, unsigned uniform_registers) {
+        place_uniforms(program, binary_.uniforms, uniform_registers);
+        speculate(program);
+        return {std::move(program), model_};
+    }
 
     bool fit(const Draft& draft, unsigned registers, bool may_spill) {
-        const unsigned cells = 4 * registers;
-        if (draft.pressure <= cells && fit_as_it_is(draft, registers, may_spill))
+        const unsigned cells = 4 * registers, peak = draft.sequence.peak;
+        if (peak <= cells && fit_as_it_is(draft, registers, may_spill))
             return true;
-        if (draft.pressure > 2 * cells && !may_spill)
+        if ((peak > cells + cells / 2 || registers == 4) && !may_spill)
             return false;
-        Draft reloading = draft;
-        reloading.relieve(cells - registers / 2);
         // More threads don't repay many more loads.
-        const size_t before = length(draft.program), added = length(reloading.program) - before;
-        if (added != 0 && (may_spill || added <= before / 16) && reloading.pressure <= cells &&
-            fit_as_it_is(reloading, registers, may_spill))
-            return true;
+        Program reloading = draft.spilled(cells - registers / 2, false);
+        const size_t before = draft.source.length(), added = reloading.length() - before;
+        if (added != 0 && (may_spill || added <= before / 16)) {
+            const Draft relieved(std::move(reloading), model_);
+            if (relieved.sequence.peak <= cells && fit_as_it_is(relieved, registers, may_spill))
+                return true;
+        }
         if (!may_spill)
             return false;
         for (const unsigned eighths : {7, 6, 4, 2, 0}) {
-            Draft spilling = draft;
-            spill(spilling.program, cells * eighths / 8, true);
-            spilling.liveness = Liveness(spilling.program);
-            if (fit_as_it_is(spilling, registers, true, eighths == 0))
+            if (fit_as_it_is(Draft(draft.spilled(cells * eighths / 8, true), model_, eighths > 2), registers,
+                             true, eighths == 0))
                 return true;
         }
         return false;
     }
 
 private:
-    // Lanes can't all be filled, since vectors stay together.
+    // Lanes can't all be filled, since vectors stay together. But the pressure counts some values that never
+    // leave their bundle, which matters most with the fewest registers.
     bool fit_as_it_is(const Draft& draft, unsigned registers, bool is_last_resort, bool one_by_one = false) {
-        return fit_within(draft, registers, 15 * registers / 4, true) ||
-               fit_within(draft, registers, 13 * registers / 4, true) ||
-               fit_within(draft, registers, 3 * registers, false) ||
-               (is_last_resort && (fit_within(draft, registers, 11 * registers / 4, false) ||
-                                   fit_within(draft, registers, one_by_one ? 0 : 1, false)));
+        return fit_within(draft, registers, registers == 4 ? 17 : 15 * registers / 4) ||
+               fit_within(draft, registers, registers == 4 ? 14 : 13 * registers / 4) ||
+               (is_last_resort && (fit_within(draft, registers, 11 * registers / 4) ||
+                                   fit_within(draft, registers, one_by_one ? 0 : 1)));
     }
 
-    // After a rehearsal, the other pipes' registers are handed out in the order that the bundles will have.
-    bool fit_within(const Draft& draft, unsigned registers, unsigned cells, bool rehearses) {
-        Program program = draft.program;
-        if (rehearses && uses_pipes_often(program))
-            schedule(program, draft.liveness, cells);
-        bind_pipes(program, *options_.model);
-        schedule(program, draft.liveness, cells);
-        const std::optional<Places> places = allocate_registers(program, draft.liveness, registers);
+    bool fit_within(const Draft& draft, unsigned registers, unsigned cells) {
+        const Program program = schedule(draft.routed, draft.graph, draft.sequence, model_, cells);
+        const std::optional<Places> places =
+            allocate_registers(program, draft.groups, draft.liveness, registers);
         if (!places)
             return false;
         if (options_.check || always_check)
             check_allocation(program, *places);
-        binary_.uniforms = draft.uniforms;
-        emit(program, *places, *options_.model, stage_, binary_);
+        emit(program, *places, model_, stage_, binary_);
         return true;
     }
 
     nir::Stage stage_;
     const Options& options_;
+    const Model& model_;
     Binary& binary_;
 };
 
@@ -123,26 +112,33 @@ unsigned most_registers(const nir::Shader& shader, const Options& options, const
 }
 
 void translate(const nir::Shader& shader, const Options& options, Binary& binary) {
-    const std::unique_ptr<nir::Shader> prepared = shader.clone();
-    prepare(*prepared, options, binary);
+    const std::unique_ptr<nir::Shader> prepared = prepare(shader, options, binary);
     if (binary.uniforms.size() > max_uniform_words)
         throw Refusal("its uniforms and constant arrays take more than 64 KiB");
     Program program = select_instructions(*prepared, options, binary);
     remove_dead_code(program);
     coalesce(program);
     simplify_branches(program);
+    rotate_loops(program);
 
     const unsigned most = most_registers(shader, options, binary.launch);
     Finisher finisher(shader, options, binary);
-    const Draft draft(program, binary.uniforms, 16);
+    const bool was_loaded = binary.uniforms.is_loaded;
+    const Draft draft = finisher.draft(program, 16);
     if (finisher.fit(draft, 4, false) || finisher.fit(draft, std::min(most, 8U), most <= 8 && !options.blend))
         return;
     // Work registers and uniforms share r8 to r15.
-    if (const unsigned enough = std::max(draft.pressure / 4 + 2, 9U);
-        enough < most && draft.uniforms.registers() > reg::last_uniform + 1 - most &&
-        finisher.fit(Draft(program, binary.uniforms, reg::last_uniform + 1 - enough), enough, false))
+    const unsigned wanted = binary.uniforms.registers();
+    const auto fits_many = [&](unsigned registers, bool may_spill) {
+        if (wanted + registers <= reg::last_uniform + 1)
+            return finisher.fit(draft, registers, may_spill);
+        binary.uniforms.is_loaded = was_loaded;
+        return finisher.fit(finisher.draft(program, reg::last_uniform + 1 - registers), registers, may_spill);
+    };
+    if (const unsigned enough = std::max(draft.sequence.peak / 4 + 2, 9U);
+        enough < most && wanted + most > reg::last_uniform + 1 && fits_many(enough, false))
         return;
-    if (most <= 8 || !finisher.fit(Draft(program, binary.uniforms, reg::last_uniform + 1 - most), most, true))
+    if (most <= 8 || !fits_many(most, true))
         throw Refusal("its registers can't be allocated");
 }
 

@@ -61,6 +61,8 @@ public:
 
     void run(const Model& model, Binary& binary) {
         std::vector<uint32_t> first_bundles;
+        first_bundles.reserve(program_.blocks.size());
+        bundles_.reserve(program_.blocks.back().ends_at / 4 + 2);
         for (const Block& block : program_.blocks) {
             first_bundles.push_back(bundles_.size());
             const std::span<const Instr> instrs = block.instrs;
@@ -88,22 +90,27 @@ private:
         uint32_t from, to;
     };
 
-    unsigned place_of(Cell cell) {
-        if (cell.kind() == Cell::constant)
-            return 4 * reg::constants + pool_.lane_of(program_.constants[cell.index()]);
-        const unsigned place = cell.is_temporary() ? places_[cell.index()] : cell.index();
-        if (cell.is_fixed_work() || (cell.is_temporary() && place < 4 * reg::pipeline))
-            work_registers_ = std::max(work_registers_, place / 4 + 1);
-        return place < 4 * texture_results ? place : place - 4 * (texture_results - reg::texture);
+    unsigned lane_of(Cell cell) const {
+        return cell.kind() == Cell::constant
+                   ? pool_.lane_of(program_.constants[cell.index()])
+                   : (cell.is_temporary() ? places_[cell.index()] : cell.index()) % 4;
     }
-    unsigned lane_of(Cell cell) { return place_of(cell) % 4; }
-    uint8_t register_of(const Cells& cells) { return place_of(first_of(cells)) / 4; }
+
+    uint8_t register_of(const Cells& cells) {
+        const Cell cell = first_of(cells);
+        if (cell.kind() == Cell::constant)
+            return reg::constants;
+        const unsigned number = (cell.is_temporary() ? places_[cell.index()] : cell.index()) / 4;
+        if (cell.is_fixed_work() || (cell.is_temporary() && number < reg::pipeline))
+            work_registers_ = std::max(work_registers_, number + 1);
+        return number < texture_results ? number : number - texture_results + reg::texture;
+    }
 
     // `dest` gives the lane in which each of the sources' lanes is worked on.
     Alu operation(const Instr& instr, AluOp op, unsigned first_source, const Cells& dest) {
         Alu alu{.op = op, .dest = register_of(dest), .mask = 0};
         alu.modifier = info(op).result == 'f' ? instr.clamp : modifier::keep_low;
-        for (const unsigned lane : SetBits(lanes_of(dest)))
+        for (const unsigned lane : Lanes(lanes_of(dest)))
             alu.mask |= 3 << 2 * lane_of(dest[lane]);
         alu.immediate = instr.immediate(program_.constants, first_source + 1);
         for (unsigned index = 0; index < (alu.immediate ? 1 : 2); ++index) {
@@ -111,7 +118,7 @@ private:
             if (!first_of(cells))
                 continue;
             Swizzle swizzle;
-            for (const unsigned lane : SetBits(lanes_of(cells) & (info(op).reduces ? 15 : lanes_of(dest))))
+            for (const unsigned lane : Lanes(lanes_of(cells) & (info(op).reduces ? 15 : lanes_of(dest))))
                 swizzle.set(info(op).reduces ? lane : lane_of(dest[lane]), lane_of(cells[lane]));
             alu.sources[index] = {.reg = register_of(cells),
                                   .swizzle = swizzle,
@@ -126,7 +133,7 @@ private:
         Alu alu{.op = AluOp::fmov, .dest = register_of(instr.dest), .mask = 0};
         Swizzle swizzle;
         const unsigned packed = lane_of(instr.form == Instr::pack_halves ? instr.dest[0] : from[0]);
-        for (const unsigned half : SetBits(lanes_of(instr.form == Instr::pack_halves ? from : instr.dest))) {
+        for (const unsigned half : Lanes(lanes_of(instr.form == Instr::pack_halves ? from : instr.dest))) {
             const unsigned place = packed % 2 * 2 + half;
             const unsigned lane = instr.form == Instr::pack_halves ? place : lane_of(instr.dest[half]);
             swizzle.set(lane, instr.form == Instr::pack_halves ? lane_of(from[half]) : place);
@@ -142,7 +149,7 @@ private:
 
     Alu test(const Instr& instr) {
         Cells lanes;
-        for (const unsigned lane : SetBits(lanes_of(instr.sources[Instr::test_b]))) {
+        for (const unsigned lane : Lanes(lanes_of(instr.sources[Instr::test_b]))) {
             lanes[lane] =
                 Cell::in_register(reg::condition, instr.test_unit == vmul ? lane_of(instr.dest[lane]) : 3);
             if (instr.test_unit != vmul)
@@ -184,7 +191,7 @@ private:
             return;
         case Instr::pack_halves:
         case Instr::unpack_halves: bundle.units[instr.unit] = convert_halves(instr); return;
-        case Instr::writeout: add_writeout(bundle, instr); break;
+        case Instr::writeout: add_writeout(bundle, instr); return;
         default: break;
         }
         const bool is_vector_select = instr.form == Instr::select && instr.test_unit == vmul;
@@ -196,7 +203,7 @@ private:
     std::pair<unsigned, uint8_t> result_lanes(const Instr& instr) {
         unsigned mask = 0;
         Swizzle swizzle;
-        for (const unsigned lane : SetBits(lanes_of(instr.dest))) {
+        for (const unsigned lane : Lanes(lanes_of(instr.dest))) {
             mask |= 1U << lane_of(instr.dest[lane]);
             swizzle.set(lane_of(instr.dest[lane]), lane);
         }
@@ -205,7 +212,7 @@ private:
 
     static uint8_t in_place(const Cells& cells) {
         Swizzle swizzle;
-        for (const unsigned lane : SetBits(lanes_of(cells)))
+        for (const unsigned lane : Lanes(lanes_of(cells)))
             swizzle.set(lane, lane);
         return swizzle;
     }
@@ -310,6 +317,7 @@ private:
 
     void encode_all(const Model& model, Binary& binary) {
         std::vector<int32_t> starts{0};
+        starts.reserve(bundles_.size() + 1);
         for (Bundle& bundle : bundles_) {
             const bool uses_tile = bundle.branch && bundle.branch->op == Branch::writeout;
             if (bundle.tag == 0)

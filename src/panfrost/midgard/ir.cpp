@@ -7,20 +7,6 @@
 
 namespace tepui::mali::compiler {
 
-unsigned lanes_of(const Cells& cells) {
-    return bool(cells[0]) | bool(cells[1]) << 1 | bool(cells[2]) << 2 | bool(cells[3]) << 3;
-}
-
-Cells keep_lanes(Cells cells, unsigned lanes) {
-    for (const unsigned lane : SetBits(~lanes & 15))
-        cells[lane] = {};
-    return cells;
-}
-
-Cell first_of(const Cells& cells) {
-    return cells[0] ? cells[0] : cells[1] ? cells[1] : cells[2] ? cells[2] : cells[3];
-}
-
 Cells whole_register(unsigned number) {
     return {Cell::in_register(number, 0), Cell::in_register(number, 1), Cell::in_register(number, 2),
             Cell::in_register(number, 3)};
@@ -35,11 +21,20 @@ bool Instr::is_repeatable() const {
            !first_of(sources[address]);
 }
 
+unsigned Instr::units() const {
+    if (!is_alu())
+        return 0;
+    if (form >= writeout)
+        return 1 << smul;
+    const bool is_scalar = form <= select && lane_count(lanes_of(dest)) == 1;
+    return info(op).units & (is_scalar ? ~0U : 1 << vmul | 1 << vadd | 1 << lut) &
+           (form == plain ? ~0U : second_stage);
+}
+
 std::optional<uint16_t> Instr::immediate(std::span<const uint32_t> constants, unsigned source) const {
     const Cell cell = first_of(sources[source]);
     if (source % 2 == 0 || cell.kind() != Cell::constant || source_modifiers[source] != 0 ||
-        sources[source] != splat(cell, lanes_of(sources[source])) ||
-        (source == 1 && form != plain && form != writeout))
+        sources[source] != splat(cell, lanes_of(sources[source])) || (source == 1 && form != plain))
         return {};
     const uint32_t bits = constants[cell.index()];
     if (!info(source == test_b ? test : op).reads_floats())
@@ -79,24 +74,55 @@ Instr load_uniform(unsigned buffer, uint32_t byte_offset, const Cells& dest) {
     return load;
 }
 
+bool ConstantPool::add(uint32_t word) {
+    if (lane_of(word) < count)
+        return true;
+    if (count == words.size())
+        return false;
+    words[count++] = word;
+    return true;
+}
+
 bool ConstantPool::add(const Instr& instr, std::span<const uint32_t> constants) {
-    for (unsigned source = 0; source < instr.sources.size(); ++source) {
+    for (unsigned source = 0; source < instr.source_count(); ++source) {
         if (first_of(instr.sources[source]).kind() != Cell::constant || instr.immediate(constants, source))
             continue;
         for (const Cell cell : instr.sources[source]) {
-            if (!cell || lane_of(constants[cell.index()]) < count)
-                continue;
-            if (count == words.size())
+            if (cell.kind() == Cell::constant && !add(constants[cell.index()]))
                 return false;
-            words[count++] = constants[cell.index()];
         }
     }
     return true;
 }
 
+void Block::drop_blanks() {
+    std::erase_if(instrs, [](const Instr& instr) { return instr.is_move() && !first_of(instr.dest); });
+}
+
+size_t Program::length() const {
+    size_t count = 0;
+    for (const Block& block : blocks)
+        count += block.instrs.size();
+    return count;
+}
+
+Program Program::without_code() const {
+    Program copy{std::vector<Block>(blocks.size()),
+                 constants,
+                 {},
+                 temporaries,
+                 stack_bytes,
+                 spills,
+                 clobbered,
+                 is_blend};
+    for (size_t index = 0; index < blocks.size(); ++index)
+        copy.blocks[index].loop_depth = blocks[index].loop_depth;
+    return copy;
+}
+
 Cells Program::fresh(unsigned lanes) {
     Cells cells;
-    for (const unsigned lane : SetBits(lanes))
+    for (const unsigned lane : Lanes(lanes))
         cells[lane] = {Cell::temporary, temporaries++};
     return cells;
 }
@@ -118,17 +144,20 @@ Groups::Groups(const Program& program) : group_(program.temporaries) {
     next_ = group_;
     const auto tie = [&](const Cells& cells) {
         const Cell first = first_of(cells);
-        for (const Cell cell : cells) {
-            if (cell.is_temporary())
+        if (!first.is_temporary())
+            return;
+        for (const Cell cell : std::span(cells).subspan<1>()) {
+            if (cell && group_[cell.index()] != group_[first.index()])
                 join(first.index(), cell.index());
         }
     };
     for (const Block& block : program.blocks) {
         for (const Instr& instr : block.instrs) {
             tie(instr.dest);
-            // The other pipes' sources are gathered later.
-            if (instr.is_alu())
-                std::ranges::for_each(instr.sources, tie);
+            // A colour and the other pipes' sources are gathered later.
+            for (unsigned index = instr.form == Instr::writeout;
+                 instr.is_alu() && index < instr.source_count(); ++index)
+                tie(instr.sources[index]);
         }
     }
 }

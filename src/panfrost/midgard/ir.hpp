@@ -14,10 +14,19 @@ inline constexpr unsigned texture_results = 32;
 
 inline constexpr unsigned fixed_work_cells = 12;
 
+// Masks of units.
+inline constexpr unsigned first_stage = 1 << vmul | 1 << sadd,
+                          second_stage = 1 << vadd | 1 << smul | 1 << lut;
+
+constexpr bool is_table(AluOp op) {
+    return op >= AluOp::frcp;
+}
+
 class Cell {
 public:
     // A temporary may be written several times. A uniform is a word of the Uniforms that has no register yet.
-    enum Kind : uint8_t { none, temporary, fixed, uniform, constant };
+    // Piped cells come in fours, for an operand that is to have one of another pipe's registers.
+    enum Kind : uint8_t { none, temporary, fixed, uniform, constant, piped };
 
     constexpr Cell() = default;
     constexpr Cell(Kind kind, uint32_t index) : word_(index << 3 | kind) {}
@@ -36,9 +45,37 @@ private:
 };
 using Cells = std::array<Cell, 4>;
 
-unsigned lanes_of(const Cells& cells); // a mask
-Cells keep_lanes(Cells cells, unsigned lanes);
-Cell first_of(const Cells& cells);
+// Of a mask of four lanes. Arm's scalar unit has no instruction that counts bits.
+constexpr unsigned lane_count(unsigned lanes) {
+    return 0x4332'3221'3221'2110 >> 4 * lanes & 7;
+}
+
+// Those in a mask of four, lowest first.
+class Lanes {
+public:
+    constexpr explicit Lanes(unsigned mask) : mask_(mask) {}
+
+    constexpr Lanes begin() const { return *this; }
+    constexpr Lanes end() const { return Lanes(0); }
+    constexpr unsigned operator*() const { return 0x1213'1210 >> 2 * mask_ & 3; }
+    constexpr void operator++() { mask_ &= mask_ - 1; }
+    constexpr bool operator==(const Lanes&) const = default;
+
+private:
+    unsigned mask_;
+};
+
+// A mask.
+inline unsigned lanes_of(const Cells& cells) {
+    return bool(cells[0]) | bool(cells[1]) << 1 | bool(cells[2]) << 2 | bool(cells[3]) << 3;
+}
+inline Cell first_of(const Cells& cells) {
+    return cells[0] ? cells[0] : cells[1] ? cells[1] : cells[2] ? cells[2] : cells[3];
+}
+inline Cells keep_lanes(const Cells& cells, unsigned lanes) {
+    return {lanes & 1 ? cells[0] : Cell(), lanes & 2 ? cells[1] : Cell(), lanes & 4 ? cells[2] : Cell(),
+            lanes & 8 ? cells[3] : Cell()};
+}
 Cells whole_register(unsigned number);
 Cells splat(Cell cell, unsigned lanes = 15);
 
@@ -52,7 +89,7 @@ struct Instr {
         select,        // with the test in the bundle's first stage
         pack_halves,   // two lanes to one
         unpack_halves, // one to two
-        writeout,      // arithmetic with r0 as its result
+        writeout,      // of r0, which its own bundle must write
         branch,        // ends its block
         discard,
     };
@@ -65,7 +102,9 @@ struct Instr {
         extras = 1,
         test_a = 2,
         test_b,
-        depth = 2, // and stencil, in the next lane
+        color = 0,
+        whole_color = 1, // in its place, if it has to be in one register
+        depth = 2,       // and stencil, in the next lane
         second_color,
     };
 
@@ -85,6 +124,11 @@ struct Instr {
     MemoryWord memory{};
     TextureWord texture{};
 
+    // From route_operands.
+    static constexpr uint32_t added = ~0U;
+    uint32_t origin = added; // its place in the block before then
+    bool joins_next = false; // it fills an operand of one of the next, or its result is moved by the next
+
     // From the scheduler.
     Unit unit = vmul, test_unit = sadd;
     uint32_t bundle = 0;
@@ -96,6 +140,12 @@ struct Instr {
     bool is_lane_for_lane() const { return is_alu() && form <= select && !info(op).reduces; }
     // The lanes of r1 that a writeout fills.
     unsigned writeout_lanes() const { return lanes_of(sources[depth]) | (target != 0 ? 4 : 0) | 8; }
+    // Those that write them.
+    unsigned writeout_units() const {
+        return 1 << smul | (target != 0 ? 1 << sadd : 0) | (first_of(sources[depth]) ? 1 << vadd : 0);
+    }
+    unsigned units() const; // a mask of those that can run it
+    unsigned source_count() const { return form == plain ? 2 : 4; }
     bool is_jump() const { return form == branch && when == Branch::always; }
     bool has_effect() const { return order == Order::writes || form == branch || !first_of(dest); }
     // It needs no register and always gives the same.
@@ -107,8 +157,8 @@ struct Instr {
 
     template <class Visit>
     void for_each_source(Visit visit) const {
-        for (const Cells& cells : sources)
-            for_each_temporary(cells, visit);
+        for (unsigned index = 0; index < source_count(); ++index)
+            for_each_temporary(sources[index], visit);
     }
     template <class Visit>
     void for_each_dest(Visit visit) const {
@@ -118,6 +168,7 @@ struct Instr {
 private:
     template <class Visit>
     static void for_each_temporary(const Cells& cells, Visit& visit) {
+#pragma GCC unroll 4
         for (const Cell cell : cells) {
             if (cell.is_temporary())
                 visit(cell.index());
@@ -138,7 +189,10 @@ struct ConstantPool {
 
     // Leaves the pool in disorder if it returns false.
     bool add(const Instr& instr, std::span<const uint32_t> constants);
-    unsigned lane_of(uint32_t word) const { return std::ranges::find(words, word) - words.begin(); }
+    bool add(uint32_t word);
+    unsigned lane_of(uint32_t word) const {
+        return words[0] == word ? 0 : words[1] == word ? 1 : words[2] == word ? 2 : words[3] == word ? 3 : 4;
+    }
 };
 
 // Control falls into the next block unless the last instruction jumps.
@@ -148,12 +202,14 @@ struct Block {
     uint8_t loop_depth = 0;
 
     bool ends_in_branch() const { return !instrs.empty() && instrs.back().form == Instr::branch; }
+    void drop_blanks(); // moves of nothing
     bool falls_through() const { return instrs.empty() || !instrs.back().is_jump(); }
 };
 
 struct Program {
     std::vector<Block> blocks; // the last is empty, and ends the shader
     std::vector<uint32_t> constants;
+    std::vector<uint8_t> fills; // by piped operand: how many instructions write it
     uint32_t temporaries = 0;
     uint32_t stack_bytes = 0;
     uint32_t spills = 0;
@@ -161,6 +217,8 @@ struct Program {
     bool is_blend = false; // r1.w holds its return address
 
     Cells fresh(unsigned lanes);
+    size_t length() const;
+    Program without_code() const;
     // Gives each instruction positions of its own, in the order of the code.
     void number();
 };

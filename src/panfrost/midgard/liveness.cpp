@@ -6,7 +6,6 @@ namespace tepui::mali::compiler {
 namespace {
 
 constexpr uint32_t nowhere = ~0U;
-constexpr uint32_t fixed_cells = 4 * (texture_results + 2), memory_subject = fixed_cells;
 
 Lists predecessors_of(const Program& program) {
     std::vector<Lists::Entry> edges;
@@ -34,24 +33,38 @@ Lists::Lists(size_t keys, std::span<const Entry> entries) : first_(keys + 2), va
 Liveness::Liveness(const Program& program) {
     const size_t blocks = program.blocks.size();
     std::vector<Lists::Entry> exposed, written, in, out;
-    std::vector<uint32_t> last_written(program.temporaries, nowhere);
-    written.reserve(program.temporaries);
+    // Few cells are read before they are written in a block. Those are numbered afresh.
+    std::vector<uint32_t> last_seen(program.temporaries, nowhere), cells, numbers;
     for (uint32_t index = 0; index < blocks; ++index) {
         for (const Instr& instr : program.blocks[index].instrs) {
             instr.for_each_source([&](uint32_t cell) {
-                if (last_written[cell] != index)
+                if (std::exchange(last_seen[cell], index) != index)
                     exposed.push_back({cell, index});
             });
-            instr.for_each_dest([&](uint32_t cell) {
-                written.push_back({cell, last_written[cell] = index});
-            });
+            instr.for_each_dest([&](uint32_t cell) { last_seen[cell] = index; });
         }
     }
     if (!exposed.empty()) {
-        const Lists readers(program.temporaries, exposed), writers(program.temporaries, written);
+        numbers.assign(program.temporaries, nowhere);
+        for (Lists::Entry& entry : exposed) {
+            if (numbers[entry.key] == nowhere) {
+                numbers[entry.key] = cells.size();
+                cells.push_back(entry.key);
+            }
+            entry.key = numbers[entry.key];
+        }
+        for (uint32_t index = 0; index < blocks; ++index) {
+            for (const Instr& instr : program.blocks[index].instrs) {
+                instr.for_each_dest([&](uint32_t cell) {
+                    if (numbers[cell] != nowhere)
+                        written.push_back({numbers[cell], index});
+                });
+            }
+        }
+        const Lists readers(cells.size(), exposed), writers(cells.size(), written);
         const Lists predecessors = predecessors_of(program);
         std::vector<uint32_t> writes(blocks, nowhere), enters = writes, leaves = writes, pending;
-        for (uint32_t cell = 0; cell < program.temporaries; ++cell) {
+        for (uint32_t cell = 0; cell < cells.size(); ++cell) {
             for (const uint32_t block : writers[cell])
                 writes[block] = cell;
             pending.assign(readers[cell].begin(), readers[cell].end());
@@ -60,10 +73,10 @@ Liveness::Liveness(const Program& program) {
                 pending.pop_back();
                 if (std::exchange(enters[block], cell) == cell)
                     continue;
-                in.push_back({block, cell});
+                in.push_back({block, cells[cell]});
                 for (const uint32_t earlier : predecessors[block]) {
                     if (std::exchange(leaves[earlier], cell) != cell)
-                        out.push_back({earlier, cell});
+                        out.push_back({earlier, cells[cell]});
                     if (writes[earlier] != cell)
                         pending.push_back(earlier);
                 }
@@ -98,62 +111,6 @@ std::vector<Range> live_ranges(const Program& program, const Liveness& liveness)
             ranges.push_back({cell, block.begins_at, std::exchange(until[cell], nowhere)});
     }
     return ranges;
-}
-
-Dependencies::Dependencies(const Program& program) : histories_(memory_subject + 1 + program.temporaries) {}
-
-void Dependencies::note(uint32_t place, uint32_t subject, bool writes) {
-    const auto follow = [&](uint32_t earlier) {
-        if (earlier != none && earlier != place && std::exchange(last_follower_[earlier], place) != place)
-            edges_.push_back({place, earlier});
-    };
-    History& history = histories_[subject];
-    if (history.block != block_)
-        history = {block_};
-    follow(history.writer);
-    if (!writes) {
-        readers_.push_back({place, history.readers});
-        history.readers = readers_.size() - 1;
-        return;
-    }
-    for (uint32_t link = history.readers; link != none; link = readers_[link].value)
-        follow(readers_[link].key);
-    history = {block_, place};
-}
-
-void Dependencies::find(const Block& block) {
-    ++block_;
-    readers_.clear();
-    edges_.clear();
-    readers_.reserve(4 * block.instrs.size());
-    edges_.reserve(2 * block.instrs.size());
-    last_follower_.assign(block.instrs.size(), none);
-    for (uint32_t place = 0; place < block.instrs.size(); ++place) {
-        const Instr& instr = block.instrs[place];
-        const auto note_cells = [&](const Cells& cells, bool writes) {
-            for (const Cell cell : cells) {
-                if (cell.is_temporary())
-                    note(place, memory_subject + 1 + cell.index(), writes);
-                else if (cell.is_fixed_work() ||
-                         (cell.kind() == Cell::fixed && cell.index() >= 4 * reg::pipeline))
-                    note(place, cell.index(), writes);
-            }
-        };
-        for (const Cells& source : instr.sources)
-            note_cells(source, false);
-        note_cells(instr.dest, true);
-        // A blend shader may use the load and store pipe.
-        if (instr.form == Instr::writeout) {
-            for (const unsigned number : {1, +reg::memory, reg::memory + 1})
-                note_cells(whole_register(number), true);
-        }
-        if (instr.order != Order::free)
-            note(place, memory_subject, instr.order == Order::writes);
-    }
-    before = {block.instrs.size(), edges_};
-    for (Lists::Entry& edge : edges_)
-        std::swap(edge.key, edge.value);
-    after = {block.instrs.size(), edges_};
 }
 
 } // namespace tepui::mali::compiler

@@ -28,6 +28,8 @@ public:
                 uses_[value.id()].lanes |= value.lane_mask();
             }
         }
+        for (const Id sum : shader_.exactness_known ? coordinates_to_split(function) : std::vector<Id>())
+            uses_[sum].is_split = true;
     }
 
     void run() {
@@ -84,15 +86,25 @@ private:
         }
     }
 
+    // Of a scalar that has far more bits than it was promised.
+    bool is_rough_fraction(Value old) const {
+        const nir::Instr& fraction = source.def(old);
+        return fraction.op == Op::ffract && fraction.relaxed() && old.components() == 1 &&
+               source.def(fraction.src[0]).relaxed() && source.def(fraction.src[0]).shape.components == 1;
+    }
+
     Value regrouped(const nir::Instr& old, const nir::Instr& now) {
         for (const unsigned side : {0, 1}) {
             const Value inner = now.src[side], other = now.src[1 - side];
-            const auto [all, dots, lanes] = uses_[old.src[side].id()];
+            const auto [all, dots, lanes, is_split] = uses_[old.src[side].id()];
             if (!inner || !other || source.def(old.src[side]).exact())
                 continue;
             Value result;
             if (old.op == Op::fdot && inner.components() > 2 && all == dots && dots <= 2 && inner != other)
                 result = regrouper_.scale_after_dot(inner, other);
+            else if (old.op == Op::fmul && all == 1 && is_rough_fraction(old.src[side]) &&
+                     regrouper_.is_known_ahead(other))
+                result = regrouper_.scaled_fraction(map(source.def(old.src[side]).src[0]), other);
             else if ((old.op == Op::fadd || old.op == Op::fmul) && all == 1)
                 result = regrouper_.reassociate(old.op, inner, other);
             else if (old.op == Op::fsub && side == 0 && all == 1)
@@ -103,8 +115,29 @@ private:
         return {};
     }
 
+    // What both arms end with is done once, after the choice.
+    Value select(Value condition, Value old_a, Value old_b, unsigned room = 4) {
+        const nir::Instr &first = source.def(old_a), &second = source.def(old_b);
+        if (room == 0 || first.op != second.op || first.flags != second.flags || first.op < Op::fneg ||
+            first.op > Op::fcos || uses_[old_a.id()].all != 1 || uses_[old_b.id()].all != 1) {
+            const bool are_alone = uses_[old_a.id()].all == 1 && uses_[old_b.id()].all == 1;
+            const Value pair = are_alone ? regrouper_.as_pair(map(old_a), map(old_b)) : Value();
+            return pair ? b.bcsel(condition, pair[0], pair[1]) : b.bcsel(condition, map(old_a), map(old_b));
+        }
+        const Value chosen =
+            select(condition, first.src[0].through(old_a), second.src[0].through(old_b), room - 1);
+        nir::Instr last(first.op, b.shape(chosen), {chosen});
+        last.flags = first.flags;
+        const Value expanded = expand_arithmetic(b, last);
+        return expanded ? expanded : b.emit(last);
+    }
+
     Value arithmetic(Id id, const nir::Instr& now) {
         const nir::Instr& old = source[id];
+        if (uses_[id].is_split)
+            return add_lane_by_lane(b, now.src[0], now.src[1]);
+        if (old.op == Op::bcsel)
+            return select(now.src[0], old.src[1], old.src[2]);
         const bool is_free = shader_.exactness_known && !old.exact();
         if (const Value better = is_free ? regrouped(old, now) : Value())
             return better;
@@ -363,7 +396,9 @@ private:
     Binary& binary_;
     Regrouper regrouper_;
     struct Uses {
-        uint32_t all = 0, dots = 0, lanes = 0;
+        uint32_t all = 0, dots = 0;
+        uint8_t lanes = 0;
+        bool is_split = false;
     };
     std::vector<Uses> uses_; // by old id
     std::array<nir::Local, nir::max_io_slots> outputs_{};
@@ -381,12 +416,26 @@ uint32_t word_of(Uniforms& uniforms, DriverValue value, unsigned slot) {
     return uniforms.given.back().word;
 }
 
-void prepare(nir::Shader& shader, const Options& options, Binary& binary) {
+std::unique_ptr<nir::Shader> prepare(const nir::Shader& shader, const Options& options, Binary& binary) {
     if (shader.stage() > nir::Stage::vertex && shader.stage() < nir::Stage::fragment)
         throw Refusal("Midgard has no such stage");
     binary.uniforms.blob_words = align_up(shader.info.uniform_bytes, 16) / 4;
-    shader.algebraic_rules = false; // they would undo the expansions
-    nir::rewrite<Preparer>(shader, shader.main(), options, binary);
+    // Only derefs need the variables and their types.
+    const nir::Function& function = shader.main();
+    std::unique_ptr<nir::Shader> prepared;
+    if (std::ranges::any_of(function.body, nir::is_deref, &nir::Instr::op)) {
+        prepared = shader.clone();
+    } else {
+        prepared = std::make_unique<nir::Shader>(shader.stage());
+        prepared->info = shader.info;
+        prepared->exactness_known = shader.exactness_known;
+        prepared->functions.emplace_back();
+    }
+    prepared->algebraic_rules = false; // they would undo the expansions
+    nir::Builder builder(*prepared, 2 * function.size());
+    Preparer(builder, function, options, binary).run();
+    builder.finish(prepared->main());
+    return prepared;
 }
 
 } // namespace tepui::mali::compiler

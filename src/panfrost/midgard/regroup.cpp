@@ -9,7 +9,8 @@ using nir::Op;
 using nir::Value;
 
 bool is_scalar(Value value) {
-    return std::has_single_bit(value.lane_mask());
+    const unsigned lanes = value.lane_mask();
+    return (lanes & (lanes - 1)) == 0;
 }
 
 } // namespace
@@ -130,6 +131,14 @@ Value Regrouper::scale_after_dot(Value scaled, Value other) {
     return {};
 }
 
+// A third term of zero would turn infinity into NaN, so the first is halved and repeated.
+Value Regrouper::scaled_fraction(Value x, Value scale) {
+    if (is_known_ahead(x))
+        return {};
+    const Value half = b.fmul(scale, b.imm_float(0.5F));
+    return b.fdot(b.swizzle(b.vec({x, b.ffloor(x)}), {0, 0, 1}), b.vec({half, half, b.fneg(scale)}));
+}
+
 Regrouper::Affine Regrouper::as_affine(Value lane) {
     Affine affine{lane, b.imm_float(1), b.imm_float(0)};
     const auto peel = [&](Op op, Value& coefficient) {
@@ -169,6 +178,15 @@ Value Regrouper::as_one_operation(std::span<const Value> lanes) {
         return b.vec(std::span(parts).first(lanes.size()));
     };
     return has_several_sums ? b.fadd(b.fmul(joined(bases), joined(scales)), joined(offsets)) : Value();
+}
+
+Value Regrouper::as_pair(Value first, Value second) {
+    const auto a = operands(Op::fmul, first), c = operands(Op::fmul, second);
+    for (unsigned side = 0; a && c && first.components() == 1 && side < 2; ++side) {
+        if ((*a)[side] == (*c)[side] && is_known_ahead((*a)[1 - side]) && is_known_ahead((*c)[1 - side]))
+            return b.fmul((*a)[side], b.vec({(*a)[1 - side], (*c)[1 - side]}));
+    }
+    return {};
 }
 
 Value Regrouper::as_dots(Value sum, unsigned lanes_read) {

@@ -8,7 +8,7 @@ namespace tepui::mali::compiler {
 
 class Regrouper {
 public:
-    explicit Regrouper(nir::Builder& builder) : b(builder) {}
+    explicit Regrouper(nir::Builder& builder) : b(builder) { depths_.reserve(256); }
 
     // It depends only on uniforms, so it costs the GPU nothing.
     bool is_known_ahead(nir::Value value) { return depth(value) == 0; }
@@ -31,9 +31,14 @@ public:
     nir::Value reassociate(nir::Op op, nir::Value inner, nir::Value outer);
     // (x * s) . y, as (x . y) * s.
     nir::Value scale_after_dot(nir::Value scaled, nir::Value other);
+    // (x - floor(x)) * k, as one dot product.
+    nir::Value scaled_fraction(nir::Value x, nir::Value scale);
 
     // Sums of one value and uniforms, which are about to be joined in a vector.
     nir::Value as_one_operation(std::span<const nir::Value> lanes);
+
+    // Two multiples of one scalar, from one multiplication. This one is exact.
+    nir::Value as_pair(nir::Value first, nir::Value second);
 
     // A product of which fewer rows are read than it has columns. Other sums stay as they are.
     nir::Value as_dots(nir::Value sum, unsigned lanes_read);

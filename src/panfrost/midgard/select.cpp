@@ -45,7 +45,7 @@ Program Selector::run() {
         select(id);
         results_[id].end_instr = program_.blocks.back().instrs.size();
     }
-    start_block();
+    program_.blocks.emplace_back();
     for (Block& block : program_.blocks) {
         if (block.ends_in_branch())
             block.instrs.back().target = blocks_[block.instrs.back().target];
@@ -70,13 +70,6 @@ Cell Selector::constant(uint32_t bits) {
     if (is_new)
         program_.constants.push_back(bits);
     return entry->second;
-}
-
-Cells Selector::view(const Cells& cells, Value value) {
-    Cells seen;
-    for (unsigned lane = 0; value && lane < value.components(); ++lane)
-        seen[lane] = cells[value.lane(lane)];
-    return seen;
 }
 
 Cells Selector::uniform_words(uint32_t first, unsigned count) {
@@ -108,9 +101,9 @@ void Selector::add(Instr instr) {
 
 void Selector::gather(const Cells& dest, const Cells& from) {
     for (unsigned left = lanes_of(from); left != 0;) {
-        const Cell first = from[std::countr_zero(left)];
+        const Cell first = from[*Lanes(left)];
         unsigned lanes = 0;
-        for (const unsigned lane : SetBits(left))
+        for (const unsigned lane : Lanes(left))
             lanes |= unsigned{share_a_register(first, from[lane])} << lane;
         add(move(dest, keep_lanes(from, lanes)));
         left &= ~lanes;
@@ -131,7 +124,7 @@ bool Selector::compute_on_cpu(Id id) {
         Cells cells = together(sources[index]);
         if (cells[0].kind() == Cell::constant) {
             nir::Constant bits{};
-            for (const unsigned lane : SetBits(lanes_of(cells)))
+            for (const unsigned lane : Lanes(lanes_of(cells)))
                 bits[lane] = program_.constants[cells[lane].index()];
             cells = uniform_words(uniforms.append(bits), 4);
         }
@@ -200,6 +193,10 @@ void Selector::select(Id id) {
 void Selector::start_block(Id label) {
     blocks_[label] = program_.blocks.size();
     program_.blocks.push_back({.loop_depth = loop_depth_});
+    Id end = label + 1;
+    while (end < f_.size() && !nir::has_trait(f_[end].op, nir::op_flow))
+        ++end;
+    program_.blocks.back().instrs.reserve(end - label);
 }
 
 void Selector::jump(Id label) {
@@ -227,7 +224,7 @@ void Selector::copy_to_phis(Id marker, unsigned edge) {
         }
         const Cells saved = endangered != 0 ? fresh(endangered) : Cells();
         gather(saved, keep_lanes(source, endangered));
-        for (const unsigned lane : SetBits(endangered))
+        for (const unsigned lane : Lanes(endangered))
             source[lane] = saved[lane];
     }
     for (Id phi = marker + 1; phi < end; ++phi)

@@ -48,9 +48,11 @@ struct Comparison {
     Value a, b;
 };
 
-std::optional<Comparison> comparison_of(const nir::Function& function, Value condition) {
+std::optional<Comparison> comparison_of(const nir::Function& function, Value condition,
+                                        bool with_logic = false) {
     const nir::Instr& instr = function.def(condition);
-    if (instr.op < Op::flt || instr.op > Op::ine)
+    const bool is_logic = with_logic && (instr.op == Op::iand || instr.op == Op::ior);
+    if (!is_logic && (instr.op < Op::flt || instr.op > Op::ine))
         return {};
     const Native& native = native_of[static_cast<unsigned>(instr.op)];
     return Comparison{native.is, instr.src[native.swaps].through(condition),
@@ -78,7 +80,7 @@ void Selector::set_sources(Instr& instr, unsigned first, AluOp op, Value a, Valu
 
 // A comparison with other uses is not repeated, since that would keep its sources live.
 void Selector::set_test(Instr& instr, Value condition) const {
-    const auto comparison = comparison_of(f_, condition);
+    const auto comparison = comparison_of(f_, condition, true);
     const bool repeats =
         comparison && results_[condition.id()].uses == 1 && together(condition)[0].is_temporary();
     instr.test = repeats ? comparison->op : AluOp::imov;
@@ -88,7 +90,7 @@ void Selector::set_test(Instr& instr, Value condition) const {
 
 void Selector::lane_by_lane(AluOp op, const Cells& dest, Instr sources) {
     sources.op = op;
-    for (const unsigned lane : SetBits(lanes_of(dest))) {
+    for (const unsigned lane : Lanes(lanes_of(dest))) {
         Instr one = sources;
         one.dest = keep_lanes(dest, 1U << lane);
         one.sources[0] = keep_lanes(sources.sources[0], 1U << lane);
@@ -99,7 +101,7 @@ void Selector::lane_by_lane(AluOp op, const Cells& dest, Instr sources) {
 void Selector::operation(AluOp op, const Cells& dest, Value a, Value b) {
     Instr instr{.dest = dest, .op = op};
     set_sources(instr, 0, op, a, b);
-    if (op >= AluOp::frcp)
+    if (is_table(op))
         lane_by_lane(op, dest, instr);
     else
         add(instr);

@@ -129,7 +129,6 @@ void Selector::store_output(const nir::Instr& store) {
     add(access);
 }
 
-// The bundle has to write all of r0, so the colour's last operation is done there if it can be.
 void Selector::write_out(const nir::Instr& store) {
     const Value given = store.src[0];
     if (store.io.slot == nir::result_depth || store.io.slot == nir::result_stencil) {
@@ -148,19 +147,13 @@ void Selector::write_out(const nir::Instr& store) {
         hand_over.order = Order::writes;
         return add(hand_over);
     }
-    Instr writeout{.sources = {{{}, together(color)}}};
-    const std::span<const Instr> producers = sole_producers(color);
+    // Several units can write parts of it, unless they are needed for r1, or r0 may be in use.
+    const bool is_whole = options_.blend || options_.model->aliases_textures || store.io.slot != 0 ||
+                          first_of(depth_) || first_of(second_color_);
     const unsigned chunks = options_.blend ? options_.blend->chunks : 1;
-    if (producers.size() == 1 && !first_of(depth_) && !first_of(second_color_) && chunks == 1 &&
-        producers[0].form == Instr::plain && producers[0].is_lane_for_lane() &&
-        (info(producers[0].op).runs_on(vadd) || producers[0].op == AluOp::fmul)) {
-        writeout = producers[0];
-        for (Cells& source : writeout.sources)
-            source = view(source, color);
-    }
-    writeout.form = Instr::writeout;
-    writeout.order = Order::writes;
-    writeout.dest = whole_register(0);
+    Instr writeout{.form = Instr::writeout, .order = Order::writes};
+    writeout.sources[is_whole ? Instr::whole_color : Instr::color] =
+        is_whole ? together(color) : scattered(color);
     writeout.sources[Instr::depth] = std::exchange(depth_, {});
     writeout.sources[Instr::second_color] = std::exchange(second_color_, {});
     // A blend shader finds r1.z in use, so it writes even a zero there.

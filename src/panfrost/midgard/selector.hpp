@@ -37,7 +37,11 @@ private:
     Cell constant(uint32_t bits);
     Cells scattered(nir::Value value) const { return view(results_[value.id()].scattered, value); }
     Cells together(nir::Value value) const { return view(results_[value.id()].together, value); }
-    static Cells view(const Cells& cells, nir::Value value);
+    static Cells view(const Cells& cells, nir::Value value) {
+        return keep_lanes(
+            {cells[value.lane(0)], cells[value.lane(1)], cells[value.lane(2)], cells[value.lane(3)]},
+            value ? (1U << value.components()) - 1 : 0);
+    }
     static Cells uniform_words(uint32_t first, unsigned count);
     // The instructions that compute a value which nothing else uses, if they are in this block.
     std::span<Instr> sole_producers(nir::Value value);

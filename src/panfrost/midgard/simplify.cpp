@@ -6,60 +6,89 @@
 namespace tepui::mali::compiler {
 
 void remove_dead_code(Program& program) {
-    std::vector<Instr*> instrs;
-    std::vector<Lists::Entry> writes;
-    std::vector<bool> is_needed(program.temporaries);
-    std::vector<uint32_t> pending;
-    const auto need = [&](uint32_t cell) {
-        if (!is_needed[cell])
-            pending.push_back(cell);
-        is_needed[cell] = true;
+    struct Write {
+        const Instr* instr;
+        uint32_t lane, next; // of the same cell, counted from 1
     };
-    for (Block& block : program.blocks) {
-        for (Instr& instr : block.instrs) {
-            instr.for_each_dest([&](uint32_t cell) { writes.push_back({cell, uint32_t(instrs.size())}); });
-            instrs.push_back(&instr);
+    std::vector<Write> writes;
+    std::vector<uint32_t> last_write(program.temporaries), pending;
+    std::vector<uint8_t> is_needed(program.temporaries);
+    writes.reserve(program.temporaries);
+    pending.reserve(program.temporaries);
+    const auto need = [&](uint32_t cell) {
+        if (!std::exchange(is_needed[cell], true))
+            pending.push_back(cell);
+    };
+    for (const Block& block : program.blocks) {
+        for (const Instr& instr : block.instrs) {
             if (instr.has_effect()) {
                 instr.for_each_source(need);
                 instr.for_each_dest(need);
             }
+            for (uint32_t lane = 0; lane < 4; ++lane) {
+                if (const Cell cell = instr.dest[lane]; cell.is_temporary())
+                    writes.push_back(
+                        {&instr, lane, std::exchange(last_write[cell.index()], writes.size() + 1)});
+            }
         }
     }
 
-    const Lists writers(program.temporaries, writes);
     while (!pending.empty()) {
-        const Cell cell(Cell::temporary, pending.back());
-        pending.pop_back();
-        for (const uint32_t writer : writers[cell.index()]) {
-            const Instr& instr = *instrs[writer];
+        uint32_t next = last_write[pending.back()];
+        for (pending.pop_back(); next != 0; next = writes[next - 1].next) {
+            const Instr& instr = *writes[next - 1].instr;
             if (!instr.is_lane_for_lane()) {
                 instr.for_each_source(need);
                 continue;
             }
-            const size_t lane = std::ranges::find(instr.dest, cell) - instr.dest.begin();
-            for (const Cells& source : instr.sources) {
-                if (source[lane].is_temporary())
-                    need(source[lane].index());
+            for (unsigned index = 0; index < instr.source_count(); ++index) {
+                if (const Cell cell = instr.sources[index][writes[next - 1].lane]; cell.is_temporary())
+                    need(cell.index());
             }
         }
     }
 
     const auto needed_lanes = [&](const Instr& instr) {
         unsigned lanes = 0;
-        for (const unsigned lane : SetBits(lanes_of(instr.dest)))
+        for (const unsigned lane : Lanes(lanes_of(instr.dest)))
             lanes |= unsigned{is_needed[instr.dest[lane].index()]} << lane;
         return lanes;
     };
     for (Block& block : program.blocks) {
-        std::erase_if(block.instrs,
-                      [&](const Instr& instr) { return !instr.has_effect() && !needed_lanes(instr); });
         for (Instr& instr : block.instrs) {
             if (instr.has_effect())
                 continue;
-            instr.dest = keep_lanes(instr.dest, needed_lanes(instr));
-            for (Cells& source : instr.sources)
-                source = instr.is_lane_for_lane() ? keep_lanes(source, lanes_of(instr.dest)) : source;
+            const unsigned lanes = needed_lanes(instr);
+            instr.dest = keep_lanes(instr.dest, lanes);
+            for (unsigned index = 0; index < instr.source_count() && instr.is_lane_for_lane(); ++index)
+                instr.sources[index] = keep_lanes(instr.sources[index], lanes);
+            if (lanes == 0)
+                instr = {};
         }
+        block.drop_blanks();
+    }
+}
+
+// A loop that starts with nothing but its test makes that test again at its end, and doesn't jump back to it.
+void rotate_loops(Program& program) {
+    std::vector<Block>& blocks = program.blocks;
+    const auto skip_empty = [&](uint32_t index) {
+        while (index + 1 < blocks.size() && blocks[index].instrs.empty())
+            ++index;
+        return index;
+    };
+    for (uint32_t index = 0; index < blocks.size(); ++index) {
+        if (blocks[index].falls_through() || blocks[index].instrs.back().target > index)
+            continue;
+        Instr& jump = blocks[index].instrs.back();
+        const uint32_t head = skip_empty(jump.target);
+        const Instr& test = blocks[head].instrs.front();
+        if (test.form != Instr::branch || test.is_jump() || test.target <= index ||
+            skip_empty(test.target) != skip_empty(index + 1))
+            continue;
+        jump = test;
+        jump.when = Branch::Condition(~test.when & Branch::always);
+        jump.target = head + 1;
     }
 }
 

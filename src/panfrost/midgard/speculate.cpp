@@ -13,15 +13,16 @@ bool has_lone_access(const Block& block) {
 
 class Speculator {
 public:
-    explicit Speculator(const Program& program) : counts_(program), dependencies_(program) {}
+    explicit Speculator(const Program& program) : counts_(program), graph_(program) {}
 
     void hoist(Block& from, Block& to) {
-        dependencies_.find(from);
+        const uint32_t first = graph_.add(from, {}).first;
         const size_t count = from.instrs.size();
         std::vector<uint32_t> heights(count);
         for (size_t place = count; place-- > 0;) {
-            for (const uint32_t follower : dependencies_.after[place])
-                heights[place] = std::max(heights[place], heights[follower] + 1);
+            graph_.for_each_follower(first + place, [&](const Graph::Edge& edge) {
+                heights[place] = std::max(heights[place], heights[edge.to - first] + 1);
+            });
         }
         const uint32_t longest = std::ranges::max(heights);
         bool wants_load = has_lone_access(from) && has_lone_access(to);
@@ -31,8 +32,10 @@ public:
         for (size_t place = 0; place < count; ++place) {
             const Instr& instr = from.instrs[place];
             const bool is_ready =
-                is_harmless(instr) && std::ranges::all_of(dependencies_.before[place],
-                                                          [&](uint32_t input) { return is_moved[input]; });
+                is_harmless(instr) &&
+                std::ranges::all_of(graph_.inputs(first + place), [&](const Graph::Edge& edge) {
+                    return edge.from - first >= count || is_moved[edge.from - first];
+                });
             if (is_ready && instr.is_repeatable())
                 is_moved[place] = std::exchange(wants_load, false);
             else if (is_ready && instr.is_alu() && room != 0 && !info(instr.op).reduces && longest > 2 &&
@@ -54,7 +57,7 @@ private:
     }
 
     const Counts counts_;
-    Dependencies dependencies_;
+    Graph graph_;
 };
 
 } // namespace

@@ -4,22 +4,12 @@
 namespace tepui::mali::compiler {
 namespace {
 
-// `place` runs from 0 to 1 across the frame. The division by w undoes the doubling.
-constexpr const char* cover = R"(layout(location = 0) in vec4 corner; layout(location = 32) out vec2 place;
-    layout(location = 33) flat out uint last;
-    void main() { gl_Position = corner * 2.0; place = corner.xy * 0.5 + 0.5; last = uint(gl_VertexID); })";
-
 constexpr uint32_t bytes(uint32_t r, uint32_t g, uint32_t b, uint32_t a) {
     return r | g << 8 | b << 16 | a << 24;
 }
 
 class MidgardGraphics : public Launcher {
 protected:
-    std::vector<Pixels> shade(const std::string& declarations, const std::string& body) {
-        return draw(cover, R"(layout(location = 32) in vec2 place; layout(location = 33) flat in uint last;
-                              layout(location = 0) out vec4 first; layout(location = 1) out vec4 second;)" +
-                               declarations + "void main() {" + body + "}");
-    }
     // At the pixel (5, 9), whose middle is in the texel (2, 4) of eight by eight.
     uint32_t sampled(const std::string& type, const std::string& color) {
         return shade("layout(binding = 0) uniform highp " + type + " image;",
@@ -76,6 +66,41 @@ TEST_F(MidgardGraphics, PlanesAreSampledInEveryWay) {
     EXPECT_EQ(sampled("sampler2DShadow",
                       "vec4(texture(image, vec3(place, 0.0)), texture(image, vec3(place, 0.5)), 0, 0)"),
               bytes(0, 255, 0, 0));
+}
+
+TEST_F(MidgardGraphics, AFilterTakesTwoBundlesForEachSample) {
+    bind_texture(desc::Dimension::d2, 8, 1, 1, true);
+    std::string sum = "vec3(0.0)";
+    for (int step = -2; step < 6; ++step)
+        sum += " + texture(image, place + vec2(" + std::to_string(step) + ", 0) / 8.0).xyz * " +
+               (step < 2 ? "2.0" : "3.0");
+    EXPECT_EQ(sampled("sampler2D", "vec4(" + sum + ", 1.0)"), bytes(2 * 6 + 3 * 22, 4 * 20, 0, 255));
+    EXPECT_LE(binary.statistics.bundles, 2 * 8 + 2U);
+}
+
+TEST_F(MidgardGraphics, ChainsOfScalarsAreShortened) {
+    const auto expect = [&](const std::string& step, uint32_t red, uint32_t bundles_a_step) {
+        const auto run = [&](const std::string& steps) {
+            return shade("", "mediump float x = place.x;" + steps + "first = vec4(x, 0, 0, 0);")[0][5];
+        };
+        run(step + step + step);
+        const uint32_t three = binary.statistics.bundles;
+        EXPECT_EQ(run(step + step + step + step + step), red) << step;
+        EXPECT_LE(binary.statistics.bundles, three + 2 * bundles_a_step) << step;
+    };
+    // In 32nds, x starts at 11.
+    expect("x = fract(x * 3.0);", 135, 1);                            // 1, 3, 9, 27, 17
+    expect("x = x >= 0.5 ? fract(x * 5.0) : fract(x * 3.0);", 56, 2); // 1, 3, 9, 27, 7
+}
+
+TEST_F(MidgardGraphics, ALoopMakesItsTestAtItsEnd) {
+    const auto halved = [&](const std::string& times) {
+        return shade("", "first = vec4(0.8); for (uint i = 0u; i < " + times + "; ++i) first *= 0.5;")[0][0];
+    };
+    EXPECT_EQ(halved("last - 2u"), bytes(204, 204, 204, 204));
+    EXPECT_EQ(halved("last"), bytes(51, 51, 51, 51));
+    EXPECT_EQ(disassemble(std::span(binary.code).first(binary.statistics.quadwords)).find("branch "),
+              std::string::npos);
 }
 
 TEST_F(MidgardGraphics, LayersAndFacesAreSampled) {

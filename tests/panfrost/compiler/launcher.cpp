@@ -180,6 +180,16 @@ void Launcher::bind_texture(uint32_t dimension, uint32_t size, uint32_t layers, 
     given_[DriverValue::texture_size] = {size, size, layers};
 }
 
+// The division by w undoes the doubling.
+std::vector<Launcher::Pixels> Launcher::shade(const std::string& declarations, const std::string& body) {
+    return draw(R"(layout(location = 0) in vec4 corner; layout(location = 32) out vec2 place;
+        layout(location = 33) flat out uint last;
+        void main() { gl_Position = corner * 2.0; place = corner.xy * 0.5 + 0.5; last = uint(gl_VertexID); })",
+                R"(layout(location = 32) in vec2 place; layout(location = 33) flat in uint last;
+        layout(location = 0) out vec4 first; layout(location = 1) out vec4 second;)" +
+                    declarations + "void main() {" + body + "}");
+}
+
 std::vector<Launcher::Pixels> Launcher::draw(const std::string& vertex, const std::string& fragment) {
     const std::string start = "#version 310 es\nprecision highp float; precision highp int;\n";
     const auto lowered = [&](const std::string& source, nir::Stage stage) {

@@ -22,6 +22,9 @@ public:
     // Draws a triangle that covers the frame, whose first attribute is its place in clip space. Returns each
     // target's pixels.
     std::vector<Pixels> draw(const std::string& vertex, const std::string& fragment);
+    // With the inputs `place`, from 0 to 1 across the frame, and `last`, which is 2; and the outputs `first`
+    // and `second`.
+    std::vector<Pixels> shade(const std::string& declarations, const std::string& body);
     // As texture 0. Each texel holds its x, y, layer or face, and level, in 255ths.
     void bind_texture(uint32_t dimension, uint32_t size, uint32_t layers, uint32_t levels, bool is_nearest);
     void TestBody() override {}
