@@ -28,6 +28,24 @@ passes = executable(
 )
 test('panfrost-tiles', system_python, args: [files('test_tiles.py'), passes], env: tools_env, depends: native_depends)
 test(
+  'panfrost-transfers',
+  sim_command,
+  args: [
+    '--gpu=mali-t860',
+    strict_sim,
+    executable(
+      'transfers_test',
+      files('../../gl/fixture.cpp', 'transfers_test.cpp'),
+      include_directories: inc_tests,
+      dependencies: [dep_gtest, dependency('egl'), dependency('glesv2')],
+      override_options: test_options,
+    ),
+  ],
+  env: tools_env,
+  depends: native_depends,
+  protocol: 'gtest',
+)
+test(
   'panfrost-against-mesa',
   system_python,
   args: [files('test_against_mesa.py'), frames],

@@ -1,4 +1,4 @@
-// Frames of 4 by 4 tiles, whose loads and stores test_tiles.py counts.
+// Frames, mostly of 4 by 4 tiles, whose loads and stores test_tiles.py counts.
 #include "gl/fixture.hpp"
 
 namespace tepui::test {
@@ -8,20 +8,37 @@ constexpr int side = 64;
 
 class Frame : public GlTest {
 protected:
-    static GLuint use_new_target(bool has_depth = false) {
+    static GLuint use_new_target(bool has_depth = false, int width = side) {
         GLuint framebuffer = 0, textures[2] = {};
         glGenFramebuffers(1, &framebuffer);
         glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
         glGenTextures(2, textures);
         for (int index = has_depth; index >= 0; --index) {
             glBindTexture(GL_TEXTURE_2D, textures[index]);
-            glTexStorage2D(GL_TEXTURE_2D, 1, index == 0 ? GL_RGBA8 : GL_DEPTH24_STENCIL8, side, side);
+            glTexStorage2D(GL_TEXTURE_2D, 1, index == 0 ? GL_RGBA8 : GL_DEPTH24_STENCIL8, width, width);
             glFramebufferTexture2D(GL_FRAMEBUFFER,
                                    index == 0 ? GL_COLOR_ATTACHMENT0 : GL_DEPTH_STENCIL_ATTACHMENT,
                                    GL_TEXTURE_2D, textures[index], 0);
         }
-        glViewport(0, 0, side, side);
+        glViewport(0, 0, width, width);
         return framebuffer;
+    }
+
+    // Fills 16 by 16 tiles, and then draws the pixels from 68 to 92.
+    static void draw_sprite_again(const std::string& position) {
+        use_color_program();
+        use_new_target(false, 256);
+        draw_quad();
+        glFlush();
+        const GLuint program = use_program("attribute vec4 position; uniform mat4 move;"
+                                           "void main() { gl_Position = " +
+                                               position + "; }",
+                                           "void main() { gl_FragColor = vec4(1, 0, 0, 1); }");
+        const float move[] = {12, 0, 0, 0, 0, 12, 0, 0, 0, 0, 1, 0, -48, -48, 0, 128};
+        glUniformMatrix4fv(glGetUniformLocation(program, "move"), 1, GL_FALSE, move);
+        draw_quad();
+        EXPECT_EQ(std::tuple(pixel(68, 68), pixel(91, 91), pixel(67, 80), pixel(80, 92), pixel(200, 200)),
+                  std::tuple(red, red, green, green, green));
     }
 };
 
@@ -60,6 +77,14 @@ TEST_F(Frame, OneTileDrawnAgain) {
     set_color(red);
     draw_quad();
     EXPECT_EQ(std::tuple(pixel(19, 19), pixel(20, 20), pixel(0, 0)), std::tuple(green, red, green));
+}
+
+TEST_F(Frame, SpriteDrawnAgain) {
+    draw_sprite_again("move * position");
+}
+
+TEST_F(Frame, SpriteOfUnknownPlace) {
+    draw_sprite_again("move * sign(position)");
 }
 
 TEST_F(Frame, UploadsBetweenDraws) {

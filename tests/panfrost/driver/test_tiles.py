@@ -22,6 +22,7 @@ class Tiles(unittest.TestCase):
     def test_each_frame_moves_the_fewest(self):
         fixture = tiles_of("Nothing")
         for frame, expected in {"TwoTargetsInTurn": (0, 32), "InvalidatedDepth": (0, 16), "OneTileDrawnAgain": (1, 17),
+                                "SpriteDrawnAgain": (4, 260), "SpriteOfUnknownPlace": (256, 512),
                                 "UploadsBetweenDraws": (0, 16)}.items():
             with self.subTest(frame):
                 self.assertEqual(tuple(count - base for count, base in zip(tiles_of(frame), fixture)), expected)

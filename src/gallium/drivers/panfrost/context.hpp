@@ -80,6 +80,7 @@ private:
     void update_pipeline(Pass& pass, const pipe::State& state);
     void update_fragment_state(Pass& pass, const pipe::State& state);
     void update_occlusion(Pass& pass, const pipe::State& state);
+    void cover_draw(Pass& pass, const pipe::State& state, const pipe::Draw& draw);
     void add_draw(Pass& pass, const pipe::State& state, const pipe::Draw& draw, int32_t index_bias);
 
     // dispatch.cpp
@@ -91,6 +92,10 @@ private:
     void capture(const pipe::State& state, const pipe::Draw& draw);
 
     // texture_transfer.cpp
+    void move_texture(Texture& texture, Backing backing);
+    bool can_move(const Storage& storage) const;
+    bool should_untile(const pipe::TextureRegion& region) const;
+    void untile(Texture& texture, bool keeps_texels);
     bool free_for_writing(Texture& texture, const pipe::TextureRegion& region);
     void draw_copy(const pipe::TextureRegion& dst, const pipe::TextureRegion& src);
     Ref<pipe::Texture> staging_texture(const pipe::TextureRegion& region);
@@ -111,12 +116,14 @@ private:
     Blends blends_;
     uint8_t bound_targets_ = 0;
     desc::RendererState fixed_functions_;
-    bool is_hidden_ = false; // the scissor is empty
+    pipe::Rect visible_;
+    bool is_covered_ = false; // it isn't empty, and the pass has all of it
 
     Ref<pipe::StreamOutput> computing_for_;
     Ref<Storage> shared_memory_;
     Ref<Query> occlusion_, primitives_;
     std::vector<std::byte> uploaded_, downloaded_;
+    Ref<Storage> read_in_place_; // by the last download
     Ref<pipe::Texture> staging_; // of the upload in progress
 };
 

@@ -111,13 +111,11 @@ void Context::update_state(Pass& pass, const pipe::State& state) {
     if (dirty.any(fixed_groups | blend_groups | Dirty::program))
         update_fragment_state(pass, state);
     if (dirty.any({Dirty::viewport, Dirty::scissor})) {
-        const pipe::Rect area = visible_area(state.viewport, state.scissor);
-        is_hidden_ = area.width == 0;
-        if (!is_hidden_) {
+        visible_ = visible_area(state.viewport, state.scissor);
+        is_covered_ = visible_.width != 0 && pass.has_covered(visible_);
+        if (visible_.width != 0)
             tiler_.draw.viewport =
-                pass.push(describe_viewport(area, state.viewport.near_depth, state.viewport.far_depth));
-            pass.cover(area);
-        }
+                pass.push(describe_viewport(visible_, state.viewport.near_depth, state.viewport.far_depth));
     }
     StageBindings(pass, state, pipeline_->vertex, job_, vertex_.draw).update(dirty, uniform_words_);
     if (dirty - vertex_only_groups)
@@ -140,6 +138,15 @@ inline void Context::note_vertices(const JobValues& job) {
     vertex_.invocation = tiler_.invocation = vertex_invocation(job.vertices, job.instances);
     for (desc::Draw* draw : {&vertex_.draw, &tiler_.draw})
         set_vertices(*draw, job.first_vertex, stride);
+}
+
+void Context::cover_draw(Pass& pass, const pipe::State& state, const pipe::Draw& draw) {
+    const bool is_bounded =
+        draw.topology >= Topology::triangles && !pass.has_covered(visible_) && pass.wants_footprint(visible_);
+    pass.cover(is_bounded ? footprint(static_cast<Program&>(*state.program).position(), state,
+                                      job_.first_vertex, job_.vertices, visible_)
+                          : visible_);
+    is_covered_ = pass.has_covered(visible_);
 }
 
 inline void Context::add_draw(Pass& pass, const pipe::State& state, const pipe::Draw& draw,
@@ -270,8 +277,12 @@ void Context::draw(const pipe::State& state, DirtyMask dirty, const pipe::Draw& 
     auto& pass = static_cast<Pass&>(*batches_.drawing);
     if (dirty_)
         update_state(pass, state);
-    if (!is_hidden_)
-        add_draw(pass, state, draw, draw.index_size != 0 ? static_cast<int32_t>(0 - range.first) : 0);
+    if (!is_covered_) [[unlikely]] {
+        if (visible_.width == 0)
+            return;
+        cover_draw(pass, state, draw);
+    }
+    add_draw(pass, state, draw, draw.index_size != 0 ? static_cast<int32_t>(0 - range.first) : 0);
 }
 
 } // namespace tepui::panfrost

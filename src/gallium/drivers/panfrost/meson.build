@@ -9,6 +9,7 @@ panfrost_files = files(
   'dispatch.cpp',
   'draw.cpp',
   'fixed_function.cpp',
+  'footprint.cpp',
   'formats.cpp',
   'memory.cpp',
   'pass.cpp',

@@ -23,6 +23,12 @@ public:
         dropped_ &= ~written;
     }
     void cover(const pipe::Rect& area);
+    bool has_covered(const pipe::Rect& area) const { return pipe::intersection(area_, area) == area; }
+    // Only a few draws are worth the look, and only where there are many tiles to spare.
+    bool wants_footprint(const pipe::Rect& visible) {
+        return int64_t{visible.width} * visible.height >= 64 * mali::tile_size * mali::tile_size &&
+               footprints_++ < 16;
+    }
     void need_stack(uint32_t bytes) { stack_bytes_ = std::max(stack_bytes_, bytes); }
 
     // `place` has room for both jobs.
@@ -61,6 +67,7 @@ private:
     uint64_t corners_ = 0;
     uint32_t stack_bytes_ = 0;
     pipe::Rect area_;
+    unsigned footprints_ = 0;
 
     pipe::AttachmentMask present_ = 0;
     pipe::AttachmentMask kept_ = 0; // their contents matter at the start

@@ -26,6 +26,13 @@ desc::RendererState replacing_state(const pipe::Framebuffer& framebuffer, pipe::
                            {}, {}, framebuffer);
 }
 
+desc::Sampler pixel_sampler() {
+    constexpr pipe::Wrap edge = pipe::Wrap::clamp_to_edge;
+    desc::Sampler sampler = Sampler({.wrap = {edge, edge, edge}}).descriptor;
+    sampler.normalized = 0;
+    return sampler;
+}
+
 void cover(Batch& batch, TilerJob& job, const pipe::Rect& area) {
     const float left = area.x, top = area.y, right = area.x + area.width, bottom = area.y + area.height;
     job.invocation = vertex_invocation(4, 1);
@@ -47,18 +54,21 @@ const Shader& Preloader::shader_for(Queue& queue, const Key& key) {
         return known->second;
     nir::Shader shader(nir::Stage::fragment);
     aux::build_shader(shader, [&](nir::Builder& b) {
-        const nir::Value pixel = b.f2i(b.channels(b.load_system_value(nir::SystemValue::frag_coord), 0, 2));
-        const nir::Value sample =
+        // Sampling needs no conversion to integers, but it can't name a sample.
+        const nir::Value middle = b.channels(b.load_system_value(nir::SystemValue::frag_coord), 0, 2);
+        const nir::Value pixel = key.is_multisampled ? b.f2i(middle) : middle;
+        const nir::Value level_or_sample =
             key.is_multisampled ? b.load_system_value(nir::SystemValue::sample_id) : b.imm_uint(0);
+        const nir::Op op = key.is_multisampled ? nir::Op::tex_fetch : nir::Op::tex_lod;
         uint8_t slot = 0;
         for (const unsigned index : SetBits(key.loads)) {
             const Aspect aspect = attachment_aspect(index);
             const bool is_integer = aspect == Aspect::stencil || (key.integers >> index & 1) != 0;
-            const nir::SamplerKind kind{.dim = key.is_multisampled ? nir::Dim::multisample : nir::Dim::d2,
+            const nir::SamplerKind kind{.dim = key.is_multisampled ? nir::Dim::multisample : nir::Dim::rect,
                                         .result =
                                             is_integer ? nir::BaseType::uint32 : nir::BaseType::float32};
-            const nir::Value texel = b.texture(nir::Op::tex_fetch, {.slot = slot++, .kind = kind},
-                                               {nir::Value(), pixel, nir::Value(), sample});
+            const nir::Value texel = b.texture(op, {.slot = slot++, .kind = kind},
+                                               {nir::Value(), pixel, nir::Value(), level_or_sample});
             if (aspect == Aspect::color)
                 b.store_output(texel, index);
             else
@@ -78,7 +88,7 @@ TilerJob Preloader::job(Batch& batch, const pipe::Framebuffer& framebuffer, pipe
     Blends blends;
     std::array<uint64_t, most_attachments> textures{};
     std::array<desc::Sampler, most_attachments> samplers;
-    samplers.fill(Sampler({}).descriptor);
+    samplers.fill(pixel_sampler());
     unsigned count = 0;
     for (const unsigned index : SetBits(loads)) {
         const pipe::TextureView& target = *attachment(framebuffer, index);

@@ -184,6 +184,7 @@ Program::Program(Queue& queue, const pipe::ProgramSource& source) {
         BlobWriter blob;
         nir::serialize(last, blob);
         fragment_source_ = blob.bytes();
+        position_ = position_formula(first);
     }
     if (!first.info.xfb.empty())
         shaders_.push_back(Shader::compile(queue, first, {.captures = true}));
@@ -192,6 +193,7 @@ Program::Program(Queue& queue, const pipe::ProgramSource& source) {
 
 Program::Program(Queue& queue, BlobReader& blob) {
     blob.read_sequence(fragment_source_);
+    blob.read_sequence(position_);
     for (unsigned count = blob.read<uint8_t>(); count > 0; --count) {
         const auto interface = blob.read<StageInterface>();
         compiler::Binary binary;
@@ -206,6 +208,7 @@ Program::Program(Queue& queue, BlobReader& blob) {
 void Program::serialize(BlobWriter& blob) const {
     const std::lock_guard lock(mutex_);
     blob.write_sequence(fragment_source_);
+    blob.write_sequence(position_);
     blob.write(linked_shaders_);
     std::for_each_n(shaders_.begin(), linked_shaders_, [&](const Shader& shader) {
         blob.write(shader.interface);

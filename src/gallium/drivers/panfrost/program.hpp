@@ -1,6 +1,7 @@
 // Programs, and the code and tables that they turn into for each state that they depend on.
 #pragma once
 
+#include "gallium/drivers/panfrost/footprint.hpp"
 #include "gallium/drivers/panfrost/formats.hpp"
 #include "gallium/drivers/panfrost/queue.hpp"
 #include "panfrost/midgard/compiler.hpp"
@@ -89,6 +90,7 @@ public:
     const Shader* capture() const { return capture_; }
     // The targets that it gives a colour.
     uint8_t colors() const { return colors_; }
+    const PositionFormula& position() const { return position_; }
 
 private:
     void finish(Queue& queue);
@@ -98,6 +100,7 @@ private:
     uint8_t colors_ = 0;
     bool has_second_source_ = false;
     const Shader* capture_ = nullptr;
+    PositionFormula position_;
     Bytes fragment_source_;      // serialised, for later keys
     uint8_t linked_shaders_ = 0; // the first stage, the likeliest fragment shader, and the capturing one
     mutable std::mutex mutex_;   // guards the rest

@@ -82,6 +82,8 @@ public:
             contents_.fetch_and(~bit(aspect, level), std::memory_order_relaxed);
     }
 
+    std::atomic<uint32_t> large_transfers = 0; // by the CPU
+
 private:
     static uint32_t bit(pipe::Aspect aspect, unsigned level) {
         return 1U << (level + (aspect == pipe::Aspect::stencil ? max_levels : 0));

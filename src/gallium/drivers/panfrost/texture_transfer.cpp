@@ -1,5 +1,6 @@
 // Copies to, from and between textures. The CPU tiles a texture that the GPU isn't using. One that is in use
-// moves if that is cheap, and is otherwise drawn to.
+// moves if that is cheap, and is otherwise drawn to. One that is often replaced or read back becomes linear,
+// and its texels are then reached in place.
 #include "gallium/drivers/panfrost/context.hpp"
 
 namespace tepui::panfrost {
@@ -11,6 +12,8 @@ using pipe::TextureRegion;
 
 constexpr size_t largest_moved = 256 << 10;
 constexpr size_t largest_kept_rows = 4 << 20;
+constexpr size_t large_transfer = 64 << 10;
+constexpr uint32_t transfers_before_untiling = 4;
 
 const format::Description& element_format(const TextureRegion& region) {
     return describe(pipe::transfer_format(region.texture->description.format, region.aspect));
@@ -64,9 +67,25 @@ bool can_be_drawn(const pipe::TextureDescription& texture) {
            texture.samples == 1;
 }
 
-Pixels pixels_of(const Texture& staging) {
-    const Plane::Level& level = staging.backing().main.levels[0];
-    return {staging.backing().storage->data, level.row_stride, level.surface_bytes};
+bool is_whole(const TextureRegion& region) {
+    const pipe::TextureDescription& texture = region.texture->description;
+    return texture.levels == 1 && region.box == texture.level_box(0) && region.aspect == Aspect::color;
+}
+
+bool lies_in_rows(const Texture& texture) {
+    return !texture.backing().main.is_tiled() && can_be_drawn(texture.description);
+}
+
+Pixels pixels_of(const TextureRegion& region) {
+    const Backing& backing = downcast(*region.texture).backing();
+    const Plane::Level& level = backing.main.levels[region.level];
+    return {backing.storage->data + backing.main.offset_of(region.level, region.box.z) +
+                size_t{level.row_stride} * region.box.y + size_t{backing.main.element_bytes} * region.box.x,
+            level.row_stride, level.surface_bytes};
+}
+
+TextureRegion all_of(pipe::Texture& texture) {
+    return {&texture, 0, texture.description.level_box(0)};
 }
 
 void copy_rows(const Pixels& dst, const Pixels& src, const TextureRegion& region) {
@@ -109,8 +128,39 @@ void load_region(const TextureRegion& region, const Pixels& pixels, unsigned sam
 
 } // namespace
 
-// Whether the CPU may write the texture now, if need be by moving it away from queued work. Another context
-// could be reading its views, so only one that this context has to itself can move.
+void Context::move_texture(Texture& texture, Backing backing) {
+    charge(backing.size());
+    texture.move_to(std::move(backing));
+    dirty_ |= {pipe::Dirty::textures, pipe::Dirty::images};
+}
+
+// Another context could be reading its views, so only a texture that this context has to itself can move.
+bool Context::can_move(const Storage& storage) const {
+    return !storage.is_shareable() && !storage.is_being_written() &&
+           storage.used.is_only_by(batches_.serial());
+}
+
+// Tiles sample faster, but not by enough to repay the CPU's tiling most of them for each use.
+bool Context::should_untile(const TextureRegion& region) const {
+    Texture& texture = downcast(*region.texture);
+    const pipe::TextureDescription& description = texture.description;
+    const Backing& backing = texture.backing();
+    const size_t texels = size_t(region.box.width) * region.box.height;
+    return texels * backing.main.element_bytes >= large_transfer && backing.main.is_tiled() &&
+           2 * texels >= size_t{description.width} * description.height && description.levels == 1 &&
+           description.depth == 1 && can_be_drawn(description) &&
+           ++texture.large_transfers >= transfers_before_untiling && can_move(*backing.storage);
+}
+
+void Context::untile(Texture& texture, bool keeps_texels) {
+    Backing linear(texture.description, false);
+    linear.storage = queue_.allocate(Heap::video, linear.size());
+    if (keeps_texels)
+        load_region(all_of(texture), {linear.storage->data, linear.main.levels[0].row_stride, 0});
+    move_texture(texture, std::move(linear));
+}
+
+// Whether the CPU may write the texture now, if need be by moving it away from queued work.
 bool Context::free_for_writing(Texture& texture, const TextureRegion& region) {
     const Storage& old = *texture.backing().storage;
     if (old.is_shareable())
@@ -119,19 +169,13 @@ bool Context::free_for_writing(Texture& texture, const TextureRegion& region) {
         queue_.retire();
     if (old.is_idle())
         return true;
-    const pipe::TextureDescription& description = texture.description;
-    const bool is_whole =
-        description.levels == 1 && region.box == description.level_box(0) && region.aspect == Aspect::color;
-    if ((!is_whole && old.size > largest_moved) || old.is_being_written() ||
-        !old.used.is_only_by(batches_.serial()))
+    if ((!is_whole(region) && old.size > largest_moved) || !can_move(old))
         return false;
     Backing moved = texture.backing();
     moved.storage = queue_.allocate(Heap::video, moved.size());
-    if (!is_whole)
+    if (!is_whole(region))
         std::memcpy(moved.storage->data, old.data, moved.size());
-    charge(moved.size());
-    texture.move_to(std::move(moved));
-    dirty_ |= {pipe::Dirty::textures, pipe::Dirty::images};
+    move_texture(texture, std::move(moved));
     return true;
 }
 
@@ -149,35 +193,47 @@ Ref<pipe::Texture> Context::staging_texture(const TextureRegion& region) {
 Pixels Context::upload(const TextureRegion& region) {
     Texture& texture = downcast(*region.texture);
     staging_ = nullptr;
+    if (should_untile(region))
+        untile(texture, !is_whole(region));
     if (!free_for_writing(texture, region)) {
         if (can_be_drawn(texture.description)) {
             staging_ = staging_texture(region);
-            return pixels_of(downcast(*staging_));
+            return pixels_of(all_of(*staging_));
         }
         finish_with(*texture.backing().storage);
     }
-    return rows_in(uploaded_, region, element_format(region));
+    return lies_in_rows(texture) ? pixels_of(region) : rows_in(uploaded_, region, element_format(region));
 }
 
 void Context::end_upload(const TextureRegion& region) {
     if (const Ref<pipe::Texture> staged = std::move(staging_))
-        draw_copy(region, {staged.get(), 0, staged->description.level_box(0)});
+        draw_copy(region, all_of(*staged));
+    else if (Texture& texture = downcast(*region.texture); lies_in_rows(texture))
+        texture.add_contents(region.aspect, region.level);
     else
         store_region(region, rows_in(uploaded_, region, element_format(region)));
 }
 
 // The CPU may be unable to map what another device made.
 Pixels Context::download(const TextureRegion& region) {
-    const Storage& storage = *downcast(*region.texture).backing().storage;
+    Texture& texture = downcast(*region.texture);
+    const Storage& storage = *texture.backing().storage;
+    read_in_place_ = nullptr;
     if (!storage.data) {
         const Ref<pipe::Texture> staged = staging_texture(region);
-        const TextureRegion all{staged.get(), 0, staged->description.level_box(0)};
-        draw_copy(all, region);
-        return download(all);
+        draw_copy(all_of(*staged), region);
+        return download(all_of(*staged));
     }
     if (storage.is_shareable())
         finish_with(storage);
     wait_for_writes(storage);
+    if (should_untile(region))
+        untile(texture, true);
+    // The reference makes it look busy, so an upload meanwhile goes elsewhere.
+    if (lies_in_rows(texture) && !texture.backing().storage->is_shareable()) {
+        read_in_place_ = texture.backing().storage;
+        return pixels_of(region);
+    }
     const Pixels pixels = rows_in(downloaded_, region, element_format(region));
     load_region(region, pixels);
     return pixels;
