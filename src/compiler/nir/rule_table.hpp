@@ -176,7 +176,6 @@ inline constexpr auto rule_texts = std::to_array<std::string_view>({
     "flrp(a, b, 1.0) ~> b",
     "flrp(a, a, b) ~> a",
     "flrp(0.0, a, b) ~> fmul(a, b)",
-    "flrp(a, b, fsub(1.0, c)) ~> flrp(b, a, c)",
     "flrp(a, b, b2f(c)) ~> bcsel(c, b, a)",
     "bcsel(a, b, b) => b",
     "bcsel(a, b, ?c) => b",

@@ -115,6 +115,15 @@ private:
         return {};
     }
 
+    // A mix by 1 - t is the opposite mix by t.
+    nir::Instr forwards(const nir::Instr& old, nir::Instr mix) {
+        const nir::Instr& weight = source.def(old.src[2]);
+        if (weight.op == Op::fsub && !weight.exact() &&
+            source.uniform_constant(weight.src[0]) == std::bit_cast<uint32_t>(1.0F))
+            mix.src = {mix.src[1], mix.src[0], map(weight.src[1].through(old.src[2]))};
+        return mix;
+    }
+
     // What both arms end with is done once, after the choice.
     Value select(Value condition, Value old_a, Value old_b, unsigned room = 4) {
         const nir::Instr &first = source.def(old_a), &second = source.def(old_b);
@@ -141,7 +150,7 @@ private:
         const bool is_free = shader_.exactness_known && !old.exact();
         if (const Value better = is_free ? regrouped(old, now) : Value())
             return better;
-        const Value expanded = expand_arithmetic(b, now);
+        const Value expanded = expand_arithmetic(b, is_free && old.op == Op::flrp ? forwards(old, now) : now);
         const Value result = expanded ? expanded : b.emit(now);
         return is_free && (old.op == Op::fadd || old.op == Op::ffma)
                    ? regrouper_.as_dots(result, uses_[id].lanes)

@@ -140,7 +140,7 @@ inline void Context::note_vertices(const JobValues& job) {
         set_vertices(*draw, job.first_vertex, stride);
 }
 
-void Context::cover_draw(Pass& pass, const pipe::State& state, const pipe::Draw& draw) {
+[[gnu::noinline]] void Context::cover_draw(Pass& pass, const pipe::State& state, const pipe::Draw& draw) {
     const bool is_bounded =
         draw.topology >= Topology::triangles && !pass.has_covered(visible_) && pass.wants_footprint(visible_);
     pass.cover(is_bounded ? footprint(static_cast<Program&>(*state.program).position(), state,

@@ -27,7 +27,7 @@ public:
     // Only a few draws are worth the look, and only where there are many tiles to spare.
     bool wants_footprint(const pipe::Rect& visible) {
         return int64_t{visible.width} * visible.height >= 64 * mali::tile_size * mali::tile_size &&
-               footprints_++ < 16;
+               footprints_++ < 8;
     }
     void need_stack(uint32_t bytes) { stack_bytes_ = std::max(stack_bytes_, bytes); }
 
