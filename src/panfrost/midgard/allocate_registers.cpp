@@ -1,5 +1,7 @@
 // Each position has a mask of the lanes that are busy there. A group takes the fullest register that has a
-// free lane for each of its cells all along that cell's life; the widest groups choose first.
+// free lane for each of its cells all along that cell's life; the widest groups choose first. With
+// halves, the mask's upper 32 bits are for the lanes' upper halves, and half a register serves as a whole
+// one.
 #include "panfrost/midgard/passes.hpp"
 
 #include "util/bits.hpp"
@@ -26,11 +28,21 @@ bool match(const std::array<uint8_t, 4>& allowed, unsigned count, std::array<uin
     return index == 4;
 }
 
+// The same mask, in the order of its halves in the registers.
+AllLanes interleaved(AllLanes planes) {
+    const auto spread = [](AllLanes bits) {
+        for (unsigned step = 16; step > 0; step /= 2)
+            bits = (bits | bits << step) & ~AllLanes{0} / ((AllLanes{1} << step) + 1);
+        return bits;
+    };
+    return spread(uint32_t(planes)) | spread(planes >> 32) << 1;
+}
+
 class Allocator {
 public:
-    Allocator(const Program& program, const Groups& groups, const Liveness& liveness)
-        : groups_(groups), ranges_(live_ranges(program, liveness)), first_range_(program.temporaries, none),
-          next_range_(ranges_.size()), barred_(program.temporaries),
+    Allocator(const Program& program, const Groups& groups, const Liveness& liveness, const Halves& halves)
+        : groups_(groups), halves_(halves), ranges_(live_ranges(program, liveness)),
+          first_range_(program.temporaries, none), next_range_(ranges_.size()), barred_(program.temporaries),
           reserved_(program.blocks.back().ends_at + 1, program.is_blend ? 0x80 : 0),
           places_(program.temporaries) {
         for (uint32_t index = 0; index < ranges_.size(); ++index)
@@ -57,13 +69,15 @@ public:
         std::vector<uint32_t> by_width(in_order_.size());
         std::array<uint32_t, 5> places{}; // where each width starts, the greatest first
         for (const uint32_t cell : in_order_) {
-            for (unsigned narrower = groups_.size(cell); narrower-- > 1;)
+            for (unsigned narrower = width(cell); narrower-- > 1;)
                 ++places[narrower];
         }
         for (const uint32_t cell : in_order_)
-            by_width[places[groups_.size(cell)]++] = cell;
+            by_width[places[width(cell)]++] = cell;
         for (const std::vector<uint32_t>* order : {&by_width, &in_order_}) {
             busy_ = reserved_;
+            for (AllLanes& lanes : halves_.empty() ? std::span<AllLanes>() : busy_)
+                lanes = whole(lanes);
             if (std::ranges::all_of(*order, [&](uint32_t cell) { return place_group(cell, registers); }))
                 return std::move(places_);
         }
@@ -72,6 +86,11 @@ public:
 
 private:
     static constexpr uint32_t none = ~0U;
+
+    bool is_half(uint32_t cell) const { return !halves_.empty() && halves_[cell] != 0; }
+    unsigned width(uint32_t cell) const { return (groups_.size(cell) + is_half(cell)) >> is_half(cell); }
+    // Both halves of each lane that has either.
+    AllLanes whole(AllLanes lanes) const { return halves_.empty() ? lanes : lanes | std::rotl(lanes, 32); }
 
     void note_fixed_lanes(const Instr& instr) {
         for (unsigned lane = 0; lane < 4 && instr.keeps_lanes(); ++lane) {
@@ -126,9 +145,10 @@ private:
             is_brief &=
                 next_range_[first_range_[cell]] == none && ranges_[first_range_[cell]].to <= bundle_end;
         });
-        unsigned lane = 0;
-        writer.for_each_dest(
-            [&](uint32_t cell) { places_[cell] = 4 * (reg::pipeline + writer.unit) + lane++; });
+        uint8_t lane = 0;
+        writer.for_each_dest([&](uint32_t cell) {
+            places_[cell] = {uint8_t(reg::pipeline + writer.unit), lane++};
+        });
         return is_brief;
     }
 
@@ -150,6 +170,7 @@ private:
         std::array<AllLanes, 4> open;
         AllLanes busy = 0, somewhere = 0;
         unsigned count = 0, repeats = 0;
+        const bool is_narrow = is_half(first);
         for (uint32_t cell = first; count == 0 || cell != first; cell = groups_.next(cell), ++count) {
             cells[count] = cell;
             if (count != 0 && live_together(cell, cells[count - 1])) {
@@ -158,11 +179,13 @@ private:
                 busy = 0;
                 along_life(cell, [&](AllLanes lanes) { busy |= lanes; });
             }
-            somewhere |= open[count] = ~(busy | barred_[cell]);
+            open[count] =
+                is_narrow ? ~interleaved(busy | whole(barred_[cell])) : ~whole(busy | barred_[cell]);
+            somewhere |= open[count];
         }
         std::array<uint8_t, 4> best, allowed{}, chosen{};
         unsigned least_room = ~0U;
-        for (unsigned number = 0; number < registers && least_room > count * count; ++number) {
+        for (unsigned number = 0; number < registers << is_narrow && least_room > count * count; ++number) {
             if (lane_count(somewhere >> 4 * number & 15) < count)
                 continue;
             unsigned room = 0;
@@ -178,7 +201,10 @@ private:
             return false;
         AllLanes taken = 0;
         for (unsigned index = count; index-- > 0;) {
-            taken |= AllLanes{1} << (places_[cells[index]] = best[index]);
+            const uint8_t place = best[index], lane = place % 4;
+            taken |= is_narrow ? AllLanes{1} << (place / 2 + place % 2 * 32) : whole(AllLanes{1} << place);
+            places_[cells[index]] = is_narrow ? Place{uint8_t(place / 8), lane, Shrink(place / 4 % 2)}
+                                              : Place{uint8_t(place / 4), lane};
             if (!(repeats >> index & 1))
                 along_life(cells[index], [lanes = std::exchange(taken, 0)](AllLanes& all) { all |= lanes; });
         }
@@ -186,6 +212,7 @@ private:
     }
 
     const Groups& groups_;
+    const Halves& halves_;
     const std::vector<Range> ranges_;
     std::vector<uint32_t> first_range_, next_range_; // a chain for each cell
     std::vector<AllLanes> barred_;                   // by cell
@@ -199,8 +226,8 @@ private:
 } // namespace
 
 std::optional<Places> allocate_registers(const Program& program, const Groups& groups,
-                                         const Liveness& liveness, unsigned registers) {
-    return Allocator(program, groups, liveness).run(registers);
+                                         const Liveness& liveness, const Halves& halves, unsigned registers) {
+    return Allocator(program, groups, liveness, halves).run(registers);
 }
 
 } // namespace tepui::mali::compiler

@@ -29,21 +29,24 @@ Alu move_register(uint8_t number, uint8_t mask) {
 
 // Running it again gives the same: nothing that it reads from earlier bundles is written in it.
 bool is_repeatable(const Bundle& bundle) {
-    std::array<uint8_t, 32> from_earlier{}, first_stage{}, written{}; // masks of lanes, by register
+    std::array<uint8_t, 32> from_earlier{}, first_stage{}, written{}; // as Place::parts, by register
     for (unsigned unit = 0; unit < unit_count; ++unit) {
         const std::optional<Alu>& alu = bundle.units[unit];
         if (unit == vadd)
             first_stage = written;
-        for (unsigned lane = 0; alu && lane < 4; ++lane) {
-            written[alu->dest] |= (alu->shrink != Shrink::none || alu->writes_lane(lane)) << lane;
+        for (uint8_t lane = 0; alu && lane < 4; ++lane) {
+            written[alu->dest] |= alu->writes_lane(lane) ? Place{0, lane, alu->shrink}.parts() : 0;
             for (unsigned index = 0; index < (alu->immediate ? 1 : 2); ++index) {
                 const Alu::Source& source = alu->sources[index];
-                const bool is_unchanged = alu->op == AluOp::imov && source.reg == alu->dest &&
-                                          swizzled(source.swizzle, lane) == lane;
-                if (info(alu->op).reads(index) && (alu->writes_lane(lane) || info(alu->op).reduces))
-                    from_earlier[source.reg] |=
-                        (source.widens() ? 15 : !is_unchanged << swizzled(source.swizzle, lane)) &
-                        ~first_stage[source.reg];
+                const Place from{source.reg, uint8_t(swizzled(source.swizzle, lane)),
+                                 !source.widens()                     ? Shrink::none
+                                 : source.expand == Expand::widen_low ? Shrink::low
+                                                                      : Shrink::high};
+                const bool is_unchanged =
+                    alu->op == AluOp::imov && source.reg == alu->dest && from.lane == lane;
+                if (info(alu->op).reads(index) && (alu->writes_lane(lane) || info(alu->op).reduces) &&
+                    !is_unchanged)
+                    from_earlier[source.reg] |= from.parts() & ~first_stage[source.reg];
             }
         }
     }
@@ -91,24 +94,29 @@ private:
     };
 
     unsigned lane_of(Cell cell) const {
-        return cell.kind() == Cell::constant
-                   ? pool_.lane_of(program_.constants[cell.index()])
-                   : (cell.is_temporary() ? places_[cell.index()] : cell.index()) % 4;
+        return cell.kind() == Cell::constant ? pool_.lane_of(program_.constants[cell.index()])
+               : cell.is_temporary()         ? places_[cell.index()].lane
+                                             : cell.index() % 4;
     }
 
     uint8_t register_of(const Cells& cells) {
         const Cell cell = first_of(cells);
         if (cell.kind() == Cell::constant)
             return reg::constants;
-        const unsigned number = (cell.is_temporary() ? places_[cell.index()] : cell.index()) / 4;
+        const unsigned number = cell.is_temporary() ? places_[cell.index()].number : cell.index() / 4;
         if (cell.is_fixed_work() || (cell.is_temporary() && number < reg::pipeline))
             work_registers_ = std::max(work_registers_, number + 1);
         return number < texture_results ? number : number - texture_results + reg::texture;
     }
 
+    Shrink half_of(const Cells& cells) const {
+        const Cell cell = first_of(cells);
+        return cell.is_temporary() ? places_[cell.index()].half : Shrink::none;
+    }
+
     // `dest` gives the lane in which each of the sources' lanes is worked on.
     Alu operation(const Instr& instr, AluOp op, unsigned first_source, const Cells& dest) {
-        Alu alu{.op = op, .dest = register_of(dest), .mask = 0};
+        Alu alu{.op = op, .dest = register_of(dest), .mask = 0, .shrink = half_of(dest)};
         alu.modifier = info(op).result == 'f' ? instr.clamp : modifier::keep_low;
         for (const unsigned lane : Lanes(lanes_of(dest)))
             alu.mask |= 3 << 2 * lane_of(dest[lane]);
@@ -123,6 +131,12 @@ private:
             alu.sources[index] = {.reg = register_of(cells),
                                   .swizzle = swizzle,
                                   .modifier = instr.source_modifiers[first_source + index]};
+            if (const Shrink half = half_of(cells); half != Shrink::none)
+                alu.sources[index].expand = half == Shrink::low ? Expand::widen_low : Expand::widen_high;
+        }
+        if (op == AluOp::imov && alu.sources[1].widens()) {
+            alu.op = AluOp::fmov;
+            alu.modifier = 0;
         }
         return alu;
     }

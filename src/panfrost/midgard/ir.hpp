@@ -119,6 +119,7 @@ struct Instr {
     AluOp op = AluOp::imov;
     AluOp test = AluOp::imov; // gives the condition
     uint8_t clamp = 0;
+    bool is_relaxed = false; // 16 bits are enough for its result
     Branch::Condition when = Branch::always;
     uint32_t target = 0; // a block; or for a writeout, what r1.z gets if it isn't zero
     MemoryWord memory{};

@@ -11,6 +11,7 @@ dep_midgard = declare_dependency(
       'emit.cpp',
       'expand_arithmetic.cpp',
       'graph.cpp',
+      'halves.cpp',
       'ir.cpp',
       'liveness.cpp',
       'order.cpp',

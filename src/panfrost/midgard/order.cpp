@@ -19,9 +19,9 @@ uint32_t earliest_end(const Node& node, uint32_t ready) {
 
 class Orderer {
 public:
-    Orderer(const Graph& graph, const Model& model, Sequence& sequence)
-        : graph_(graph), nodes_(graph.nodes), is_aliased_(model.aliases_textures), sequence_(sequence),
-          notes_(sequence.notes), states_(nodes_.size()) {
+    Orderer(const Graph& graph, const Halves& halves, const Model& model, Sequence& sequence)
+        : graph_(graph), nodes_(graph.nodes), halves_(halves), is_aliased_(model.aliases_textures),
+          sequence_(sequence), notes_(sequence.notes), states_(nodes_.size()) {
         for (std::vector<uint32_t>* list : {&leaders_, &best_, &other_, &stack_, &ready_})
             list->reserve(nodes_.size());
     }
@@ -54,7 +54,7 @@ private:
         int inputs = 0, waiting = 0; // of a cluster: edges from others, and from those not yet placed
         uint32_t readers = 0, reads_left = 0;
         uint8_t lanes_read = 0, live = 0;
-        bool reads_cells = false;
+        bool reads_cells = false, is_half = false;
     };
 
     bool comes_from_outside(const Edge& edge, uint32_t leader) const {
@@ -79,6 +79,8 @@ private:
                 states_[edge.from].readers += lanes != 0;
             }
             notes_[node].held = nodes_[node].temporaries;
+            if (!halves_.empty() && nodes_[node].temporaries != 0)
+                states_[node].is_half = halves_[first_of(nodes_[node].instr->dest).index()] != 0;
         }
         inherited_end_ = &block == &graph_.blocks.back() ? nodes_.size() : (&block)[1].first;
     }
@@ -194,7 +196,7 @@ private:
 
         Pressure count = block.live_out;
         for (uint32_t node = block.first; node < inherited_end_; ++node) {
-            states_[node].live = notes_[node].halves = 0;
+            states_[node].live = notes_[node].cells = notes_[node].halves = 0;
             for (const unsigned lane : Lanes(nodes_[node].live_out))
                 count += make_live(node, lane) - 1;
         }
@@ -218,13 +220,15 @@ private:
         return peak;
     }
 
-    // Two cells of a result take half a register, and three the whole.
+    // Two cells of a result take half a register, and three the whole. Two lanes of 16 bits are one cell.
     Pressure make_live(uint32_t node, unsigned lane) {
         const unsigned others = lane_count(states_[node].live);
-        const unsigned halves = others == 1 || others == 2;
+        const bool is_half = states_[node].is_half;
+        const unsigned cells = !is_half || others % 2 == 0, halves = others == 2 || (others == 1 && !is_half);
         states_[node].live |= 1U << lane;
+        notes_[node].cells |= cells << lane;
         notes_[node].halves |= halves << lane;
-        return pressure_of(1, halves);
+        return pressure_of(cells, halves);
     }
 
     // Samples keep this order, and take the two registers for results in turn.
@@ -263,6 +267,7 @@ private:
 
     const Graph& graph_;
     const std::span<const Node> nodes_;
+    const Halves& halves_;
     const bool is_aliased_;
     Sequence& sequence_;
     const std::span<Sequence::Note> notes_;
@@ -274,10 +279,10 @@ private:
 
 } // namespace
 
-Sequence order_for_pressure(const Graph& graph, const Model& model) {
+Sequence order_for_pressure(const Graph& graph, const Halves& halves, const Model& model) {
     Sequence sequence{.notes = std::vector<Sequence::Note>(graph.nodes.size())};
     sequence.turns.reserve(graph.nodes.size());
-    Orderer orderer(graph, model, sequence);
+    Orderer orderer(graph, halves, model, sequence);
     for (const Graph::Extent& block : graph.blocks)
         orderer.order(block);
     return sequence;

@@ -14,6 +14,8 @@ namespace tepui::mali::compiler {
 //   tex_grad, tex_size                   are gone
 //   image_*                              the coordinate is two words of 16-bit numbers
 //   store_output                         comes once for each slot, from x on, at the end
+//
+// Arithmetic is `relaxed` only where its result may safely be kept in 16 bits.
 inline constexpr uint8_t stack_slot = 1;
 std::unique_ptr<nir::Shader> prepare(const nir::Shader& shader, const Options& options, Binary& binary);
 uint32_t word_of(Uniforms& uniforms, DriverValue value, unsigned slot = 0);
@@ -39,6 +41,10 @@ void spill(Program& program, unsigned cells, bool uses_stack);
 // Gives a colour and the other pipes' operands cells of their own. The groups and the liveness stay true.
 Program route_operands(const Program& program, const Groups& groups, const Model& model, bool in_place);
 
+// By temporary, whether it has 16 bits; or empty if none has.
+using Halves = std::vector<uint8_t>;
+Halves find_halves(const Program& program, const Groups& groups);
+
 // What live values need: cells, and halves of registers for those that have several cells. Either may run out
 // first. They share a number, so that one addition serves both.
 using Pressure = int64_t;
@@ -61,12 +67,13 @@ struct Sequence {
         std::array<uint32_t, 4> last_read{}; // turns, by lane of its result
         uint32_t depth = 0;                  // of the longest chain that ends in it, in stages
         uint32_t gate = Graph::none;         // at most this many of the block's samples may precede it
+        uint8_t cells = 0;                   // the lanes that each count as a cell
         uint8_t halves = 0;                  // the lanes that each count as half a register
         uint8_t held = 0;                    // the lanes of its result that take work registers
         bool is_elided = false; // it would move a sample's result, which is read in place instead
 
         Pressure weigh(unsigned lanes) const {
-            return pressure_of(lane_count(lanes), lane_count(lanes & halves));
+            return pressure_of(lane_count(lanes & cells), lane_count(lanes & halves));
         }
     };
 
@@ -76,7 +83,7 @@ struct Sequence {
     unsigned peak = 0;          // in cells
 };
 // One that keeps few cells live.
-Sequence order_for_pressure(const Graph& graph, const Model& model);
+Sequence order_for_pressure(const Graph& graph, const Halves& halves, const Model& model);
 // The program that was routed, in that order.
 Program in_sequence(const Program& program, const Graph& graph, const Sequence& sequence);
 // Forms bundles and hands out r26 to r29. It moves nothing that would make more than `cells` live; with 0,
@@ -84,10 +91,19 @@ Program in_sequence(const Program& program, const Graph& graph, const Sequence& 
 Program schedule(const Program& program, const Graph& graph, const Sequence& sequence, const Model& model,
                  unsigned cells);
 
-// By temporary, four times its register plus its lane.
-using Places = std::vector<uint8_t>;
+struct Place {
+    uint8_t number = 0, lane = 0;
+    Shrink half = Shrink::none; // for 16 bits: the half of the register in which it is that lane
+
+    // A mask of the register's eight parts of 16 bits.
+    unsigned parts() const {
+        return half == Shrink::none ? 3 << 2 * lane : 1 << (lane + (half == Shrink::high ? 4 : 0));
+    }
+};
+using Places = std::vector<Place>; // by temporary
+// With halves, there may be at most eight registers.
 std::optional<Places> allocate_registers(const Program& program, const Groups& groups,
-                                         const Liveness& liveness, unsigned registers);
+                                         const Liveness& liveness, const Halves& halves, unsigned registers);
 // Throws unless each source's lane holds its cell.
 void check_allocation(const Program& program, const Places& places);
 void emit(const Program& program, const Places& places, const Model& model, nir::Stage stage, Binary& binary);

@@ -2,6 +2,7 @@
 #include "panfrost/midgard/passes.hpp"
 
 #include "compiler/nir/analysis/offsets.hpp"
+#include "compiler/nir/passes/narrow_mediump.hpp"
 #include "compiler/nir/replay.hpp"
 #include "panfrost/midgard/regroup.hpp"
 #include "util/bits.hpp"
@@ -30,6 +31,8 @@ public:
         }
         for (const Id sum : shader_.exactness_known ? coordinates_to_split(function) : std::vector<Id>())
             uses_[sum].is_split = true;
+        if (is_fragment() && std::ranges::any_of(function.body, &nir::Instr::relaxed))
+            is_narrow_ = nir::find_narrow_instrs(function);
     }
 
     void run() {
@@ -47,6 +50,7 @@ public:
 
 private:
     bool is_fragment() const { return shader_.stage() == nir::Stage::fragment; }
+    bool is_narrow(Id id) const { return !is_narrow_.empty() && is_narrow_[id]; }
     Value word(uint32_t bits) { return b.imm_uint(bits); }
     Value real(float value) { return b.imm_float(value); }
 
@@ -59,6 +63,10 @@ private:
         if (old.shape.bits == 16)
             throw Refusal("16-bit values are not supported");
         nir::Instr now = mapped(id);
+        // The steps within these cancel or magnify what is rounded.
+        const bool is_delicate = old.op == Op::ffract || old.op == Op::fmod || old.op == Op::fpow;
+        if (!is_narrow(id) || is_delicate)
+            now.flags = b.flags &= ~nir::flag_relaxed;
         if (nir::info(old.op).payload == nir::Payload::tex)
             return texture(now);
         if (nir::info(old.op).payload == nir::Payload::image)
@@ -100,6 +108,9 @@ private:
             if (!inner || !other || source.def(old.src[side]).exact())
                 continue;
             Value result;
+            const uint8_t flags = b.flags;
+            if (!is_narrow(old.src[side].id())) // its parts may be beyond 16 bits
+                b.flags &= ~nir::flag_relaxed;
             if (old.op == Op::fdot && inner.components() > 2 && all == dots && dots <= 2 && inner != other)
                 result = regrouper_.scale_after_dot(inner, other);
             else if (old.op == Op::fmul && all == 1 && is_rough_fraction(old.src[side]) &&
@@ -109,6 +120,7 @@ private:
                 result = regrouper_.reassociate(old.op, inner, other);
             else if (old.op == Op::fsub && side == 0 && all == 1)
                 result = regrouper_.reassociate(Op::fadd, inner, b.fneg(other));
+            b.flags = flags;
             if (result)
                 return result;
         }
@@ -136,7 +148,7 @@ private:
         const Value chosen =
             select(condition, first.src[0].through(old_a), second.src[0].through(old_b), room - 1);
         nir::Instr last(first.op, b.shape(chosen), {chosen});
-        last.flags = first.flags;
+        last.flags = first.flags & ~nir::flag_relaxed;
         const Value expanded = expand_arithmetic(b, last);
         return expanded ? expanded : b.emit(last);
     }
@@ -409,7 +421,8 @@ private:
         uint8_t lanes = 0;
         bool is_split = false;
     };
-    std::vector<Uses> uses_; // by old id
+    std::vector<Uses> uses_;      // by old id
+    std::vector<bool> is_narrow_; // likewise; or empty
     std::array<nir::Local, nir::max_io_slots> outputs_{};
     std::map<uint32_t, uint32_t> homes_; // by variable, in bytes
 };

@@ -79,6 +79,7 @@ Regrouper::Product Regrouper::without_addend(Product product) {
 
 // Each bundle can then multiply and add. What uniforms do to a factor, they do to its column instead.
 Value Regrouper::addend_first(const Product& product) {
+    b.flags &= ~nir::flag_relaxed; // the terms may now cancel
     std::array<Value, 4> terms;
     Value sum = product.addend;
     for (unsigned term = 0; term < product.count; ++term) {
@@ -135,6 +136,7 @@ Value Regrouper::scale_after_dot(Value scaled, Value other) {
 Value Regrouper::scaled_fraction(Value x, Value scale) {
     if (is_known_ahead(x))
         return {};
+    b.flags &= ~nir::flag_relaxed;
     const Value half = b.fmul(scale, b.imm_float(0.5F));
     return b.fdot(b.swizzle(b.vec({x, b.ffloor(x)}), {0, 0, 1}), b.vec({half, half, b.fneg(scale)}));
 }

@@ -193,7 +193,8 @@ private:
         for (const Edge& edge : graph_.cluster_inputs(leader)) {
             const Sequence::Note& source = notes_[edge.from];
             for (const unsigned lane : Lanes(fresh_lanes(edge))) {
-                steps_[source.last_read[lane] - turn] += pressure_of(1, source.halves >> lane & 1);
+                steps_[source.last_read[lane] - turn] +=
+                    pressure_of(source.cells >> lane & 1, source.halves >> lane & 1);
                 last_step = std::max(last_step, source.last_read[lane]);
             }
         }

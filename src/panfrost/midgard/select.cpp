@@ -42,6 +42,7 @@ Program Selector::run() {
     for (Id id = 1; id < f_.size(); ++id) {
         results_[id].block = program_.blocks.size() - 1;
         results_[id].first_instr = program_.blocks.back().instrs.size();
+        is_relaxed_ = f_[id].relaxed() && nir::is_alu(f_[id].op);
         select(id);
         results_[id].end_instr = program_.blocks.back().instrs.size();
     }
@@ -96,6 +97,7 @@ void Selector::add(Instr instr) {
             add(move(held, std::exchange(source, held)));
         }
     }
+    instr.is_relaxed = is_relaxed_;
     program_.blocks.back().instrs.push_back(instr);
 }
 

@@ -82,6 +82,7 @@ private:
     std::vector<uint32_t> blocks_; // by the marker that starts each
     std::unordered_map<uint32_t, Cell> constants_;
     uint8_t loop_depth_ = 0;
+    bool is_relaxed_ = false;        // the instruction being selected
     Cells depth_{}, second_color_{}; // until the first writeout
 };
 

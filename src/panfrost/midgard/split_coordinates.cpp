@@ -20,29 +20,27 @@ uint64_t identity(const nir::Function& function, Value lane) {
 
 std::vector<nir::Id> coordinates_to_split(const nir::Function& function) {
     std::vector<nir::Id> sums;
+    std::array<std::pair<uint64_t, uint64_t>, 32> recent{}; // of the distinct sums of scalars
+    size_t distinct = 0;
     for (const nir::Instr& instr : function.body) {
         if (nir::info(instr.op).payload != nir::Payload::tex || !instr.src[nir::tex_coord])
             continue;
-        const nir::Instr& place = function.def(instr.src[nir::tex_coord]);
-        if (place.op == Op::fadd && !place.exact() && place.shape.components == 2)
-            sums.push_back(instr.src[nir::tex_coord].id());
-    }
-    const auto keep_distinct = [](auto& items) {
-        std::ranges::sort(items);
-        items.erase(std::unique(items.begin(), items.end()), items.end());
-    };
-    keep_distinct(sums);
-    std::vector<std::array<uint64_t, 2>> scalar_sums;
-    for (const nir::Id sum : sums) {
-        for (const unsigned lane : {0, 1}) {
-            const uint64_t a = identity(function, function[sum].src[0][lane]),
-                           b = identity(function, function[sum].src[1][lane]);
-            if (a != 0 && b != 0)
-                scalar_sums.push_back({std::min(a, b), std::max(a, b)});
+        const nir::Id id = instr.src[nir::tex_coord].id();
+        const nir::Instr& place = function[id];
+        if (place.op != Op::fadd || place.exact() || place.shape.components != 2 ||
+            (!sums.empty() && sums.back() == id))
+            continue;
+        sums.push_back(id);
+        for (unsigned lane = 0; lane < 2; ++lane) {
+            const std::pair terms(identity(function, place.src[0][lane]),
+                                  identity(function, place.src[1][lane]));
+            if (terms.first != 0 && terms.second != 0 && std::ranges::find(recent, terms) == recent.end())
+                recent[distinct++ % recent.size()] = terms;
         }
     }
-    keep_distinct(scalar_sums);
-    return scalar_sums.size() <= sums.size() ? sums : std::vector<nir::Id>();
+    if (distinct > sums.size())
+        sums.clear();
+    return sums;
 }
 
 Value add_lane_by_lane(nir::Builder& b, Value x, Value y) {

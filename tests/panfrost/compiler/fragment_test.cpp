@@ -71,7 +71,8 @@ private:
 
     void declare(const std::string& text, const Color& value) {
         terms_.push_back({fmt::format("v{}", terms_.size()), value});
-        body += fmt::format("vec4 {} = {};\n", terms_.back().text, text);
+        body +=
+            fmt::format("{} vec4 {} = {};\n", is_mediump_ ? "mediump" : "highp", terms_.back().text, text);
     }
 
     // Each texel holds its x, y and level. The pixel's middle is in the texel (2, 4), and `last` is 2.
@@ -128,7 +129,7 @@ private:
     }
 
     std::minstd_rand random_;
-    const bool has_levels_ = pick(2) != 0;
+    const bool has_levels_ = pick(2) != 0, is_mediump_ = pick(2) != 0;
     std::vector<Term> terms_;
     std::vector<size_t> texels_; // among them
 };
@@ -146,7 +147,7 @@ TEST(MidgardOracle, FragmentShaders) {
                 launcher.shade("layout(binding = 0) uniform highp sampler2D image;", writer.body);
             for (unsigned index = 0; index < 8; ++index)
                 ASSERT_NEAR(targets[index / 4][9 * Launcher::side + 5] >> 8 * (index % 4) & 255,
-                            writer.expected[index / 4][index % 4], 0.6);
+                            writer.expected[index / 4][index % 4], 0.75);
         }
     });
 }

@@ -1,6 +1,8 @@
 // Vertex and fragment shaders, by the pixels that they draw on the model.
 #include "launcher.hpp"
 
+#include <cmath>
+
 namespace tepui::mali::compiler {
 namespace {
 
@@ -91,6 +93,37 @@ TEST_F(MidgardGraphics, ChainsOfScalarsAreShortened) {
     // In 32nds, x starts at 11.
     expect("x = fract(x * 3.0);", 135, 1);                            // 1, 3, 9, 27, 17
     expect("x = x >= 0.5 ? fract(x * 5.0) : fract(x * 3.0);", 56, 2); // 1, 3, 9, 27, 7
+}
+
+TEST_F(MidgardGraphics, MediumpHasSixteenBitsIfThatGivesMoreThreads) {
+    // Each value is needed on the way up and again on the way down.
+    const auto registers = [&](const std::string& precision, unsigned count) {
+        std::string body = precision + " vec4 v0 = vec4(place, place.yx), sum;", down;
+        std::array<float, 4> value = {5.5F / 16, 9.5F / 16, 9.5F / 16, 5.5F / 16};
+        std::vector<std::array<float, 4>> values;
+        for (unsigned index = 1; index <= count; ++index) {
+            const std::string name = "v" + std::to_string(index), last = "v" + std::to_string(index - 1);
+            body += precision + " vec4 " + name + " = fract(" + last + ".yzwx + " + last +
+                    " * vec4(1, 2, 3, 5));";
+            down = "sum = abs(sum.wxyz - " + name + ");" + down;
+            value = {value[1] + value[0], value[2] + 2 * value[1], value[3] + 3 * value[2],
+                     value[0] + 5 * value[3]};
+            std::ranges::transform(value, value.begin(), [](float part) { return part - std::floor(part); });
+            values.push_back(value);
+        }
+        std::array<float, 4> sum = value;
+        for (size_t index = count; index-- > 0;)
+            sum = {std::abs(sum[3] - values[index][0]), std::abs(sum[0] - values[index][1]),
+                   std::abs(sum[1] - values[index][2]), std::abs(sum[2] - values[index][3])};
+        const uint32_t pixel = shade("", body + "sum = v" + std::to_string(count) + ";" + down +
+                                             "first = sum * (32.0 / 255.0);")[0][9 * side + 5];
+        EXPECT_EQ(pixel, bytes(32 * sum[0], 32 * sum[1], 32 * sum[2], 32 * sum[3])) << precision << count;
+        return binary.launch.work_registers;
+    };
+    EXPECT_GT(registers("highp", 5), 4);
+    EXPECT_LE(registers("mediump", 5), 4);
+    EXPECT_GT(registers("highp", 11), 8);
+    EXPECT_LE(registers("mediump", 11), 8);
 }
 
 TEST_F(MidgardGraphics, ALoopMakesItsTestAtItsEnd) {

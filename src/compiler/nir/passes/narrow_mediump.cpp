@@ -1,6 +1,8 @@
 // Relaxed floating-point arithmetic is done in 16 bits, with conversions only where it meets 32-bit code.
 // Shaders tested on 32-bit hardware often overflow 16, so three things stay wide: what feeds a texture
 // coordinate, a squared length with what is computed from it, and any use of a constant beyond the range.
+#include "compiler/nir/passes/narrow_mediump.hpp"
+
 #include "compiler/nir/passes/passes.hpp"
 #include "compiler/nir/replay.hpp"
 
@@ -40,6 +42,31 @@ std::vector<bool> find_coordinate_inputs(const Function& function) {
     return feeds;
 }
 
+class Narrower : public Replay {
+public:
+    Narrower(Builder& builder, const Function& function, const std::vector<bool>& narrow)
+        : Replay(builder, function), narrow_(narrow), halves_(function.size()) {}
+
+private:
+    Value instr(Id id) override {
+        if (!narrow_[id])
+            return copy(id);
+        Instr now = mapped(id);
+        now.shape.bits = 16;
+        for (unsigned i = now.op == Op::bcsel; i < info(now.op).source_count && now.src[i]; ++i) {
+            const Value old = source[id].src[i];
+            now.src[i] = narrow_[old.id()] ? b.select(halves_[old.id()], old) : b.f2f16(now.src[i]);
+        }
+        halves_[id] = b.emit(now);
+        return b.f2f32(halves_[id]);
+    }
+
+    const std::vector<bool>& narrow_;
+    std::vector<Value> halves_;
+};
+
+} // namespace
+
 std::vector<bool> find_narrow_instrs(const Function& function) {
     const std::vector<bool> feeds_coordinate = find_coordinate_inputs(function);
     std::vector<bool> narrow(function.size());
@@ -66,31 +93,6 @@ std::vector<bool> find_narrow_instrs(const Function& function) {
     }
     return narrow;
 }
-
-class Narrower : public Replay {
-public:
-    Narrower(Builder& builder, const Function& function, const std::vector<bool>& narrow)
-        : Replay(builder, function), narrow_(narrow), halves_(function.size()) {}
-
-private:
-    Value instr(Id id) override {
-        if (!narrow_[id])
-            return copy(id);
-        Instr now = mapped(id);
-        now.shape.bits = 16;
-        for (unsigned i = now.op == Op::bcsel; i < info(now.op).source_count && now.src[i]; ++i) {
-            const Value old = source[id].src[i];
-            now.src[i] = narrow_[old.id()] ? b.select(halves_[old.id()], old) : b.f2f16(now.src[i]);
-        }
-        halves_[id] = b.emit(now);
-        return b.f2f32(halves_[id]);
-    }
-
-    const std::vector<bool>& narrow_;
-    std::vector<Value> halves_;
-};
-
-} // namespace
 
 bool narrow_mediump(PassContext& pass) {
     if (!pass.options.narrow_mediump)
