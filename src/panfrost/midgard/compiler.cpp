@@ -96,9 +96,9 @@ private:
     // matters with the fewest registers.
     bool fit_as_it_is(const Draft& draft, const Plan& plan, unsigned registers, bool is_last_resort,
                       bool one_by_one = false) {
-        const unsigned cells = registers == 4 ? 17 : std::min(15 * registers / 4, plan.sequence.peak + 8);
+        const unsigned cells = registers == 4 ? 17 : std::min(15 * registers / 4, plan.sequence.peak + 11);
         const auto fits = [&](unsigned limit) { return fit_within(draft, plan, registers, limit); };
-        return fits(cells) || fits(cells - std::max(3U, cells / 8)) ||
+        return fits(cells) || fits(cells - std::max(3U, cells / 7)) ||
                (is_last_resort && (fits(cells * 3 / 4) || fits(one_by_one ? 0 : 1)));
     }
 

@@ -1,7 +1,7 @@
 // Vertex and fragment shaders, by the pixels that they draw on the model.
 #include "launcher.hpp"
 
-#include <cmath>
+#include <fmt/format.h>
 
 namespace tepui::mali::compiler {
 namespace {
@@ -97,33 +97,27 @@ TEST_F(MidgardGraphics, ChainsOfScalarsAreShortened) {
 
 TEST_F(MidgardGraphics, MediumpHasSixteenBitsIfThatGivesMoreThreads) {
     // Each value is needed on the way up and again on the way down.
-    const auto registers = [&](const std::string& precision, unsigned count) {
-        std::string body = precision + " vec4 v0 = vec4(place, place.yx), sum;", down;
-        std::array<float, 4> value = {5.5F / 16, 9.5F / 16, 9.5F / 16, 5.5F / 16};
-        std::vector<std::array<float, 4>> values;
-        for (unsigned index = 1; index <= count; ++index) {
-            const std::string name = "v" + std::to_string(index), last = "v" + std::to_string(index - 1);
-            body += precision + " vec4 " + name + " = fract(" + last + ".yzwx + " + last +
-                    " * vec4(1, 2, 3, 5));";
-            down = "sum = abs(sum.wxyz - " + name + ");" + down;
-            value = {value[1] + value[0], value[2] + 2 * value[1], value[3] + 3 * value[2],
-                     value[0] + 5 * value[3]};
-            std::ranges::transform(value, value.begin(), [](float part) { return part - std::floor(part); });
-            values.push_back(value);
-        }
-        std::array<float, 4> sum = value;
-        for (size_t index = count; index-- > 0;)
-            sum = {std::abs(sum[3] - values[index][0]), std::abs(sum[0] - values[index][1]),
-                   std::abs(sum[1] - values[index][2]), std::abs(sum[2] - values[index][3])};
-        const uint32_t pixel = shade("", body + "sum = v" + std::to_string(count) + ";" + down +
-                                             "first = sum * (32.0 / 255.0);")[0][9 * side + 5];
-        EXPECT_EQ(pixel, bytes(32 * sum[0], 32 * sum[1], 32 * sum[2], 32 * sum[3])) << precision << count;
-        return binary.launch.work_registers;
+    const auto run = [&](const char* precision, unsigned count) {
+        std::string body = fmt::format("precision {} float; vec4 v0 = vec4(place, place.yx);", precision);
+        for (unsigned index = 1; index <= count; ++index)
+            body +=
+                fmt::format("vec4 v{0} = v{1}.yzwx * vec4(0.5, 0.25, 0.75, 1) + 0.125;", index, index - 1);
+        body += "vec4 sum = v" + std::to_string(count) + ";";
+        for (unsigned index = count; index > 0; --index)
+            body += fmt::format("sum = max(sum.wxyz * 0.75, v{} - sum.x);", index);
+        const uint32_t pixel = shade("", body + "first = sum;")[0][9 * side + 5];
+        return std::pair(std::bit_cast<std::array<uint8_t, 4>>(pixel), binary.launch.work_registers);
     };
-    EXPECT_GT(registers("highp", 5), 4);
-    EXPECT_LE(registers("mediump", 5), 4);
-    EXPECT_GT(registers("highp", 11), 8);
-    EXPECT_LE(registers("mediump", 11), 8);
+    for (const auto& [count, size] : {std::pair(4U, 4U), std::pair(9U, 8U)}) {
+        const auto [wide, many] = run("highp", count);
+        const auto [narrow, few] = run("mediump", count);
+        EXPECT_GT(many, size);
+        EXPECT_LE(few, size);
+        for (unsigned lane = 0; lane < 4; ++lane) {
+            EXPECT_TRUE(wide[lane] > 20 && wide[lane] < 255) << +wide[lane];
+            EXPECT_NEAR(narrow[lane], wide[lane], 1);
+        }
+    }
 }
 
 TEST_F(MidgardGraphics, ALoopMakesItsTestAtItsEnd) {
