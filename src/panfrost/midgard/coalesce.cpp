@@ -4,6 +4,7 @@
 #include "util/bits.hpp"
 
 #include <map>
+#include <memory_resource>
 #include <numeric>
 
 namespace tepui::mali::compiler {
@@ -55,7 +56,7 @@ public:
     }
 
 private:
-    using Life = std::map<uint32_t, uint32_t>; // where each range starts, by its end
+    using Life = std::pmr::map<uint32_t, uint32_t>; // where each range starts, by its end
 
     bool is_written_once(const Instr& move) const {
         return writes_[first_of(move.dest).index()] == 1 && writes_[first_of(move.sources[1]).index()] == 1;
@@ -107,8 +108,10 @@ private:
         groups_.join(cells[0], cells[1]);
         for (unsigned index = 0; index < count; index += 2) {
             const uint32_t gone = cells[index], kept = cells[index + 1];
-            for (const auto& [to, from] : lives_.empty() ? Life() : std::exchange(lives_[gone], {}))
-                occupy(lives_[kept], from, to);
+            if (!lives_.empty()) {
+                for (const auto& [to, from] : lives_[gone])
+                    occupy(lives_[kept], from, to);
+            }
             writes_[kept] += writes_[gone] - 1;
             alias_[gone] = kept;
             groups_.remove(gone);
@@ -136,7 +139,8 @@ private:
     Program& program_;
     Groups groups_;
     std::vector<uint32_t> writes_, alias_;
-    std::vector<Life> lives_; // none if every copied cell is written once
+    std::pmr::monotonic_buffer_resource memory_;
+    std::pmr::vector<Life> lives_{&memory_}; // none if every copied cell is written once
 };
 
 } // namespace

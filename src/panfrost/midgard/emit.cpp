@@ -99,7 +99,7 @@ private:
                                              : cell.index() % 4;
     }
 
-    uint8_t register_of(const Cells& cells) {
+    [[gnu::always_inline]] uint8_t register_of(const Cells& cells) {
         const Cell cell = first_of(cells);
         if (cell.kind() == Cell::constant)
             return reg::constants;
@@ -120,7 +120,8 @@ private:
         alu.modifier = info(op).result == 'f' ? instr.clamp : modifier::keep_low;
         for (const unsigned lane : Lanes(lanes_of(dest)))
             alu.mask |= 3 << 2 * lane_of(dest[lane]);
-        alu.immediate = instr.immediate(program_.constants, first_source + 1);
+        if (first_of(instr.sources[first_source + 1]).kind() == Cell::constant)
+            alu.immediate = instr.immediate(program_.constants, first_source + 1);
         for (unsigned index = 0; index < (alu.immediate ? 1 : 2); ++index) {
             const Cells& cells = instr.sources[first_source + index];
             if (!first_of(cells))
@@ -339,8 +340,9 @@ private:
                              bundle.alu_quadwords() - 1;
             starts.push_back(starts.back() + quadwords_of(bundle.tag));
             binary.statistics.instructions +=
-                bundle.is_alu() ? std::ranges::count_if(bundle.units, &std::optional<Alu>::has_value) +
-                                      bundle.branch.has_value()
+                bundle.is_alu()
+                    ? std::ranges::count_if(bundle.units, [](const auto& unit) { return unit.has_value(); }) +
+                          bundle.branch.has_value()
                 : bundle.tag == tag::memory ? 1 + (bundle.memory[1].op() != MemoryOp::nop)
                                             : 1;
         }

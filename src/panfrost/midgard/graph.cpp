@@ -45,7 +45,7 @@ void Graph::keep_order(uint32_t from, uint32_t to) {
         link(nodes[from].leader, to, 0);
 }
 
-void Graph::note_reads(uint32_t node) {
+[[gnu::always_inline]] inline void Graph::note_reads(uint32_t node) {
     const Instr& instr = *nodes[node].instr;
     for (unsigned index = 0; index < instr.source_count(); ++index) {
         uint32_t from = none;
@@ -53,9 +53,11 @@ void Graph::note_reads(uint32_t node) {
         const bool is_test = index >= Instr::test_a && instr.form == Instr::select;
         const Cell first = first_of(instr.sources[index]);
         nodes[node].has_constants |= first.kind() == Cell::constant;
-        if (!first || (instr.is_alu() && first.kind() == Cell::constant))
+        if (!first || (instr.is_alu() && (first.kind() == Cell::constant ||
+                                          (first.kind() == Cell::fixed && !first.is_fixed_work()))))
             continue;
-        for (const Cell cell : instr.sources[index]) {
+        for (const unsigned lane : Lanes(lanes_of(instr.sources[index]))) {
+            const Cell cell = instr.sources[index][lane];
             Writer* writer = writer_of(cell);
             if (!writer)
                 continue;
@@ -73,7 +75,7 @@ void Graph::note_reads(uint32_t node) {
     }
 }
 
-void Graph::note_writes(uint32_t node) {
+[[gnu::always_inline]] inline void Graph::note_writes(uint32_t node) {
     const Cells& dest = nodes[node].instr->dest;
     for (const uint32_t lane : Lanes(lanes_of(dest))) {
         Writer* writer = writer_of(dest[lane]);

@@ -21,16 +21,6 @@ bool Instr::is_repeatable() const {
            !first_of(sources[address]);
 }
 
-unsigned Instr::units() const {
-    if (!is_alu())
-        return 0;
-    if (form >= writeout)
-        return 1 << smul;
-    const bool is_scalar = form <= select && lane_count(lanes_of(dest)) == 1;
-    return info(op).units & (is_scalar ? ~0U : 1 << vmul | 1 << vadd | 1 << lut) &
-           (form == plain ? ~0U : second_stage);
-}
-
 std::optional<uint16_t> Instr::immediate(std::span<const uint32_t> constants, unsigned source) const {
     const Cell cell = first_of(sources[source]);
     if (source % 2 == 0 || cell.kind() != Cell::constant || source_modifiers[source] != 0 ||
@@ -147,8 +137,14 @@ Groups::Groups(const Program& program) : group_(program.temporaries) {
         if (!first.is_temporary())
             return;
         for (const Cell cell : std::span(cells).subspan<1>()) {
-            if (cell && group_[cell.index()] != group_[first.index()])
+            if (!cell || group_[cell.index()] == group_[first.index()])
+                continue;
+            if (next_[cell.index()] != cell.index()) {
                 join(first.index(), cell.index());
+                continue;
+            }
+            group_[cell.index()] = group_[first.index()];
+            std::swap(next_[first.index()], next_[cell.index()]);
         }
     };
     for (const Block& block : program.blocks) {

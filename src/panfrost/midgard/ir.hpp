@@ -66,13 +66,13 @@ private:
 };
 
 // A mask.
-inline unsigned lanes_of(const Cells& cells) {
+[[gnu::always_inline]] inline unsigned lanes_of(const Cells& cells) {
     return bool(cells[0]) | bool(cells[1]) << 1 | bool(cells[2]) << 2 | bool(cells[3]) << 3;
 }
-inline Cell first_of(const Cells& cells) {
+[[gnu::always_inline]] inline Cell first_of(const Cells& cells) {
     return cells[0] ? cells[0] : cells[1] ? cells[1] : cells[2] ? cells[2] : cells[3];
 }
-inline Cells keep_lanes(const Cells& cells, unsigned lanes) {
+[[gnu::always_inline]] inline Cells keep_lanes(const Cells& cells, unsigned lanes) {
     return {lanes & 1 ? cells[0] : Cell(), lanes & 2 ? cells[1] : Cell(), lanes & 4 ? cells[2] : Cell(),
             lanes & 8 ? cells[3] : Cell()};
 }
@@ -145,7 +145,14 @@ struct Instr {
     unsigned writeout_units() const {
         return 1 << smul | (target != 0 ? 1 << sadd : 0) | (first_of(sources[depth]) ? 1 << vadd : 0);
     }
-    unsigned units() const; // a mask of those that can run it
+    // A mask of those that can run it.
+    [[gnu::always_inline]] unsigned units() const {
+        if (!is_alu() || form >= writeout)
+            return is_alu() ? 1 << smul : 0;
+        const bool is_scalar = form <= select && lane_count(lanes_of(dest)) == 1;
+        return info(op).units & (is_scalar ? ~0U : 1 << vmul | 1 << vadd | 1 << lut) &
+               (form == plain ? ~0U : second_stage);
+    }
     unsigned source_count() const { return form == plain ? 2 : 4; }
     bool is_jump() const { return form == branch && when == Branch::always; }
     bool has_effect() const { return order == Order::writes || form == branch || !first_of(dest); }

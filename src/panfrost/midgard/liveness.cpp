@@ -33,6 +33,8 @@ Lists::Lists(size_t keys, std::span<const Entry> entries) : first_(keys + 2), va
 Liveness::Liveness(const Program& program) {
     const size_t blocks = program.blocks.size();
     std::vector<Lists::Entry> exposed, written, in, out;
+    for (std::vector<Lists::Entry>* entries : {&exposed, &written, &in, &out})
+        entries->reserve(blocks > 2 ? 16 * blocks : 0);
     // Few cells are read before they are written in a block. Those are numbered afresh.
     std::vector<uint32_t> last_seen(program.temporaries, nowhere), cells, numbers;
     for (uint32_t index = 0; index < blocks; ++index) {
@@ -67,7 +69,8 @@ Liveness::Liveness(const Program& program) {
         for (uint32_t cell = 0; cell < cells.size(); ++cell) {
             for (const uint32_t block : writers[cell])
                 writes[block] = cell;
-            pending.assign(readers[cell].begin(), readers[cell].end());
+            for (const uint32_t block : readers[cell])
+                pending.push_back(block);
             while (!pending.empty()) {
                 const uint32_t block = pending.back();
                 pending.pop_back();

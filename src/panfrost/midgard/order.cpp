@@ -31,7 +31,7 @@ public:
         survey(block);
         arrange(block, false, best_);
         int peak = measure(block, best_);
-        if (peak > harmless) {
+        if (peak > std::max<int>(harmless, sequence_.peak * 3 / 4)) {
             arrange(block, true, other_);
             if (const int second = measure(block, other_); second < peak) {
                 peak = second;

@@ -286,6 +286,7 @@ private:
 
 Program route_operands(const Program& program, const Groups& groups, const Model& model, bool in_place) {
     Program routed = program.without_code();
+    routed.fills.reserve(32);
     Router router(program, groups, model, in_place, routed);
     for (size_t index = 0; index < program.blocks.size(); ++index)
         router.route(program.blocks[index], routed.blocks[index]);

@@ -32,7 +32,7 @@ bool is_scalar_test(const Instr& select) {
 }
 
 // The unit that fewest other instructions could use comes first.
-Placement find_units(const Node& node, unsigned free, unsigned stage) {
+[[gnu::always_inline]] inline Placement find_units(const Node& node, unsigned free, unsigned stage) {
     const auto when_free = [&](Placement wanted) {
         return (wanted.units & ~free) == 0 ? wanted : Placement();
     };
@@ -210,12 +210,13 @@ private:
         return edge.lanes & notes_[edge.from].held & ~states_[edge.from].live;
     }
 
-    bool leaves_room(uint32_t node) {
+    [[gnu::always_inline]] bool leaves_room(uint32_t node) {
         const uint32_t leader = nodes_[node].leader, turn = notes_[leader].turn;
-        if (turn + 1 == end_ || has_had_turn(turn))
-            return true;
-        if (limit_ == 0 || states_[leader].refused == taken_.size())
-            return false;
+        return turn + 1 == end_ || has_had_turn(turn) ||
+               (limit_ != 0 && states_[leader].refused != taken_.size() && can_jump_queue(leader));
+    }
+
+    bool can_jump_queue(uint32_t leader) {
         Pressure most = -notes_[leader].weigh(states_[leader].live);
         for (const Edge& edge : graph_.cluster_inputs(leader))
             most += notes_[edge.from].weigh(fresh_lanes(edge));

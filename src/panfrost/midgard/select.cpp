@@ -59,7 +59,9 @@ Program Selector::run() {
 }
 
 Cells Selector::fresh(unsigned lanes) {
-    return keep_lanes(program_.fresh(15), lanes);
+    const uint32_t first = std::exchange(program_.temporaries, program_.temporaries + 4);
+    const auto cell = [&](unsigned lane) { return Cell(Cell::temporary, first + lane); };
+    return keep_lanes({cell(0), cell(1), cell(2), cell(3)}, lanes);
 }
 
 Cells Selector::define(Id id) {
@@ -90,7 +92,10 @@ std::span<Instr> Selector::sole_producers(Value value) {
 
 // Constants that can't all be in its bundle go through registers.
 void Selector::add(Instr instr) {
-    for (unsigned index = 0; instr.is_alu() && !ConstantPool().add(instr, program_.constants); ++index) {
+    const bool may_overflow =
+        instr.form != Instr::plain || first_of(instr.sources[0]).kind() == Cell::constant;
+    for (unsigned index = 0; may_overflow && instr.is_alu() && !ConstantPool().add(instr, program_.constants);
+         ++index) {
         Cells& source = instr.sources[index];
         if (first_of(source).kind() == Cell::constant) {
             const Cells held = fresh(lanes_of(source));
@@ -117,8 +122,8 @@ bool Selector::compute_on_cpu(Id id) {
     Uniforms& uniforms = binary_.uniforms;
     const std::span<const Value> sources = f_.sources(instr);
     const size_t limit = shader_.stage() == nir::Stage::vertex ? max_vertex_steps : max_other_steps;
-    if ((!nir::is_alu(instr.op) && instr.op != Op::vec) || nir::has_trait(instr.op, nir::op_derivative) ||
-        uniforms.steps.size() >= limit || uniforms.size() + 32 > max_uniform_words ||
+    if (nir::has_trait(instr.op, nir::op_derivative) || uniforms.steps.size() >= limit ||
+        uniforms.size() + 32 > max_uniform_words ||
         !std::ranges::all_of(sources, [&](Value v) { return !v || is_known_ahead(together(v)[0]); }))
         return false;
     Uniforms::Step step{.instr = instr};
@@ -145,7 +150,9 @@ bool Selector::compute_on_cpu(Id id) {
 void Selector::select(Id id) {
     const nir::Instr& instr = f_[id];
     Result& result = results_[id];
-    if (compute_on_cpu(id))
+    const bool is_arithmetic = nir::is_alu(instr.op) || instr.op == Op::vec;
+    if (is_arithmetic && is_known_ahead(results_[instr.src[0].id()].together[instr.src[0].lane(0)]) &&
+        compute_on_cpu(id))
         return;
     if (nir::has_trait(instr.op, nir::op_flow))
         return control_flow(id);

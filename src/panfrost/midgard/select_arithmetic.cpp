@@ -151,6 +151,11 @@ void Selector::reduce(Id id) {
 Cells Selector::define_distinct_lanes(Id id) {
     Cells dest = define(id);
     Result& result = results_[id];
+    // Lanes differ if those of the first source do, and most often they all do.
+    const Cells first = scattered(f_[id].src[0]);
+    if (first[0] != first[1] && (!first[2] || (first[2] != first[0] && first[2] != first[1])) &&
+        (!first[3] || (first[3] != first[0] && first[3] != first[1] && first[3] != first[2])))
+        return dest;
     for (unsigned lane = 1; lane < f_[id].shape.components && !has_trait(f_[id].op, nir::op_horizontal);
          ++lane) {
         for (unsigned twin = 0; twin < lane && dest[lane]; ++twin) {
