@@ -63,6 +63,12 @@ void Graph::keep_order(uint32_t from, uint32_t to) {
                 continue;
             if (writer->node < first_node_)
                 *writer = inherit(writer - writers_.data(), cell.is_temporary());
+            // What an earlier writeout left in r0 comes through that writeout.
+            if (const uint32_t leader = nodes[writer->node].leader;
+                leader != writer->node && leader != nodes[node].leader) {
+                link(leader, node, 0);
+                continue;
+            }
             if (from != writer->node && from != none) {
                 link(from, node, std::exchange(lanes, 0), is_test);
                 nodes[from].is_mixed = nodes[writer->node].is_mixed = true;

@@ -120,6 +120,19 @@ TEST_F(MidgardGraphics, MediumpHasSixteenBitsIfThatGivesMoreThreads) {
     }
 }
 
+TEST_F(MidgardGraphics, ABlendShaderCanPassItsColorToEachChunk) {
+    nir::Shader shader(nir::Stage::fragment);
+    nir::Builder b(shader);
+    shader.entry = shader.add_function("main");
+    b.store_output(b.load_input(4, blend_source), nir::result_color0);
+    b.finish(shader.main());
+    nir::gather_info(shader);
+    options.blend = {.chunks = 4};
+    binary = compile(shader, options);
+    EXPECT_EQ(binary.error, "");
+    EXPECT_EQ(binary.statistics.bundles, 4U);
+}
+
 TEST_F(MidgardGraphics, ALoopMakesItsTestAtItsEnd) {
     const auto halved = [&](const std::string& times) {
         return shade("", "first = vec4(0.8); for (uint i = 0u; i < " + times + "; ++i) first *= 0.5;")[0][0];
