@@ -28,7 +28,7 @@ class Stack:
         if self.emulator:
             command = [*self.emulator, arm64_gl_bench(), self.api, "null", "start"]
         lines = output_of([*self.wrapper, *command], timeout=120).splitlines()
-        identity = lines[-1].removeprefix("renderer\t") if lines else ""
+        identity = next((line.removeprefix("renderer\t") for line in reversed(lines) if " | " in line), "")
         self.check(identity)
         return identity
 

@@ -70,7 +70,7 @@ uint32_t vertices_in_list_primitive(pipe::Topology topology) {
 
 template <class Index>
 IndexRange range_of(const Indices& indices) {
-    constexpr uint32_t lanes = 32 / sizeof(Index);
+    constexpr uint32_t lanes = 16 / sizeof(Index); // GCC compares wider vectors lane by lane on Arm
     const StoredIndices<Index> source = {indices.data, indices.restart, indices.restart_index};
     IndexRange range;
     uint32_t i = 0;
