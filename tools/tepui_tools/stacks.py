@@ -45,10 +45,11 @@ def tepui_stack(driver: str = "zink") -> Stack:
 
 def arm64_tepui_stack() -> Stack:
     """Panfrost, as bin/cross builds it. It shares the sysroot of Mesa's, and with it libglvnd."""
-    vendor = cross.build("aarch64", [cross.LIBRARY]) / "src/egl/uninstalled.json"
+    folder = cross.build("aarch64", [cross.LIBRARY, "src/egl/tepui_gbm.so"]) / "src/egl"
     ARM64_PEER.fetch()
-    return Stack("panfrost", ["env", f"__EGL_VENDOR_LIBRARY_FILENAMES={vendor}"], "^Tepui.*panfrost",
-                 emulator=ARM64_PEER.emulator())
+    settings = [f"__EGL_VENDOR_LIBRARY_FILENAMES={folder}/uninstalled.json", f"GBM_BACKENDS_PATH={folder}",
+                "GBM_BACKEND=tepui"]
+    return Stack("panfrost", ["env", *settings], "^Tepui.*panfrost", emulator=ARM64_PEER.emulator())
 
 
 def find_stack(name: str) -> Stack:

@@ -83,7 +83,7 @@ void VertexArray::rebuild(const pipe::Caps& caps, uint64_t buffer_epoch,
     // The pipe has too few buffers for the bindings of both kinds of attribute.
     const bool shares_buffers = enabled >> pipe::max_vertex_attributes == 0;
     for (unsigned i = 0; i < pipe::max_vertex_attributes; ++i) {
-        if ((enabled >> source_of(i) & 1) == 0)
+        if ((uint64_t{enabled} >> source_of(i) & 1) == 0) // a material has no array
             continue;
         slots |= 1U << i;
         const VertexAttribute& attribute = feeding(i);

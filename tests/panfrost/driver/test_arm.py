@@ -10,7 +10,7 @@ from tepui_tools.simulator import sim_wrapper
 from tepui_tools.stacks import arm64_tepui_stack
 
 # A test that starts its own program again can't, under qemu-user.
-PROGRAMS = {"tests/gl/gl_test": "-ProgramCache.*:Exit.*", "tests/native/native_test": "-Injected.*",
+PROGRAMS = {"tests/gl/gl_test": "-ProgramCache.*:Exit.*", "tests/native/native_test": "-Injected.*:Gbm.AnotherProcess*",
             "tests/egl/egl_test": "Egl.*"}
 
 
