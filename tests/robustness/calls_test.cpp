@@ -186,8 +186,7 @@ private:
             GLuint array = 0;
             glGenVertexArrays(1, &array);
             glBindVertexArray(array);
-            // Small in any type, since Mali shades every vertex between the least index and the greatest.
-            define_buffer(GL_ELEMENT_ARRAY_BUFFER, values_.input<GLuint>());
+            define_buffer(GL_ELEMENT_ARRAY_BUFFER, values_.input<GLushort>());
             define_buffer(GL_ARRAY_BUFFER, values_.input<GLfloat>());
             glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, nullptr);
             glEnableVertexAttribArray(0);

@@ -28,12 +28,14 @@ endif
 
 foreach driver, gpu : {'zink': '', 'radeon': 'vangogh', 'panfrost': 'mali-t860'}
   on_gpu = gpu == '' ? [] : [sim_command, '--gpu=' + gpu, '--kill-on-fault', '--']
+  # Later seeds draw millions of vertices, which take Mali's model minutes under ASan.
+  share = driver == 'panfrost' and get_option('b_sanitize').contains('address') ? ['sh', '-c', 'TEPUI_TEST_PERCENT=${TEPUI_TEST_PERCENT:-2} exec "$@"', 'sh'] : []
   foreach name, command : driver in gallium_drivers ? robust_tests : {}
     test(
       driver + '-' + name,
       find_program('env'),
       # Random calls may mean anything to the validation layer, and its memory is not flat.
-      args: ['TEPUI_DEBUG=', 'MESA_SHADER_CACHE_DISABLE=true', 'MALLOC_PERTURB_=0', 'TEPUI_DRIVER=' + driver, on_gpu, command],
+      args: ['TEPUI_DEBUG=', 'MESA_SHADER_CACHE_DISABLE=true', 'MALLOC_PERTURB_=0', 'TEPUI_DRIVER=' + driver, share, on_gpu, command],
       env: tepui_env,
       depends: native_depends,
       protocol: 'gtest',
