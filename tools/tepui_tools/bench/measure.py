@@ -1,9 +1,10 @@
 """The stacks that compete, and the measuring of one of them."""
 
 import os
-import resource
+import signal
 import subprocess
 import tempfile
+import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -71,9 +72,12 @@ def run_counted(wrapper: list[str], command: list[str], most_seconds: int = 600)
     environment = dict(setting.split("=", 1) for setting in settings if setting)
     with tempfile.TemporaryFile("w+", errors="replace") as output, tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(command, env=environment, stdout=output, stderr=errors)
-        # A Mesa release may spin for ever.
-        resource.prlimit(process.pid, resource.RLIMIT_CPU, (most_seconds, most_seconds))
+        # A Mesa release may spin for ever. RLIMIT_CPU would make the process's CPU clock step in whole ticks.
+        watchdog = threading.Timer(most_seconds, os.kill, (process.pid, signal.SIGKILL))
+        watchdog.daemon = True
+        watchdog.start()
         _, status, usage = os.wait4(process.pid, 0)
+        watchdog.cancel()
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
