@@ -19,7 +19,7 @@ from ..simulator import sim_wrapper
 from ..stacks import Stack, arm64_tepui_stack, find_stack, tepui_stack
 from .chart import draw_chart
 from .measure import (Device, Figures, gl_bench, glmark2_programs, mesa_contenders, null_device, null_radeon,
-                      on_null_mali, radeonsi_contenders, real_device, run_counted)
+                      on_null_mali, radeonsi_contenders, real_device, read_figures, run_counted)
 from .replays import measure_glmark2, measure_replays
 
 ES2_DRAW_CASES = ["none", "uniform", "texture", "vertex array", "blend", "program", "orphan a buffer"]
@@ -86,9 +86,7 @@ def measure_swaps(device: Device, in_window: bool, stack: Stack) -> Figures:
     with xvfb() if in_window else nullcontext(sim_wrapper(["vangogh"], "--noop")) as server:
         output = output_of([*server, *stack.wrapper, *(device.wrapper if in_window else []),
                             build_dir() / "bench/swaps", "x11" if in_window else "gbm"], timeout=60)
-    lines = dict(line.split("\t", 1) for line in output.splitlines() if "\t" in line)
-    stack.check(lines.pop("renderer", ""))
-    return {name: float(value) for name, value in lines.items()}
+    return read_figures(stack, output)
 
 
 def measure_compiles(device: Device, name: str, files: list[str], is_cached: bool, stack: Stack) -> Figures:

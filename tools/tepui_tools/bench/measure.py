@@ -87,15 +87,20 @@ def run_counted(wrapper: list[str], command: list[str], most_seconds: int = 600)
         return Usage(output.read(), (usage.ru_utime + usage.ru_stime) * 1000)
 
 
+def read_figures(stack: Stack, output: str) -> Figures:
+    """Of a benchmark's lines of a name, a tab and a number. One more names the renderer, which must be the stack's."""
+    lines = dict(line.split("\t", 1) for line in output.splitlines() if "\t" in line)
+    stack.check(lines.pop("renderer", ""))
+    return {name: float(value.removesuffix(" kB")) for name, value in lines.items()}
+
+
 def gl_bench(stack: Stack, device: Device, arguments: list[str]) -> tuple[Figures, Usage]:
     program = arm64_gl_bench() if stack.emulator else build_dir() / "bench/gl_bench"
     usage = run_counted([*stack.wrapper, *device.wrapper],
                         [*stack.emulator, str(program), stack.api, device.kind, *arguments],
                         600 if arguments[0] == "compile" or device.kind != "null" else 20)
-    lines = dict(line.split("\t", 1) for line in usage.output.splitlines() if "\t" in line)
-    stack.check(lines.pop("renderer", ""))
-    usage = replace(usage, peak_mib=float(lines.pop("VmHWM:").split()[0]) / 1024)
-    return {name: float(value) for name, value in lines.items()}, usage
+    figures = read_figures(stack, usage.output)
+    return figures, replace(usage, peak_mib=figures.pop("VmHWM:") / 1024)
 
 
 def glmark2_programs() -> list[str]:
