@@ -51,7 +51,7 @@ void assign_texture_units(GLuint program) {
 
 } // namespace
 
-void run_compiles(std::span<const std::string> files) {
+void run_compiles(std::span<const std::string> files, bool is_second_time) {
     std::vector<ProgramText> programs;
     for (const std::string& path : files)
         programs.push_back(read_shader_test(path));
@@ -63,12 +63,17 @@ void run_compiles(std::span<const std::string> files) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
     glFinish();
 
+    const auto compile_all = [&] {
+        for (const ProgramText& text : programs) {
+            assign_texture_units(use_new_program(text));
+            glDrawArrays(GL_TRIANGLES, 0, 3);
+        }
+        glFinish();
+    };
+    if (is_second_time)
+        compile_all();
     const double start = cpu_nanoseconds();
-    for (const ProgramText& text : programs) {
-        assign_texture_units(use_new_program(text));
-        glDrawArrays(GL_TRIANGLES, 0, 3);
-    }
-    glFinish();
+    compile_all();
     std::printf("compile\t%.2f\n", (cpu_nanoseconds() - start) / 1e6);
 }
 

@@ -1,4 +1,4 @@
-// gl_bench es|gl null|real draws|transfers|objects [CASE...] | compile FILE... | start
+// gl_bench es|gl null|real draws|transfers|objects [CASE...] | [re]compile FILE... | start
 #include "scene.hpp"
 
 #include <EGL/egl.h>
@@ -102,8 +102,9 @@ GLuint use_new_program(const ProgramText& text) {
 int main(int argc, char** argv) {
     using namespace tepui::bench;
     const std::vector<std::string> words(argv, argv + argc);
-    require(argc >= 4,
-            "usage: gl_bench es|gl null|real draws|transfers|objects [CASE...] | compile FILE... | start");
+    require(
+        argc >= 4,
+        "usage: gl_bench es|gl null|real draws|transfers|objects [CASE...] | [re]compile FILE... | start");
     const Bench bench = {words[1] == "es", words[2] == "real", std::span(words).subspan(4)};
     require(eglInitialize(display(), nullptr, nullptr), "EGL has no display");
     replace_context(bench.is_es);
@@ -114,8 +115,8 @@ int main(int argc, char** argv) {
         run_transfer_cases(bench);
     else if (words[3] == "objects")
         run_object_cases(bench);
-    else if (words[3] == "compile")
-        run_compiles(bench.names);
+    else if (words[3].ends_with("compile"))
+        run_compiles(bench.names, words[3] == "recompile");
     else
         run_first_pixel(bench.device_draws);
     require(glGetError() == GL_NO_ERROR, "GL reported an error");

@@ -44,6 +44,6 @@ void run_object_cases(const Bench& bench);
 // Draws one triangle and reads it back.
 void run_first_pixel(bool device_draws);
 // Takes .shader_test files from text to a first draw.
-void run_compiles(std::span<const std::string> files);
+void run_compiles(std::span<const std::string> files, bool is_second_time);
 
 } // namespace tepui::bench

@@ -55,12 +55,10 @@ public:
         (this->*loop_)(out, in, width);
     }
 
-    bool is_plain_copy() const { return loop_ == &RowConverter::copy; }
-
 private:
     using Loop = void (RowConverter::*)(std::byte*, const std::byte*, size_t) const;
 
-    Loop choose_loop() const {
+    Loop choose_loop() {
         const Description& to = describe(to_);
         const Description& from = describe(from_);
         if (to_ == from_ && !opaque_ && !(to.has_depth() && to.is_float())) // float depth must be clamped
@@ -68,6 +66,7 @@ private:
         if (is_byte_quad(to_) && is_byte_quad(from_))
             return &RowConverter::byte_quads;
         if (is_array(to_) && is_array(from_) && to.numeric == from.numeric && to.color[0] == from.color[0]) {
+            pack(to_, {0, 0, 0, 1}, defaults_.data());
             if (from.block_bytes == 3 && to.block_bytes == 4)
                 return &RowConverter::three_bytes_to_four;
             if (to.color[0].bits == 8)
@@ -81,14 +80,6 @@ private:
         if (is_small_unorm(to) && is_small_unorm(from))
             return &RowConverter::rescale_unorm;
         return &RowConverter::by_texel;
-    }
-
-    // The destination's encoding of (0, 0, 0, 1), which supplies the channels that the source lacks.
-    template <typename T>
-    T defaults() const {
-        T texel{};
-        pack(to_, {0, 0, 0, 1}, &texel);
-        return texel;
     }
 
     void copy(std::byte* out, const std::byte* in, size_t width) const {
@@ -115,12 +106,7 @@ private:
     }
 
     void three_bytes_to_four(std::byte* out, const std::byte* in, size_t width) const {
-        const auto alpha = defaults<uint32_t>();
-        // Word loads overlap the next texel, so the last one is read by bytes.
-        for (; width > 1; --width, in += 3, out += 4)
-            store(out, (load<uint32_t>(in) & 0xffffff) | alpha);
-        store(out, alpha);
-        std::memcpy(out, in, 3);
+        widen_byte_triples(out, in, width, load<uint32_t>(defaults_.data()));
     }
 
     template <typename T>
@@ -128,7 +114,7 @@ private:
         const size_t in_bytes = describe(from_).block_bytes;
         const size_t out_bytes = describe(to_).block_bytes;
         const size_t kept = std::min(in_bytes / sizeof(T), size_t{opaque_ ? 3U : 4U});
-        const auto fill = defaults<std::array<T, 4>>();
+        const auto fill = load<std::array<T, 4>>(defaults_.data());
         for (; width > 0; --width, in += in_bytes, out += out_bytes) {
             for (size_t i = 0; i < out_bytes / sizeof(T); ++i)
                 store(out + i * sizeof(T), i < kept ? load<T>(in + i * sizeof(T)) : fill[i]);
@@ -162,6 +148,7 @@ private:
     Format to_;
     Format from_;
     bool opaque_;
+    std::array<std::byte, 32> defaults_ = {}; // a texel, with the channels that the source lacks
     Loop loop_;
     UnormRescaler rescaler_;
 };
@@ -223,11 +210,10 @@ void convert(const Rows<std::byte>& destination, const Rows<const std::byte>& so
 
     const RowConverter convert_row(destination.format, source.format, alpha);
     const auto rows = static_cast<ptrdiff_t>(from.block_rows(height));
-    const auto row_bytes = static_cast<ptrdiff_t>(from.row_bytes(width));
-    if (convert_row.is_plain_copy() && source.stride == row_bytes && destination.stride == row_bytes) {
-        std::memcpy(destination.data, source.data, rows * row_bytes);
-        return;
-    }
+    const size_t whole_width = size_t{div_round_up(width, from.block_width)} * from.block_width;
+    if (source.stride == static_cast<ptrdiff_t>(from.row_bytes(width)) &&
+        destination.stride == static_cast<ptrdiff_t>(describe(destination.format).row_bytes(width)))
+        return convert_row(destination.data, source.data, rows * whole_width);
     for (ptrdiff_t y = 0; y < rows; ++y)
         convert_row(destination.data + y * destination.stride, source.data + y * source.stride, width);
 }

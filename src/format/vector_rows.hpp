@@ -8,6 +8,7 @@ namespace tepui::format {
 // `alpha` is set in each texel.
 void copy_byte_quads(std::byte* out, const std::byte* in, size_t width, bool swaps_red_and_blue,
                      uint32_t alpha);
+void widen_byte_triples(std::byte* out, const std::byte* in, size_t width, uint32_t alpha);
 
 // Between formats of up to four bytes, whose channels have at most ten bits.
 class UnormRescaler {

@@ -48,7 +48,7 @@ std::vector<std::byte> convert_by_texel(Format to, Format from, const std::byte*
 }
 
 TEST(Convert, AgreesWithPackingForEveryPairOfFormats) {
-    constexpr uint32_t width = 5;
+    constexpr uint32_t width = 11;
     std::mt19937 random(1);
     const std::vector<Format> formats = uncompressed_color_formats();
     for (const Format from : formats) {
@@ -62,6 +62,15 @@ TEST(Convert, AgreesWithPackingForEveryPairOfFormats) {
             }
         }
     }
+}
+
+TEST(Convert, TakesRowsWithoutPaddingAsOne) {
+    std::mt19937 random(2);
+    const std::vector<std::byte> source = random_row(Format::r8g8b8_unorm, 7 * 3, random);
+    std::vector<std::byte> result(size_t{7} * 3 * 4);
+    convert({Format::r8g8b8a8_unorm, result.data(), 28}, {Format::r8g8b8_unorm, source.data(), 21}, 7, 3);
+    EXPECT_EQ(result, convert_by_texel(Format::r8g8b8a8_unorm, Format::r8g8b8_unorm, source.data(), 7 * 3,
+                                       Alpha::keep));
 }
 
 TEST(Convert, WidensEveryTexelOfTwoBytesExactly) {

@@ -5,6 +5,6 @@ subdir('parser')
 subdir('linker')
 
 dep_glsl = declare_dependency(
-  link_with: static_library('glsl', glsl_sources, dependencies: dep_nir),
+  link_with: static_library('glsl', glsl_sources, cpp_args: inlining_args, dependencies: dep_nir),
   dependencies: dep_nir,
 )

@@ -20,7 +20,7 @@ inline uint32_t hash_instr(const Instr& instr) {
     return static_cast<uint32_t>((sum ^ sum >> 32) * 0xd6e8feb86659fd93 >> 32);
 }
 
-bool identical(const Instr& a, const Instr& b) {
+inline bool identical(const Instr& a, const Instr& b) {
     const auto x = std::bit_cast<InstrWords>(a);
     const auto y = std::bit_cast<InstrWords>(b);
     return ((x[0] ^ y[0]) | (x[1] ^ y[1]) | (x[2] ^ y[2]) | (x[3] ^ y[3])) == 0;
@@ -86,7 +86,11 @@ void Builder::grow_numbers() {
 Value Builder::number(const Instr& instr) {
     // Most instructions are the only one whose newest source is that. They need no hash, and no far-off
     // memory.
-    const Id newest = instr.op == Op::constant ? 0 : std::ranges::max(instr.src, {}, &Value::word).id();
+    Id newest = 0;
+    if (instr.op != Op::constant) {
+        for (const Value source : instr.src)
+            newest = std::max(newest, source.id());
+    }
     if (const Id first = first_users_[newest];
         newest != 0 && (first == 0 || identical(function_[first], instr))) {
         const Id id = first == 0 || hidden_[first] ? append(instr) : first;

@@ -8,6 +8,7 @@
 #include "gl/legacy/list.hpp"
 #include "gl/state/writer.hpp"
 #include "gl/texture/target.hpp"
+#include "util/spelling_hash.hpp"
 
 #include <algorithm>
 
@@ -54,15 +55,28 @@ template <auto quickly, auto function, class... Arguments>
 }
 
 struct Alias {
-    uint32_t name_offset;
+    uint16_t name_offset;
+    uint16_t name_size;
     Entry entry;
 };
 
 #include "gl/api/thunks.inc"
 
-std::string_view name_of(const Alias& alias) {
-    return alias_names + alias.name_offset;
+constexpr std::string_view name_of(const Alias& alias) {
+    return {alias_names + alias.name_offset, alias.name_size};
 }
+
+// libglvnd asks for thousands of names whenever a program starts. An empty slot has no name.
+constexpr auto alias_slots = [] {
+    std::array<Alias, std::bit_ceil(std::size(alias_table) * 3 / 2)> slots = {};
+    for (const Alias& alias : alias_table) {
+        size_t index = home_slot(hash_spelling(name_of(alias)), slots.size());
+        while (slots[index].name_size != 0)
+            index = (index + 1) % slots.size();
+        slots[index] = alias;
+    }
+    return slots;
+}();
 
 } // namespace
 
@@ -72,8 +86,12 @@ const char* entry_name(Entry entry) {
 }
 
 Proc get_proc_address(std::string_view name) {
-    const Alias* alias = std::ranges::lower_bound(alias_table, name, {}, name_of);
-    return alias != std::end(alias_table) && name_of(*alias) == name ? thunk_of(alias->entry) : nullptr;
+    for (size_t index = home_slot(hash_spelling(name), alias_slots.size()); alias_slots[index].name_size != 0;
+         index = (index + 1) % alias_slots.size()) {
+        if (same_spelling(name_of(alias_slots[index]), name))
+            return thunk_of(alias_slots[index].entry);
+    }
+    return nullptr;
 }
 
 } // namespace tepui::gl

@@ -95,7 +95,7 @@ def thunks(commands: list[Command]) -> str:
     names = ""
     aliases = []
     for alias, name in sorted((alias, command.name) for command in commands for alias in command.aliases):
-        aliases.append(f"    {{{len(names)}, Entry::{name}}},")
+        aliases.append(f"    {{{len(names)}, {len(alias)}, Entry::{name}}},")
         names += alias + " "
     return f"""{NOTICE}
 namespace thunk {{

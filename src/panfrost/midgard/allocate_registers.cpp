@@ -19,7 +19,7 @@ bool match(const std::array<uint8_t, 4>& allowed, unsigned count, std::array<uin
     if constexpr (index < 4) {
         if (index == count)
             return true;
-        for (const unsigned lane : Lanes(allowed[index] & ~taken)) {
+        for (const unsigned lane : EachLane(allowed[index] & ~taken)) {
             chosen[index] = lane;
             if (match<index + 1>(allowed, count, chosen, taken | 1U << lane))
                 return true;
@@ -127,7 +127,7 @@ private:
         const uint32_t last = std::max(instr.reads_at, instr.writes_at);
         for (uint32_t position = last - 3; position <= last; ++position)
             reserved_[position] |= (instr.writeout_lanes() & (position >= last - 1 ? 15 : 4)) << 4;
-        for (const unsigned lane : Lanes(lanes_of(instr.sources[Instr::second_color])))
+        for (const unsigned lane : EachLane(lanes_of(instr.sources[Instr::second_color])))
             reserved_[last] |= 0x100U << lane;
         if (const std::optional<uint32_t> earlier = std::exchange(last_writeout_, last))
             reserved_[*earlier] |= low_bits(4 * clobbered);

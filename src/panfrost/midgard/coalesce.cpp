@@ -90,7 +90,7 @@ private:
     void try_merging(const Instr& move) {
         std::array<uint32_t, 8> cells;
         unsigned count = 0;
-        for (const unsigned lane : Lanes(lanes_of(move.dest))) {
+        for (const unsigned lane : EachLane(lanes_of(move.dest))) {
             uint32_t a = find(move.dest[lane].index()), b = find(move.sources[1][lane].index());
             if (a == b)
                 continue;

@@ -118,7 +118,7 @@ private:
     Alu operation(const Instr& instr, AluOp op, unsigned first_source, const Cells& dest) {
         Alu alu{.op = op, .dest = register_of(dest), .mask = 0, .shrink = half_of(dest)};
         alu.modifier = info(op).result == 'f' ? instr.clamp : modifier::keep_low;
-        for (const unsigned lane : Lanes(lanes_of(dest)))
+        for (const unsigned lane : EachLane(lanes_of(dest)))
             alu.mask |= 3 << 2 * lane_of(dest[lane]);
         if (first_of(instr.sources[first_source + 1]).kind() == Cell::constant)
             alu.immediate = instr.immediate(program_.constants, first_source + 1);
@@ -127,7 +127,7 @@ private:
             if (!first_of(cells))
                 continue;
             Swizzle swizzle;
-            for (const unsigned lane : Lanes(lanes_of(cells) & (info(op).reduces ? 15 : lanes_of(dest))))
+            for (const unsigned lane : EachLane(lanes_of(cells) & (info(op).reduces ? 15 : lanes_of(dest))))
                 swizzle.set(info(op).reduces ? lane : lane_of(dest[lane]), lane_of(cells[lane]));
             alu.sources[index] = {.reg = register_of(cells),
                                   .swizzle = swizzle,
@@ -148,7 +148,7 @@ private:
         Alu alu{.op = AluOp::fmov, .dest = register_of(instr.dest), .mask = 0};
         Swizzle swizzle;
         const unsigned packed = lane_of(instr.form == Instr::pack_halves ? instr.dest[0] : from[0]);
-        for (const unsigned half : Lanes(lanes_of(instr.form == Instr::pack_halves ? from : instr.dest))) {
+        for (const unsigned half : EachLane(lanes_of(instr.form == Instr::pack_halves ? from : instr.dest))) {
             const unsigned place = packed % 2 * 2 + half;
             const unsigned lane = instr.form == Instr::pack_halves ? place : lane_of(instr.dest[half]);
             swizzle.set(lane, instr.form == Instr::pack_halves ? lane_of(from[half]) : place);
@@ -164,7 +164,7 @@ private:
 
     Alu test(const Instr& instr) {
         Cells lanes;
-        for (const unsigned lane : Lanes(lanes_of(instr.sources[Instr::test_b]))) {
+        for (const unsigned lane : EachLane(lanes_of(instr.sources[Instr::test_b]))) {
             lanes[lane] =
                 Cell::in_register(reg::condition, instr.test_unit == vmul ? lane_of(instr.dest[lane]) : 3);
             if (instr.test_unit != vmul)
@@ -218,7 +218,7 @@ private:
     std::pair<unsigned, uint8_t> result_lanes(const Instr& instr) {
         unsigned mask = 0;
         Swizzle swizzle;
-        for (const unsigned lane : Lanes(lanes_of(instr.dest))) {
+        for (const unsigned lane : EachLane(lanes_of(instr.dest))) {
             mask |= 1U << lane_of(instr.dest[lane]);
             swizzle.set(lane_of(instr.dest[lane]), lane);
         }
@@ -227,7 +227,7 @@ private:
 
     static uint8_t in_place(const Cells& cells) {
         Swizzle swizzle;
-        for (const unsigned lane : Lanes(lanes_of(cells)))
+        for (const unsigned lane : EachLane(lanes_of(cells)))
             swizzle.set(lane, lane);
         return swizzle;
     }

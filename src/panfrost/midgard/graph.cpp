@@ -56,7 +56,7 @@ void Graph::keep_order(uint32_t from, uint32_t to) {
         if (!first || (instr.is_alu() && (first.kind() == Cell::constant ||
                                           (first.kind() == Cell::fixed && !first.is_fixed_work()))))
             continue;
-        for (const unsigned lane : Lanes(lanes_of(instr.sources[index]))) {
+        for (const unsigned lane : EachLane(lanes_of(instr.sources[index]))) {
             const Cell cell = instr.sources[index][lane];
             Writer* writer = writer_of(cell);
             if (!writer)
@@ -83,7 +83,7 @@ void Graph::keep_order(uint32_t from, uint32_t to) {
 
 [[gnu::always_inline]] inline void Graph::note_writes(uint32_t node) {
     const Cells& dest = nodes[node].instr->dest;
-    for (const uint32_t lane : Lanes(lanes_of(dest))) {
+    for (const uint32_t lane : EachLane(lanes_of(dest))) {
         Writer* writer = writer_of(dest[lane]);
         if (!writer)
             continue;

@@ -112,7 +112,7 @@ Program Program::without_code() const {
 
 Cells Program::fresh(unsigned lanes) {
     Cells cells;
-    for (const unsigned lane : Lanes(lanes))
+    for (const unsigned lane : EachLane(lanes))
         cells[lane] = {Cell::temporary, temporaries++};
     return cells;
 }

@@ -51,15 +51,15 @@ constexpr unsigned lane_count(unsigned lanes) {
 }
 
 // Those in a mask of four, lowest first.
-class Lanes {
+class EachLane {
 public:
-    constexpr explicit Lanes(unsigned mask) : mask_(mask) {}
+    constexpr explicit EachLane(unsigned mask) : mask_(mask) {}
 
-    constexpr Lanes begin() const { return *this; }
-    constexpr Lanes end() const { return Lanes(0); }
+    constexpr EachLane begin() const { return *this; }
+    constexpr EachLane end() const { return EachLane(0); }
     constexpr unsigned operator*() const { return 0x1213'1210 >> 2 * mask_ & 3; }
     constexpr void operator++() { mask_ &= mask_ - 1; }
-    constexpr bool operator==(const Lanes&) const = default;
+    constexpr bool operator==(const EachLane&) const = default;
 
 private:
     unsigned mask_;

@@ -29,6 +29,7 @@ dep_midgard = declare_dependency(
       'split_coordinates.cpp',
       'uniforms.cpp',
     ),
+    cpp_args: inlining_args,
     dependencies: midgard_deps,
   ),
   dependencies: midgard_deps,

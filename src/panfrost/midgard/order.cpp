@@ -197,7 +197,7 @@ private:
         Pressure count = block.live_out;
         for (uint32_t node = block.first; node < inherited_end_; ++node) {
             states_[node].live = notes_[node].cells = notes_[node].halves = 0;
-            for (const unsigned lane : Lanes(nodes_[node].live_out))
+            for (const unsigned lane : EachLane(nodes_[node].live_out))
                 count += make_live(node, lane) - 1;
         }
         int peak = block.live_out;
@@ -211,7 +211,7 @@ private:
             peak = std::max({peak, int(uint32_t(lasting)), int(lasting >> 32) * 2});
             for (const Edge& edge : graph_.cluster_inputs(leader)) {
                 for (const unsigned lane :
-                     Lanes(edge.lanes & notes_[edge.from].held & ~states_[edge.from].live)) {
+                     EachLane(edge.lanes & notes_[edge.from].held & ~states_[edge.from].live)) {
                     notes_[edge.from].last_read[lane] = first_ + index;
                     count += make_live(edge.from, lane);
                 }

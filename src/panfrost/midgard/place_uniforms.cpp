@@ -18,10 +18,10 @@ void for_each_request(const Cells& source, Visit visit) {
         return unsigned{source[lane].kind() == Cell::uniform} << lane;
     };
     for (unsigned left = is_uniform(0) | is_uniform(1) | is_uniform(2) | is_uniform(3); left != 0;) {
-        const unsigned first = *Lanes(left);
+        const unsigned first = *EachLane(left);
         Request request{source[first].index() / 4, 0};
         unsigned lanes = 0;
-        for (const unsigned lane : Lanes(left)) {
+        for (const unsigned lane : EachLane(left)) {
             if (source[lane].index() / 4 == request.vector) {
                 request.words |= 1U << source[lane].index() % 4;
                 lanes |= 1U << lane;
@@ -50,7 +50,7 @@ public:
         }
         if (!best && count_ < limit_)
             best = count_++;
-        for (const unsigned word : Lanes(best ? lacking(*best, request) : 0))
+        for (const unsigned word : EachLane(best ? lacking(*best, request) : 0))
             registers_[*best].words[registers_[*best].count++] = 4 * request.vector + word;
         return best;
     }
@@ -170,7 +170,7 @@ void place_uniforms(Program& program, Uniforms& uniforms, unsigned registers) {
                     const Cells loaded = home ? Cells() : program.fresh(request.words);
                     if (!home)
                         instrs.push_back(load_uniform(0, 16 * request.vector, loaded));
-                    for (const unsigned lane : Lanes(lanes))
+                    for (const unsigned lane : EachLane(lanes))
                         source[lane] = home ? packer.cell(*home, source[lane].index())
                                             : loaded[source[lane].index() % 4];
                 });

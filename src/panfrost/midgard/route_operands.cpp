@@ -54,7 +54,7 @@ private:
 
     Cells new_operand(unsigned lanes) {
         Cells cells;
-        for (const unsigned lane : Lanes(lanes))
+        for (const unsigned lane : EachLane(lanes))
             cells[lane] = {Cell::piped, uint32_t(4 * routed_.fills.size() + lane)};
         routed_.fills.push_back(0);
         return cells;
@@ -196,7 +196,7 @@ private:
         unsigned lanes = 0;
         if (can_repeat)
             writer.sources = {};
-        for (const unsigned from : Lanes(lanes_of(written))) {
+        for (const unsigned from : EachLane(lanes_of(written))) {
             if (!written[from].is_temporary())
                 return 0;
             unsigned count = 0;

@@ -192,7 +192,7 @@ private:
         uint32_t last_step = turn;
         for (const Edge& edge : graph_.cluster_inputs(leader)) {
             const Sequence::Note& source = notes_[edge.from];
-            for (const unsigned lane : Lanes(fresh_lanes(edge))) {
+            for (const unsigned lane : EachLane(fresh_lanes(edge))) {
                 steps_[source.last_read[lane] - turn] +=
                     pressure_of(source.cells >> lane & 1, source.halves >> lane & 1);
                 last_step = std::max(last_step, source.last_read[lane]);
@@ -458,7 +458,7 @@ private:
     }
 
     void read_in_place(Instr& reader, const Instr& copy, unsigned lanes) const {
-        for (const unsigned lane : Lanes(lanes)) {
+        for (const unsigned lane : EachLane(lanes)) {
             for (Cells& source : std::span(reader.sources).first(reader.source_count()))
                 std::ranges::replace(source, copy.dest[lane], bound(copy.sources[1][lane]));
         }

@@ -108,9 +108,9 @@ void Selector::add(Instr instr) {
 
 void Selector::gather(const Cells& dest, const Cells& from) {
     for (unsigned left = lanes_of(from); left != 0;) {
-        const Cell first = from[*Lanes(left)];
+        const Cell first = from[*EachLane(left)];
         unsigned lanes = 0;
-        for (const unsigned lane : Lanes(left))
+        for (const unsigned lane : EachLane(left))
             lanes |= unsigned{share_a_register(first, from[lane])} << lane;
         add(move(dest, keep_lanes(from, lanes)));
         left &= ~lanes;
@@ -131,7 +131,7 @@ bool Selector::compute_on_cpu(Id id) {
         Cells cells = together(sources[index]);
         if (cells[0].kind() == Cell::constant) {
             nir::Constant bits{};
-            for (const unsigned lane : Lanes(lanes_of(cells)))
+            for (const unsigned lane : EachLane(lanes_of(cells)))
                 bits[lane] = program_.constants[cells[lane].index()];
             cells = uniform_words(uniforms.append(bits), 4);
         }
@@ -233,7 +233,7 @@ void Selector::copy_to_phis(Id marker, unsigned edge) {
         }
         const Cells saved = endangered != 0 ? fresh(endangered) : Cells();
         gather(saved, keep_lanes(source, endangered));
-        for (const unsigned lane : Lanes(endangered))
+        for (const unsigned lane : EachLane(endangered))
             source[lane] = saved[lane];
     }
     for (Id phi = marker + 1; phi < end; ++phi)

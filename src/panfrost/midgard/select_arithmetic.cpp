@@ -90,7 +90,7 @@ void Selector::set_test(Instr& instr, Value condition) const {
 
 void Selector::lane_by_lane(AluOp op, const Cells& dest, Instr sources) {
     sources.op = op;
-    for (const unsigned lane : Lanes(lanes_of(dest))) {
+    for (const unsigned lane : EachLane(lanes_of(dest))) {
         Instr one = sources;
         one.dest = keep_lanes(dest, 1U << lane);
         one.sources[0] = keep_lanes(sources.sources[0], 1U << lane);

@@ -50,7 +50,7 @@ void remove_dead_code(Program& program) {
 
     const auto needed_lanes = [&](const Instr& instr) {
         unsigned lanes = 0;
-        for (const unsigned lane : Lanes(lanes_of(instr.dest)))
+        for (const unsigned lane : EachLane(lanes_of(instr.dest)))
             lanes |= unsigned{is_needed[instr.dest[lane].index()]} << lane;
         return lanes;
     };

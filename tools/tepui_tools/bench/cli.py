@@ -99,8 +99,12 @@ def measure_compiles(device: Device, name: str, files: list[str], is_cached: boo
             gl_bench(stack, device, ["compile", *files])
         figures, usage = gl_bench(stack, device, ["compile", *files])
     case = f"{name}, {len(files)} programs"
-    return {case + ", cached": figures["compile"]} if is_cached else {case: figures["compile"],
-                                                                      case + ", peak MiB": usage.peak_mib}
+    if is_cached:
+        return {case + ", cached": figures["compile"]}
+    results = {case: figures["compile"], case + ", peak MiB": usage.peak_mib}
+    if stack.emulator:  # which translates code when it first runs
+        results[case + ", again"] = gl_bench(stack, device, ["recompile", *files])[0]["compile"]
+    return results
 
 
 def measure_start(device: Device, floor_ms: float, stack: Stack) -> Figures:

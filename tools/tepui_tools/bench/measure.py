@@ -98,7 +98,7 @@ def gl_bench(stack: Stack, device: Device, arguments: list[str]) -> tuple[Figure
     program = arm64_gl_bench() if stack.emulator else build_dir() / "bench/gl_bench"
     usage = run_counted([*stack.wrapper, *device.wrapper],
                         [*stack.emulator, str(program), stack.api, device.kind, *arguments],
-                        600 if arguments[0] == "compile" or device.kind != "null" else 20)
+                        600 if arguments[0].endswith("compile") or device.kind != "null" else 20)
     figures = read_figures(stack, usage.output)
     return figures, replace(usage, peak_mib=figures.pop("VmHWM:") / 1024)
 

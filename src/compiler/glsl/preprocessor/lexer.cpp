@@ -192,8 +192,8 @@ TokenKind Lexer::read_punctuator() {
 
 std::string_view Lexer::skip_line() {
     const char* start = cursor_;
-    while (*(cursor_ += std::strcspn(cursor_, "\r\n/")) == '/') {
-        if (!skip_comment())
+    while (*cursor_ != '\0' && !is_line_end(*cursor_)) {
+        if (*cursor_ != '/' || !skip_comment())
             cursor_++;
     }
     const std::string_view line(start, cursor_);

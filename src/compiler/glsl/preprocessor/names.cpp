@@ -2,40 +2,10 @@
 #include "compiler/glsl/preprocessor/names.hpp"
 
 #include "compiler/glsl/preprocessor/keywords.hpp"
+#include "util/spelling_hash.hpp"
 
 namespace tepui::glsl {
 namespace {
-
-template <class Integer>
-constexpr uint64_t load_bytes(const char* text) {
-    std::array<char, sizeof(Integer)> bytes{};
-    std::copy_n(text, bytes.size(), bytes.begin());
-    return std::bit_cast<Integer>(bytes);
-}
-
-// A word at a time, and usable at compile time, which xxHash is not. Never zero.
-constexpr uint32_t hash_spelling(std::string_view text) {
-    const char* data = text.data();
-    const size_t size = text.size();
-    uint64_t hash = size;
-    const auto mix = [&hash](uint64_t word) { hash = (std::rotl(hash, 29) ^ word) * 0x9e3779b97f4a7c15; };
-    if (size >= 8) {
-        for (size_t i = 0; i + 8 < size; i += 8)
-            mix(load_bytes<uint64_t>(data + i));
-        mix(load_bytes<uint64_t>(data + size - 8));
-    } else if (size >= 4) {
-        mix(load_bytes<uint32_t>(data) << 32 | load_bytes<uint32_t>(data + size - 4));
-    } else if (size > 0) {
-        mix(load_bytes<uint8_t>(data) << 24 | load_bytes<uint8_t>(data + size / 2) << 16 |
-            load_bytes<uint8_t>(data + size - 1) << 8);
-    }
-    return uint32_t(hash >> 32) | 1;
-}
-
-// The high bits of a product are the well-mixed ones.
-constexpr size_t home_slot(uint32_t hash, size_t slot_count) {
-    return size_t((uint64_t{hash} * slot_count) >> 32);
-}
 
 constexpr void place_slot(std::span<NameTable::Slot> slots, NameTable::Slot slot) {
     size_t index = home_slot(slot.hash, slots.size());
@@ -70,7 +40,7 @@ Name NameTable::intern(std::string_view text) {
     const uint32_t hash = hash_spelling(text);
     size_t index = home_slot(hash, slots_.size());
     for (; slots_[index].hash != 0; index = (index + 1) & (slots_.size() - 1)) {
-        if (slots_[index].hash == hash && spelling(slots_[index].name) == text)
+        if (slots_[index].hash == hash && same_spelling(spelling(slots_[index].name), text))
             return slots_[index].name;
     }
     const Name name = Name(size());

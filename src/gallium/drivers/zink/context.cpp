@@ -73,6 +73,13 @@ void Context::flush_if_large() {
         submit();
 }
 
+// Between passes, an idle GPU takes what has been staged, so that loading goes round a little warm memory.
+void Context::flush_staged_if_idle() {
+    if (recorder_.allocated_bytes() >= least_bytes_in_early_batch && !pass_.is_begun() &&
+        gpu_.queue.wait(last_submission_, 0))
+        submit();
+}
+
 // Waits for every context's submitted work, since the resource in question may be shared.
 void Context::finish() {
     submit();
@@ -108,6 +115,7 @@ void Context::end_pass() {
 }
 
 void Context::memory_barrier() {
+    recorder_.end_dispatches();
     if (pass_.is_begun())
         end_pass();
 }

@@ -13,6 +13,7 @@ class Screen;
 // A batch is submitted unasked at these sizes, so that the GPU isn't kept idle and memory comes back.
 inline constexpr uint32_t most_draws_in_batch = 16384;
 inline constexpr size_t most_bytes_in_batch = 32 << 20;
+inline constexpr size_t least_bytes_in_early_batch = 512 << 10;
 
 class Context final : public pipe::Context {
 public:
@@ -64,12 +65,14 @@ private:
     void submit(VkSemaphore to_signal = VK_NULL_HANDLE);
     void finish();
     void flush_if_large();
+    void flush_staged_if_idle();
     void end_pass();
     void select_framebuffer(const pipe::Framebuffer& framebuffer);
 
     // draw.cpp
     void adopt(const pipe::State& state);
     void use_program(Program& program);
+    void bind_constants_and_resources(const pipe::State& state, const Program& program);
     void prepare_draw(const pipe::State& state);
     void update_vertex_layout(const pipe::State& state);
     void update_fixed_state(const pipe::State& state);

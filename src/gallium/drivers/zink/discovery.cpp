@@ -14,8 +14,9 @@ namespace {
 class VulkanDevice final : public pipe::Device {
 public:
     VulkanDevice(Ref<Instance> instance, VkPhysicalDevice handle)
-        : instance_(std::move(instance)), handle_(handle) {
-        const Features features(handle, false);
+        : instance_(std::move(instance)), handle_(handle),
+          features_(std::make_shared<Features>(handle, instance_->has_wayland || instance_->has_xcb)) {
+        const Features& features = *features_;
         const VkPhysicalDeviceProperties& properties = features.properties.properties;
         driver = "zink";
         name = properties.deviceName;
@@ -38,7 +39,7 @@ public:
     }
 
     Ref<pipe::Screen> open() override try {
-        return declined.empty() ? make_ref<Screen>(make_ref<Gpu>(instance_, handle_)) : nullptr;
+        return declined.empty() ? make_ref<Screen>(make_ref<Gpu>(instance_, handle_, features_)) : nullptr;
     } catch (const std::bad_alloc&) {
         return nullptr;
     }
@@ -46,6 +47,7 @@ public:
 private:
     Ref<Instance> instance_;
     VkPhysicalDevice handle_;
+    std::shared_ptr<const Features> features_;
 };
 
 } // namespace

@@ -99,6 +99,13 @@ void Context::use_program(Program& program) {
     dirty_ |= program_groups;
 }
 
+inline void Context::bind_constants_and_resources(const pipe::State& state, const Program& program) {
+    if (dirty_.has(Dirty::constants))
+        bind_constants(state, program);
+    if (dirty_.any(program.layout.resource_groups))
+        bind_resources(state, program);
+}
+
 void Context::prepare_draw(const pipe::State& state) {
     Program& program = downcast(*state.program);
     if (dirty_.has(Dirty::program)) {
@@ -121,10 +128,7 @@ void Context::prepare_draw(const pipe::State& state) {
         record_dynamic_state(state);
     if (dirty_.any(vertex_groups))
         bind_vertex_buffers(state);
-    if (dirty_.has(Dirty::constants))
-        bind_constants(state, program);
-    if (dirty_.any(program.layout.resource_groups))
-        bind_resources(state, program);
+    bind_constants_and_resources(state, program);
     dirty_ = {};
 }
 
@@ -274,13 +278,13 @@ void Context::dispatch(const pipe::State& state, DirtyMask dirty, const pipe::Di
     end_pass();
     Program& program = downcast(*state.program);
     VkCommandBuffer commands = recorder_.commands();
-    // The groups stay dirty, since draws have a bind point of their own.
-    use_program(program);
-    recorder_.begin_shader_work();
-    vk_.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, program.compute_pipeline());
-    bind_constants(state, program);
-    if (program.layout.resource_groups)
-        bind_resources(state, program);
+    recorder_.begin_dispatch();
+    if (dirty_.has(Dirty::program)) {
+        use_program(program);
+        vk_.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, program.compute_pipeline());
+    }
+    bind_constants_and_resources(state, program);
+    dirty_ -= program_groups; // a draw will have another program, which dirties them again
 
     if (dispatch.indirect) {
         const Location command = downcast(*dispatch.indirect).location + dispatch.indirect_offset;

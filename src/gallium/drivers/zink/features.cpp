@@ -31,7 +31,7 @@ Features::Features(VkPhysicalDevice device, bool instance_has_surfaces) : device
         missing = "Vulkan 1.3";
         return;
     }
-    available_ = enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, device, nullptr);
+    available_ = enumerate<VkExtensionProperties, 320>(vkEnumerateDeviceExtensionProperties, device, nullptr);
     chain(properties, properties11);
     chain(properties, properties12);
     chain(properties, properties13);

@@ -58,11 +58,10 @@ pipe::FormatSupport query_format(VkPhysicalDevice device, pipe::Format format) {
 
 } // namespace
 
-Gpu::Gpu(Ref<Instance> parent, VkPhysicalDevice physical)
-    : instance(std::move(parent)), physical_device(physical),
-      features(physical, instance->has_wayland || instance->has_xcb),
-      owned_device(create_device(physical, features),
-                   [](VkDevice handle) { vkDestroyDevice(handle, nullptr); }),
+Gpu::Gpu(Ref<Instance> parent, VkPhysicalDevice physical, std::shared_ptr<const Features> chosen)
+    : instance(std::move(parent)), physical_device(physical), owned_features(std::move(chosen)),
+      features(*owned_features), owned_device(create_device(physical, features),
+                                              [](VkDevice handle) { vkDestroyDevice(handle, nullptr); }),
       device(owned_device.get()), memory(physical, device, features), queue(device, features.queue_family) {
 #define TEPUI_ZINK_LOAD(name)                                                                                \
     commands.name = reinterpret_cast<PFN_vk##name>(vkGetDeviceProcAddr(device, "vk" #name));

@@ -9,7 +9,7 @@
 namespace tepui::zink {
 
 struct Gpu final : RefCounted {
-    Gpu(Ref<Instance> instance, VkPhysicalDevice physical_device);
+    Gpu(Ref<Instance> instance, VkPhysicalDevice physical_device, std::shared_ptr<const Features> features);
 
     const pipe::FormatSupport& support(pipe::Format format) const {
         return formats[static_cast<size_t>(format)];
@@ -17,7 +17,8 @@ struct Gpu final : RefCounted {
 
     const Ref<Instance> instance;
     const VkPhysicalDevice physical_device;
-    const Features features;
+    const std::shared_ptr<const Features> owned_features;
+    const Features& features;
     const std::unique_ptr<VkDevice_T, void (*)(VkDevice)> owned_device;
     const VkDevice device;
     Commands commands;

@@ -24,12 +24,21 @@ Function instance_function(VkInstance instance, const char* name) {
 
 } // namespace
 
+// Nearly every loader has both window systems, and asking costs as much as making an instance.
 Instance::Instance() {
+    create();
+    if (result != VK_ERROR_EXTENSION_NOT_PRESENT)
+        return;
+    has_wayland = has_xcb = false;
     for (const auto& extension :
-         enumerate<VkExtensionProperties>(vkEnumerateInstanceExtensionProperties, nullptr)) {
+         enumerate<VkExtensionProperties, 64>(vkEnumerateInstanceExtensionProperties, nullptr)) {
         has_wayland |= std::string_view(extension.extensionName) == "VK_KHR_wayland_surface";
         has_xcb |= std::string_view(extension.extensionName) == "VK_KHR_xcb_surface";
     }
+    create();
+}
+
+void Instance::create() {
     std::vector<const char*> extensions;
     if (has_wayland)
         extensions.push_back("VK_KHR_wayland_surface");

@@ -12,10 +12,12 @@ struct Instance final : RefCounted {
 
     VkInstance handle = VK_NULL_HANDLE;
     VkResult result = VK_SUCCESS; // of creating it
-    bool has_wayland = false;
-    bool has_xcb = false;
+    bool has_wayland = true;
+    bool has_xcb = true;
 
 private:
+    void create();
+
     VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
 };
 

@@ -62,7 +62,7 @@ VkCommandBuffer Recorder::begin_transfer(Batch::Part part, const Operand& dst, c
 
     const aux::Serial& epoch = part == Batch::main ? main_epoch_ : setup_epoch_;
     if (dst.transferred[part].may_be(epoch) || (src && src->transferred[part].may_be(epoch)) ||
-        (part == Batch::main && unordered_ == Unordered::shaders))
+        (part == Batch::main && unordered_ >= Unordered::shaders))
         barrier(part);
     dst.transferred[part].set(epoch);
     if (src)
@@ -76,6 +76,12 @@ void Recorder::begin_shader_work() {
     if (unordered_ != Unordered::nothing)
         barrier(Batch::main);
     unordered_ = Unordered::shaders;
+}
+
+void Recorder::begin_dispatch() {
+    if (unordered_ != Unordered::dispatches)
+        begin_shader_work();
+    unordered_ = Unordered::dispatches;
 }
 
 Ref<Storage> Recorder::make_storage(size_t size, Placement placement) {

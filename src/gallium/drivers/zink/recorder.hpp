@@ -1,7 +1,7 @@
 // A context's current batch: what it holds, where its barriers go, and its ring of upload memory.
 //
-// A render pass or dispatch is fenced by barriers on both sides, so draws check no hazards. Between
-// transfers there is a barrier only when they touch the same resource.
+// A render pass or a run of dispatches is fenced by barriers on both sides, so draws check no hazards.
+// Between transfers there is a barrier only when they touch the same resource.
 #pragma once
 
 #include "gallium/drivers/zink/buffer.hpp"
@@ -49,8 +49,11 @@ public:
     bool is_unused(const Operand& operand) const { return !operand.used.may_be(serial_); }
     // Readies a part for a transfer. `src` is null for memory that only the CPU writes.
     VkCommandBuffer begin_transfer(Batch::Part part, const Operand& dst, const Operand* src);
-    // Before a render pass or dispatch.
+    // Before a render pass.
     void begin_shader_work();
+    // Dispatches overlap each other until `end_dispatches`.
+    void begin_dispatch();
+    void end_dispatches() { unordered_ = std::min(unordered_, Unordered::shaders); }
 
     // Upload memory that lasts for this batch.
     Location allocate(size_t size, size_t alignment) {
@@ -68,7 +71,8 @@ public:
     uint64_t submit_last() noexcept { return submit_in_turn(gpu_, std::move(batch_), VK_NULL_HANDLE); }
 
 private:
-    enum class Unordered : uint8_t { nothing, transfers, shaders }; // since the main part's last barrier
+    // What has been recorded since the main part's last barrier.
+    enum class Unordered : uint8_t { nothing, transfers, shaders, dispatches };
 
     template <class Object>
     [[gnu::noinline]] void first_use(Object& object) {

@@ -60,7 +60,10 @@ size_t byte_span(const pipe::TextureRegion& region, const pipe::BufferPixels& pi
 pipe::Pixels Context::upload(const pipe::TextureRegion& region) {
     flush_if_large();
     pipe::Pixels pixels = packed_pixels(region);
-    const Location staged = recorder_.allocate(pixels.layer_stride * region.box.depth, 16);
+    const size_t size = pixels.layer_stride * region.box.depth;
+    if (size >= least_bytes_in_early_batch / 8) // for less, asking the GPU would cost too much
+        flush_staged_if_idle();
+    const Location staged = recorder_.allocate(size, 16);
     record_upload(begin_transfer(overwritten(region), nullptr), region, staged, pixels.row_stride,
                   pixels.layer_stride);
     pixels.data = staged.data;

@@ -38,16 +38,15 @@ void chain(Head& head, Next& next) {
     head.pNext = &next;
 }
 
-// The whole list from one of Vulkan's count-then-fill functions; empty if it fails.
-template <class Item, class Function, class... Args>
+// The whole list from one of Vulkan's count-then-fill functions; empty if it fails. It guesses instead of
+// counting, since for extensions each call makes the loader read every driver's and layer's files.
+template <class Item, uint32_t guess = 16, class Function, class... Args>
 std::vector<Item> enumerate(Function function, Args... arguments) {
     std::vector<Item> items;
     VkResult result = VK_INCOMPLETE;
-    while (result == VK_INCOMPLETE) {
-        uint32_t count = 0;
-        if (function(arguments..., &count, nullptr) < 0)
-            return {};
-        items.resize(count);
+    for (uint32_t room = guess; result == VK_INCOMPLETE; room *= 2) {
+        uint32_t count = room;
+        items.resize(room);
         result = function(arguments..., &count, items.data());
         items.resize(result < 0 ? 0 : count);
     }
