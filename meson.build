@@ -36,6 +36,10 @@ if host_machine.cpu_family() == 'x86_64' and get_option('b_sanitize') == 'none'
   # Masks are counted on every draw. Each CPU since 2008 has the instruction.
   add_project_arguments('-mpopcnt', language: 'cpp')
 endif
+# GCC would copy and clear short blocks with x86's string instructions, which take longer to start than a draw.
+add_project_arguments(cpp.get_supported_arguments('-mstringop-strategy=libcall'), language: 'cpp')
+# For the compilers, which are made of many small functions.
+inlining_args = cpp.get_supported_arguments('-finline-limit=200')
 if get_option('unity') != 'off'
   # GCC takes each file of a unity build for a header.
   add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')

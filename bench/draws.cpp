@@ -41,8 +41,14 @@ void run_single_changes(const Bench& bench) {
         s.time_draws(many, [](unsigned) {});
     if (Scene s{bench, "uniform"})
         s.time_draws(many, [&](unsigned i) { glUniform4f(s.tint, static_cast<float>(i), 0, 0, 0); });
-    if (Scene s{bench, "texture"})
-        s.time_draws(many, [&](unsigned i) { glBindTexture(GL_TEXTURE_2D, s.textures[i % 2]); });
+    // These two may call for other shaders in the compatibility profile.
+    for (const Style style : {Style::usual, Style::desktop}) {
+        const std::string suffix = style == Style::desktop ? ", desktop" : "";
+        if (Scene s{bench, "texture" + suffix, style})
+            s.time_draws(many, [&](unsigned i) { glBindTexture(GL_TEXTURE_2D, s.textures[i % 2]); });
+        if (Scene s{bench, "program" + suffix, style})
+            s.time_draws(many, [&](unsigned i) { glUseProgram(s.programs[i % 2]); });
+    }
     if (Scene s{bench, "block range"})
         time_blocks(s, 1);
     if (Scene s{bench, "vertex array"})
@@ -52,8 +58,6 @@ void run_single_changes(const Bench& bench) {
         s.time_draws(many,
                      [](unsigned i) { glBlendFunc(GL_ONE, i % 2 == 0 ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA); });
     }
-    if (Scene s{bench, "program"})
-        s.time_draws(many, [&](unsigned i) { glUseProgram(s.programs[i % 2]); });
     if (Scene s{bench, "orphan a buffer"})
         s.time_draws(many, [](unsigned) {
             glBufferData(GL_ARRAY_BUFFER, sizeof triangle, triangle.data(), GL_STREAM_DRAW);
@@ -151,9 +155,9 @@ void run_legacy(const Bench& bench) {
         end();
     };
     for (const unsigned count : {1, 100}) {
-        if (Scene s{bench, "immediate mode, " + std::to_string(4 * count) + " vertices", true})
+        if (Scene s{bench, "immediate mode, " + std::to_string(4 * count) + " vertices", Style::legacy})
             s.time_calls(many / count, [&](unsigned) { draw_quads(count); });
-        if (Scene s{bench, "display list, " + std::to_string(4 * count) + " vertices", true}) {
+        if (Scene s{bench, "display list, " + std::to_string(4 * count) + " vertices", Style::legacy}) {
             function<GLuint, GLenum>("glNewList")(1, compile);
             draw_quads(count);
             function<>("glEndList")();
@@ -167,8 +171,18 @@ void run_legacy(const Bench& bench) {
             });
         }
     }
+    if (Scene s{bench, "fixed-function state", Style::legacy}) {
+        function<GLuint, GLenum>("glNewList")(1, compile);
+        draw_quads(1);
+        function<>("glEndList")();
+        glEnable(light0);
+        s.time_calls(many, [&](unsigned i) {
+            (i % 2 == 0 ? glEnable : glDisable)(lighting);
+            call_list(1);
+        });
+    }
     // As two-dimensional games draw: each quad has a texture and a place of its own.
-    if (Scene s{bench, "immediate mode, a sprite", true}) {
+    if (Scene s{bench, "immediate mode, a sprite", Style::legacy}) {
         const auto coords = function<float, float>("glTexCoord2f");
         const std::array textures = {bind_new_texture(GL_RGBA8, 16), bind_new_texture(GL_RGBA8, 16)};
         glEnable(GL_TEXTURE_2D);

@@ -44,7 +44,7 @@ GLuint bind_new_framebuffer(GLenum format, int size) {
     return framebuffer;
 }
 
-Scene::Scene(const Bench& bench, std::string name, bool is_legacy)
+Scene::Scene(const Bench& bench, std::string name, Style style)
     : bench_(bench), name_(std::move(name)),
       is_wanted_(bench.names.empty() || std::ranges::any_of(bench.names, [&](const std::string& start) {
                      return name_.starts_with(start);
@@ -54,8 +54,8 @@ Scene::Scene(const Bench& bench, std::string name, bool is_legacy)
     static std::vector<GLubyte> memory(16 << 20, 64);
     bytes = memory.data();
     std::memcpy(bytes, triangle.data(), sizeof triangle);
-    framebuffer = replace_context(bench.is_es && !is_legacy);
-    if (is_legacy)
+    framebuffer = replace_context(bench.is_es && style == Style::usual);
+    if (style == Style::legacy)
         return;
     glGenVertexArrays(2, arrays.data());
     for (size_t i = 0; i < 2; ++i) {

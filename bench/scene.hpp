@@ -32,9 +32,12 @@ auto function(const char* name) {
     return reinterpret_cast<void (*)(Arguments...)>(eglGetProcAddress(name));
 }
 
+// The stack's own choice of API; or the compatibility profile, with shaders or without.
+enum class Style { usual, desktop, legacy };
+
 class Scene {
 public:
-    Scene(const Bench& bench, std::string name, bool is_legacy = false);
+    Scene(const Bench& bench, std::string name, Style style = Style::usual);
     explicit operator bool() const { return is_wanted_; }
 
     // Each prints the time of one step, over whole frames of `count` steps and to the end of their work.

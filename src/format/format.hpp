@@ -101,8 +101,8 @@ struct Description {
     constexpr unsigned channel_count() const {
         return (color[0].bits != 0) + (color[1].bits != 0) + (color[2].bits != 0) + (color[3].bits != 0);
     }
-    constexpr size_t row_bytes(uint32_t width) const {
-        return (size_t{width} + block_width - 1) / block_width * block_bytes;
+    constexpr size_t row_bytes(size_t width) const {
+        return (width + block_width - 1) / block_width * block_bytes;
     }
     constexpr size_t block_rows(uint32_t height) const {
         return (size_t{height} + block_height - 1) / block_height;

@@ -180,6 +180,23 @@ TEST_F(Legacy, TexturesModulateAndTheAlphaTestRejects) {
     EXPECT_EQ(count_pixels(green), 16);
 }
 
+TEST_F(Legacy, ClampBlendsInTheBorderWheneverItsTextureIsBound) {
+    link_and_use(assemble_program(
+        {{GL_FRAGMENT_SHADER, "uniform sampler1D t; void main() { gl_FragColor = texture1D(t, 7.5); }"}}));
+    const GLenum wraps[] = {GL_REPEAT, GL_CLAMP, GL_CLAMP_TO_BORDER};
+    for (const GLenum wrap : wraps) {
+        glBindTexture(GL_TEXTURE_1D, wrap);
+        glTexImage1D(GL_TEXTURE_1D, 0, GL_RGB8, 1, 0, GL_RGB, GL_UNSIGNED_BYTE, "\0\0\x80");
+        glTexParameteri(GL_TEXTURE_1D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+        glTexParameteri(GL_TEXTURE_1D, GL_TEXTURE_WRAP_S, static_cast<GLint>(wrap));
+    }
+    for (const unsigned turn : {0, 1, 2, 1, 0}) {
+        glBindTexture(GL_TEXTURE_1D, wraps[turn]);
+        glRecti(0, 0, size, size);
+        EXPECT_EQ(pixel(), 0x80 - 0x40 * turn);
+    }
+}
+
 TEST_F(Legacy, EdgeFlagsAndStipplesLeaveGaps) {
     glPolygonMode(GL_FRONT_AND_BACK, GL_LINE);
     glEnable(GL_LINE_STIPPLE);

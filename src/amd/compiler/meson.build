@@ -33,6 +33,7 @@ dep_amd_compiler = declare_dependency(
       'spill.cpp',
       'user_sgprs.cpp',
     ),
+    cpp_args: inlining_args,
     dependencies: amd_compiler_deps,
   ),
   dependencies: amd_compiler_deps,

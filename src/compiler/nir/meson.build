@@ -21,8 +21,5 @@ nir_sources = files(
 subdir('analysis')
 subdir('passes')
 
-# The compilers are made of many small functions, of which -O2 would inline too few.
-inlining_args = cpp.get_supported_arguments('-finline-limit=200')
-
 lib_nir = static_library('nir', nir_sources, cpp_args: inlining_args, dependencies: dep_util)
 dep_nir = declare_dependency(link_with: lib_nir, dependencies: dep_util)

@@ -13,6 +13,7 @@ dep_spirv = declare_dependency(
       'texture.cpp',
       'translate.cpp',
     ),
+    cpp_args: inlining_args,
     dependencies: [dep_nir, dep_spirv_headers],
   ),
   dependencies: dep_nir,

@@ -67,7 +67,7 @@ std::string Assembly::assemble(const Device& device, const Installations& progra
 }
 
 const Variant& Assembly::find_variant(const Device& device, const VariantKey& key) {
-    Hash128 hash = hash_bytes_128(&key, sizeof key);
+    Hash128 hash = hash_bytes_128(&key, key.used_bytes());
     for (const Part& part : parts_)
         hash = hash_bytes_128(&part.installed->executable->identity, sizeof(Hash128), hash);
     if (const auto known = variants_.find(hash); known != variants_.end())

@@ -104,6 +104,8 @@ pipe::Sampler* slot_sampler(Context& ctx, size_t slot, const pipe::SamplerDescri
 [[gnu::noinline]] pipe::TextureBinding bind_with_unmet_demands(Context& ctx, size_t slot, Texture& texture,
                                                                const SamplerState& state, Demands unmet) {
     const Demand texel = texel_demand(ctx.shaders.samplers[slot].type);
+    if (state.clamped_axes() != 0)
+        ctx.set(ctx.texture.has_met_clamp, true, Dirty::variant);
     // Multisample textures are only ever fetched from, so no sampling state matters.
     if (multisample_targets.has(texture.target) && !unmet.has(texel))
         return {texture.settle(ctx).view, slot_sampler(ctx, slot, {})};

@@ -75,7 +75,8 @@ struct TextureState {
     TextureUnit defaults;
     std::map<std::pair<TextureTarget, unsigned>, ImageDescription> proxies; // by level
     std::array<std::array<StandIn, texel_kind_count>, texture_target_count> stand_ins;
-    bool has_met_unfilterable = false;              // from then on, variants look for such textures
+    // Once a draw has met such a texture, each change of texture may be a change of variant.
+    bool has_met_unfilterable = false, has_met_clamp = false;
     std::vector<TailoredSampler> tailored_samplers; // by pipe slot; empty until one is needed
 };
 

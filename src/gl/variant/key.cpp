@@ -161,7 +161,7 @@ private:
         } else if (is_legacy_ && !cube_targets.has(target)) {
             entry = state.clamped_axes() & low_bits(axis_count(target));
             entry |= compares ? (depth_channels(depth_mode_of(ctx_, texture)) ^ luminance_channels) << 4 : 0;
-            reads_textures_ = true;
+            reads_textures_ |= compares || ctx_.texture.has_met_clamp;
         }
         if (ctx_.texture.has_met_unfilterable && axis_count(target) <= 2 &&
             !(cube_targets | multisample_targets | TextureTarget::buffer).has(target)) {

@@ -81,6 +81,13 @@ inline constexpr unsigned filtered_by_shader = 0b1000; // since the GPU can't fi
 struct VariantKey {
     bool has(Emulate what) const { return emulated.has(what); }
     bool operator==(const VariantKey& other) const { return std::memcmp(this, &other, sizeof other) == 0; }
+    // Up to the last unit that is in use, since a short key is hashed several times as fast.
+    size_t used_bytes() const {
+        size_t count = units.size();
+        while (count > 0 && units[count - 1].target == 0)
+            --count;
+        return offsetof(VariantKey, units) + count * sizeof(UnitKey);
+    }
 
     Flags<Emulate> emulated;
     // Counted from attrib::material0: those that are vertex attributes, and those that follow the colour.

@@ -45,6 +45,43 @@ TEST_F(Compute, DispatchesAndDrawsAlternate) {
     EXPECT_EQ(pixel(), green);
 }
 
+TEST_F(Compute, IndependentDispatchesNeedNoBarrier) {
+    const GLuint colors = use_color_program();
+    const GLuint writer = use_compute_program("#version 310 es\nlayout(local_size_x = 1) in;"
+                                              "layout(location = 0) uniform uint given;"
+                                              "layout(std430, binding = 2) buffer Word { uint word; };"
+                                              "void main() { word = given; }");
+    Counts buffers;
+    for (uint32_t turn = 0; turn < 8; ++turn) {
+        buffers.push_back(make_buffer(GL_SHADER_STORAGE_BUFFER, Counts{9}));
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, buffers.back());
+        if (turn % 2 == 0)
+            glUniform1ui(0, turn);
+        glDispatchCompute(1, 1, 1);
+        if (turn == 2)
+            glFlush();
+        if (turn == 4) {
+            glUseProgram(colors);
+            draw_quad();
+            glUseProgram(writer);
+        }
+    }
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    for (uint32_t turn = 0; turn < 8; ++turn) {
+        glBindBuffer(GL_SHADER_STORAGE_BUFFER, buffers[turn]);
+        EXPECT_EQ(read_buffer<uint32_t>(GL_SHADER_STORAGE_BUFFER, 1), Counts{turn - turn % 2});
+    }
+    EXPECT_EQ(pixel(), green);
+}
+
+TEST_F(Compute, ABarrierOrdersDispatches) {
+    for (int turn = 0; turn < 3; ++turn) {
+        glDispatchCompute(4, 1, 1);
+        glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_ATOMIC_COUNTER_BARRIER_BIT);
+    }
+    EXPECT_EQ(words(), (Counts{3, 6, 9, 12}));
+}
+
 TEST_F(Compute, StoresStayWithinTheBoundRange) {
     glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 2, storage, 0, 8);
     glDispatchCompute(1000, 1, 1);

@@ -182,6 +182,35 @@ TEST_P(TextureOrdering, EachDrawSeesTheTextureOfItsTime) {
     });
 }
 
+using Loading = GlTest;
+
+// A driver may hand the first ones to the GPU early, and stage the later ones in the same memory.
+TEST_F(Loading, EachOfManyLargeTexturesKeepsItsTexels) {
+    constexpr int side = 256;
+    use_fragment_shader("uniform highp sampler2D t; void main() { gl_FragColor = texture2D(t, vec2(0.9)); }");
+    glClearColor(0, 1, 0, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    std::array<GLuint, size - 1> textures = {};
+    glGenTextures(textures.size(), textures.data());
+    Words expected;
+    for (const GLuint texture : textures) {
+        expected.push_back(0x01020304 * texture);
+        glBindTexture(GL_TEXTURE_2D, texture);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                     Words(size_t{side} * side, expected.back()).data());
+    }
+    for (int index = 0; index < size - 1; ++index) {
+        glBindTexture(GL_TEXTURE_2D, textures[index]);
+        glViewport(index, 0, 1, 1);
+        draw_quad();
+    }
+    expected.push_back(0xff00ff00);
+    Words drawn(size);
+    glReadPixels(0, 0, size, 1, GL_RGBA, GL_UNSIGNED_BYTE, drawn.data());
+    EXPECT_EQ(drawn, expected);
+}
+
 using Exit = GlTest;
 
 // Each blend function makes a software device compile again, on its own thread.
