@@ -112,13 +112,12 @@ private:
         const unsigned which = material_attribute(face, part);
         if (key_.color_materials >> (which - attrib::material0) & 1)
             return attribute(attrib::color);
-        const Value uniform =
-            writer_.state(b, StateValue::material, 0, face, 4 * static_cast<unsigned>(part));
+        const Value uniform = writer_.state(b, StateValue::material_part, static_cast<unsigned>(part), face);
         return varies(face, part) ? writer_.attribute(b, which, uniform) : uniform;
     }
 
     Value light(unsigned index, size_t member, unsigned components) {
-        return writer_.state(b, StateValue::light, index, 0, member / 4, components);
+        return writer_.state(b, StateValue::light_vector, index, member / 16, member % 16 / 4, components);
     }
 
     Value product(unsigned index, unsigned face, MaterialPart part) {
@@ -141,11 +140,13 @@ private:
         const bool is_positional = (key_.positional_lights >> index & 1) != 0;
         const Value path =
             is_positional ? b.fsub(b.fdiv(xyz(position), position[3]), xyz(eye())) : xyz(position);
-        Incidence result = {unit_length(path), light(index, offsetof(Light, half_vector), 3), real(1)};
+        Incidence result = {unit_length(path), {}, real(1)};
         if (key_.has(Emulate::local_viewer))
             result.half_vector = unit_length(b.fsub(result.direction, unit_length(xyz(eye()))));
         else if (is_positional)
             result.half_vector = unit_length(b.fadd(result.direction, b.vec({real(0), real(0), real(1)})));
+        else
+            result.half_vector = light(index, offsetof(Light, half_vector), 3);
         const auto scalar = [&](size_t member, size_t i = 0) { return light(index, member + 4 * i, 1); };
         if (constexpr size_t terms = offsetof(Light, attenuation); key_.attenuated_lights >> index & 1)
             result.strength =

@@ -152,6 +152,8 @@ void write_state(Context& ctx, const StateRead& read, uint32_t* constants) {
         return put(
             reinterpret_cast<const std::array<Vec4, 5>&>(ctx.vertex.current[material_attribute(face, {})]));
     case light: return put(state.lighting.lights[index]);
+    case material_part: return put(material_of(ctx, face, static_cast<MaterialPart>(index)));
+    case light_vector: return put(reinterpret_cast<const Vec4*>(&state.lighting.lights[index])[face]);
     case light_model: return put(state.lighting.ambient);
     case scene_color: return put(scene_color_of(ctx, face));
     case light_product: {

@@ -34,6 +34,10 @@ enum class StateValue : uint8_t {
     window_from_top,
     clip_enables,
 
+    // Generated shaders read these a vector at a time, which keeps a draw's constants small.
+    material_part, // indexed by MaterialPart
+    light_vector,  // `face` counts a Light's vectors
+
     alpha_reference,
     point_size,
     polygon_stipple,
