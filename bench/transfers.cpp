@@ -12,14 +12,20 @@ namespace {
 struct Layout {
     const char* name;
     GLenum stored, format, type;
+    Style style = Style::usual;
 };
 
-// The last two of each list must be converted.
+constexpr GLenum bgr = 0x80e0;
+
+// All but the first of each list must be converted.
 constexpr Layout uploads[] = {{"RGBA8", GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE},
                               {"RGB8", GL_RGB8, GL_RGB, GL_UNSIGNED_BYTE},
+                              {"BGR8", GL_RGB8, bgr, GL_UNSIGNED_BYTE, Style::desktop},
                               {"floats as halves", GL_RGBA16F, GL_RGBA, GL_FLOAT}};
 constexpr Layout read_backs[] = {{"RGBA8", GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE},
                                  {"BGRA8", GL_RGBA8, GL_BGRA_EXT, GL_UNSIGNED_BYTE},
+                                 {"BGR8", GL_RGBA8, bgr, GL_UNSIGNED_BYTE, Style::desktop},
+                                 {"RGBA8 as floats", GL_RGBA8, GL_RGBA, GL_FLOAT, Style::desktop},
                                  {"RGB565 as RGBA8", GL_RGB565, GL_RGBA, GL_UNSIGNED_BYTE}};
 
 void run_buffers(const Bench& bench, GLsizeiptr size, unsigned count) {
@@ -55,7 +61,7 @@ void run_buffers(const Bench& bench, GLsizeiptr size, unsigned count) {
 void run_pixels(const Bench& bench, int size, unsigned count) {
     const std::string square = ", " + std::to_string(size) + " square";
     for (const Layout& layout : uploads) {
-        if (Scene s{bench, "upload " + (layout.name + square)}) {
+        if (Scene s{bench, "upload " + (layout.name + square), layout.style}) {
             bind_new_texture(layout.stored, size);
             s.time_draws(count, [&](unsigned) {
                 glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size, size, layout.format, layout.type, s.bytes);
@@ -70,7 +76,7 @@ void run_pixels(const Bench& bench, int size, unsigned count) {
         });
     }
     for (const Layout& layout : read_backs) {
-        if (Scene s{bench, "read back " + (layout.name + square)}) {
+        if (Scene s{bench, "read back " + (layout.name + square), layout.style}) {
             bind_new_framebuffer(layout.stored, size);
             s.time_calls(count, [&](unsigned) {
                 draw_triangle();

@@ -32,18 +32,6 @@ uint32_t round_to_bits(double value) {
     return static_cast<uint32_t>(static_cast<int64_t>(value + (value < 0 ? -0.5 : 0.5)));
 }
 
-// An unsigned 10- or 11-bit float is a half without its sign and its lowest mantissa bits.
-uint32_t encode_unsigned_float(double value, unsigned bits) {
-    const unsigned dropped = 15 - bits;
-    const uint32_t infinity = 0x7c00U >> dropped;
-    if (std::isnan(value))
-        return infinity | 1;
-    if (std::isinf(value) && value > 0)
-        return infinity;
-    const uint32_t half = float_to_half(static_cast<float>(std::clamp(value, 0.0, 65504.0))) & 0x7fffU;
-    return std::min((half + (1U << (dropped - 1))) >> dropped, infinity - 1);
-}
-
 double decode_channel(uint32_t raw, unsigned bits, Numeric numeric) {
     const int32_t extended = static_cast<int32_t>(raw << (32 - bits)) >> (32 - bits);
     switch (numeric) {
@@ -81,10 +69,6 @@ uint32_t encode_channel(double value, unsigned bits, Numeric numeric) {
 // e5b9g9r9: three 9-bit mantissas, each worth 2^(exponent - 24).
 constexpr int shared_exponent_bias = 24;
 
-bool has_shared_exponent(const Description& description) {
-    return description.color[0].bits == 9;
-}
-
 Texel unpack_shared_exponent(uint32_t word) {
     const double unit = std::ldexp(1.0, static_cast<int>(word >> 27) - shared_exponent_bias);
     return {(word & 511) * unit, (word >> 9 & 511) * unit, (word >> 18 & 511) * unit, 1};
@@ -106,6 +90,18 @@ uint32_t pack_shared_exponent(Texel texel) {
 }
 
 } // namespace
+
+// An unsigned 10- or 11-bit float is a half without its sign and its lowest mantissa bits.
+uint32_t encode_unsigned_float(double value, unsigned bits) {
+    const unsigned dropped = 15 - bits;
+    const uint32_t infinity = 0x7c00U >> dropped;
+    if (std::isnan(value))
+        return infinity | 1;
+    if (std::isinf(value) && value > 0)
+        return infinity;
+    const uint32_t half = float_to_half(static_cast<float>(std::clamp(value, 0.0, 65504.0))) & 0x7fffU;
+    return std::min((half + (1U << (dropped - 1))) >> dropped, infinity - 1);
+}
 
 Texel unpack(const Description& description, const void* source) {
     Words words{};

@@ -8,6 +8,11 @@ namespace tepui::format {
 // Red, green, blue and alpha, or depth and stencil. A double holds every channel's value exactly.
 using Texel = std::array<double, 4>;
 
+inline bool has_shared_exponent(const Description& description) {
+    return description.color[0].bits == 9;
+}
+uint32_t encode_unsigned_float(double value, unsigned bits);
+
 // Absent channels read as 0, and an absent alpha as 1.
 Texel unpack(const Description& description, const void* source);
 inline Texel unpack(Format format, const void* source) {

@@ -33,21 +33,6 @@ TEPUI_WIDE_LANES void copy_byte_quads(std::byte* out, const std::byte* in, size_
     });
 }
 
-TEPUI_WIDE_LANES void widen_byte_triples(std::byte* out, const std::byte* in, size_t width, uint32_t alpha) {
-    const auto step = [&](size_t loaded, size_t stored) {
-        Lanes<uint8_t, 16> bytes = {};
-        std::memcpy(&bytes, in, loaded);
-        const auto spread =
-            __builtin_shufflevector(bytes, bytes, 0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11);
-        const Lanes<uint32_t, 4> texels = (std::bit_cast<Lanes<uint32_t, 4>>(spread) & 0xffffff) | alpha;
-        std::memcpy(out, &texels, stored);
-    };
-    for (; width >= 6; width -= 4, in += 12, out += 16) // a whole load reaches into the sixth texel
-        step(16, 16);
-    for (; width > 0; --width, in += 3, out += 4)
-        step(3, 4);
-}
-
 UnormRescaler::UnormRescaler(const Description& to, const Description& from, bool opaque) {
     for (size_t i = 0; i < (opaque ? 3 : 4); ++i) {
         if (const uint32_t mask = low_bits(from.color[i].bits); mask != 0)
@@ -83,6 +68,13 @@ TEPUI_WIDE_LANES void rescale_unorms(std::byte* out, unsigned out_bytes, const s
     else
         out_bytes == 2 ? rescale_row<uint16_t, uint32_t>(out, in, width, rescale)
                        : rescale_row<uint32_t, uint32_t>(out, in, width, rescale);
+}
+
+TEPUI_WIDE_LANES void bytes_to_floats(std::byte* out, const std::byte* in, size_t count) {
+    for (size_t i = 0; i < count; ++i) {
+        const float value = static_cast<float>(in[i]) / 255;
+        std::memcpy(out + i * sizeof value, &value, sizeof value);
+    }
 }
 
 // Adding one half leaves a subnormal's bits, rounded, at the bottom of the sum.

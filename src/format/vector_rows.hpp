@@ -8,9 +8,8 @@ namespace tepui::format {
 // `alpha` is set in each texel.
 void copy_byte_quads(std::byte* out, const std::byte* in, size_t width, bool swaps_red_and_blue,
                      uint32_t alpha);
-void widen_byte_triples(std::byte* out, const std::byte* in, size_t width, uint32_t alpha);
 
-// Between formats of up to four bytes, whose channels have at most ten bits.
+// Between formats of two or four bytes, whose channels have at most ten bits.
 class UnormRescaler {
 public:
     UnormRescaler() = default;
@@ -56,6 +55,7 @@ private:
 // Sizes are those of a texel: two or four bytes.
 void rescale_unorms(std::byte* out, unsigned out_bytes, const std::byte* in, unsigned in_bytes, size_t width,
                     UnormRescaler rescale);
+void bytes_to_floats(std::byte* out, const std::byte* in, size_t count);
 void floats_to_halves(std::byte* out, const std::byte* in, size_t count);
 
 } // namespace tepui::format

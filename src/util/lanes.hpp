@@ -22,6 +22,16 @@ struct LanesOf {
 template <class T, size_t count>
 using Lanes = typename LanesOf<T, count>::Type;
 
+// Lane i of the result is lane `indices[i]`.
+template <class Vector>
+Vector shuffle_lanes(Vector lanes, Vector indices) {
+#ifdef __clang__
+    return __builtin_shufflevector(lanes, indices);
+#else
+    return __builtin_shuffle(lanes, indices);
+#endif
+}
+
 // Calls `change(in)` for each `count` elements of a row, and stores what it returns. Neither row need be
 // aligned.
 template <class Out, class In, size_t count, class Change>

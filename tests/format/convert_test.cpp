@@ -1,9 +1,12 @@
 // Every fast loop must give what unpacking and packing each texel gives.
 #include "format/convert.hpp"
 #include "format/pack.hpp"
+#include "format/transcode.hpp"
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 #include <span>
@@ -59,6 +62,50 @@ TEST(Convert, AgreesWithPackingForEveryPairOfFormats) {
                 convert({to, result.data(), 0}, {from, source.data(), 0}, width, 1, alpha);
                 ASSERT_EQ(result, convert_by_texel(to, from, source.data(), width, alpha))
                     << describe(from).name << " to " << describe(to).name;
+            }
+        }
+    }
+}
+
+// With the layouts that only programs have: luminance, a lone alpha, reversed bytes and wide fractions.
+std::vector<Description> every_layout() {
+    std::vector<Description> layouts = {
+        {"luminance", 1, 1, 1, Numeric::unorm, false, {{{0, 8}, {0, 8}, {0, 8}}}},
+        {"alpha", 2, 1, 1, Numeric::snorm, false, {{{}, {}, {}, {0, 16}}}},
+        {"bgr", 3, 1, 1, Numeric::unorm, false, {{{16, 8}, {8, 8}, {0, 8}}}},
+        {"332", 1, 1, 1, Numeric::unorm, false, {{{5, 3}, {2, 3}, {0, 2}}}},
+        {"r--a", 16, 1, 1, Numeric::snorm, false, {{{0, 32}, {}, {}, {96, 32}}}}};
+    std::ranges::copy_if(descriptions, std::back_inserter(layouts), [](const Description& layout) {
+        return layout.block_bytes != 0 && !layout.is_compressed() && !layout.srgb;
+    });
+    return layouts;
+}
+
+// Some values have several encodings, so it compares what they unpack to.
+TEST(Transcoder, AgreesWithPackingOnAnyBits) {
+    std::mt19937 random(3);
+    const std::vector<Description> layouts = every_layout();
+    for (const Description& from : layouts) {
+        for (const Description& to : std::span(layouts).subspan(1)) { // only a source may share bits
+            const size_t width = random() % 8 == 0 ? 120 + random() % 20 : 1 + random() % 20;
+            const Transcoder::Options options = {random() % 4 == 0, random() % 4 == 0};
+            std::vector<std::byte> source(from.row_bytes(width)), result(to.row_bytes(width));
+            std::ranges::generate(source,
+                                  [&] { return std::byte(random() % 2 == 0 ? random() : -(random() % 2)); });
+            Transcoder(to, from, options)(result.data(), source.data(), width);
+            for (size_t x = 0; x < width; ++x) {
+                Texel texel = unpack(from, &source[from.row_bytes(x)]);
+                texel[3] = options.opaque ? 1 : texel[3];
+                for (double& value : texel)
+                    value = !options.saturates ? value : value > 0 ? std::min(value, 1.0) : 0;
+                std::array<std::byte, 16> packed = {};
+                pack(to, texel, packed.data());
+                const auto is_same = [](double a, double b) {
+                    return a == b || (std::isnan(a) && std::isnan(b));
+                };
+                ASSERT_TRUE(std::ranges::equal(unpack(to, &result[to.row_bytes(x)]),
+                                               unpack(to, packed.data()), is_same))
+                    << from.name << " to " << to.name << " of " << testing::PrintToString(texel);
             }
         }
     }

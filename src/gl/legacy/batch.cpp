@@ -109,8 +109,8 @@ StoredBatch::StoredBatch(Context& ctx, GatheredBatch given) : VertexBatch(given)
     }
     const size_t index_bytes = std::span(indices).size_bytes();
     values.resize(value_count + div_round_up(index_bytes, sizeof(AttributeValue)));
-    std::ranges::copy(std::as_bytes(std::span(indices)),
-                      reinterpret_cast<std::byte*>(values.data() + value_count));
+    std::copy_n(std::as_bytes(std::span(indices)).data(), index_bytes,
+                reinterpret_cast<std::byte*>(values.data() + value_count));
     buffer = ctx.screen.create_buffer(vertex_bytes + index_bytes, pipe::BufferAccess::rare);
     ctx.pipe.write_buffer(*buffer, 0, buffer->size, values.data());
     for (pipe::Draw& draw : draws)

@@ -67,7 +67,7 @@ void VertexStream::reopen(pipe::Screen& screen, pipe::Context& pipe, uint64_t at
 }
 
 void VertexStream::append(std::span<const AttributeValue> vertices) {
-    next_ = std::ranges::copy(std::as_bytes(vertices), next_).out;
+    next_ = std::copy_n(std::as_bytes(vertices).data(), vertices.size_bytes(), next_);
 }
 
 } // namespace tepui::gl

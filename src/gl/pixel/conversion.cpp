@@ -1,4 +1,5 @@
 // The general conversion, for pixels that format::convert() can't take as they are.
+#include "format/transcode.hpp"
 #include "gl/context.hpp"
 #include "gl/pixel/transfer.hpp"
 
@@ -62,6 +63,40 @@ void write_texel(const ClientPixels& pixels, Texel texel, std::byte* row, size_t
     swap_bytes(pixels, pixel);
 }
 
+// The layout with each channel in the place that it has in a texel.
+format::Description in_texel_order(const PixelLayout& layout, bool is_source) {
+    format::Description bits = layout.bits;
+    if (layout.channels[0] == 'l' && is_source)
+        bits.color[1] = bits.color[2] = bits.color[0];
+    else if (layout.channels.size() == 1)
+        std::swap(bits.color[0], bits.color[lone_channel(layout.channels[0])]);
+    return bits;
+}
+
+// None if the pixels need more than a change of layout.
+std::optional<format::Transcoder> transcoder_for(const ClientPixels& to, const ClientPixels& from) {
+    const auto is_plain = [](const ClientPixels& pixels) {
+        return !pixels.transfers && !pixels.swaps_bytes && pixels.type.type != GL_BITMAP;
+    };
+    if (!is_plain(to) || !is_plain(from) || from.layout.channels == "s" ||
+        (to.layout.channels[0] == 'l' && to.sums_luminance))
+        return {};
+    return format::Transcoder(in_texel_order(to.layout, false), in_texel_order(from.layout, true),
+                              {.saturates = to.clamps});
+}
+
+void convert_each(const Context& ctx, const ClientPixels& to, std::byte* out, const ClientPixels& from,
+                  const std::byte* in, size_t width) {
+    for (size_t x = 0; x < width; ++x) {
+        Texel texel = read_texel(from, in, x);
+        if (from.transfers || to.transfers)
+            apply_transfer(ctx.pixel, (from.transfers ? from : to).type.format, texel);
+        else if (from.layout.channels == "s")
+            texel[1] = static_cast<double>(std::llround(texel[1]) & 0xff);
+        write_texel(to, texel, out, x);
+    }
+}
+
 } // namespace
 
 const std::byte* bytes_of(Context& ctx, const ClientPixels& pixels) {
@@ -73,7 +108,7 @@ void store_bytes(Context& ctx, const ClientPixels& pixels, size_t offset, std::s
     if (pixels.buffer)
         ctx.pipe.write_buffer(*pixels.buffer, pixels.address + offset, bytes.size(), bytes.data());
     else
-        std::ranges::copy(bytes, std::bit_cast<std::byte*>(pixels.address + offset));
+        std::copy(bytes.begin(), bytes.end(), std::bit_cast<std::byte*>(pixels.address + offset));
 }
 
 void convert_pixels(Context& ctx, const ClientPixels& to, const ClientPixels& from, ImageSize size,
@@ -81,6 +116,7 @@ void convert_pixels(Context& ctx, const ClientPixels& to, const ClientPixels& fr
     if (to.bytes == 0 || from.bytes == 0)
         return;
     const std::byte* source = bytes_of(ctx, from);
+    const std::optional<format::Transcoder> transcode = transcoder_for(to, from);
     std::vector<std::byte> row(to.layout.bits.row_bytes(size.width + to.first_bit));
     for (GLsizei z = 0; z < size.depth; ++z) {
         for (GLsizei y = 0; y < size.height; ++y) {
@@ -88,14 +124,10 @@ void convert_pixels(Context& ctx, const ClientPixels& to, const ClientPixels& fr
                 source + z * from.layer_stride + (bottom_up ? size.height - 1 - y : y) * from.row_stride;
             if (to.type.type == GL_BITMAP) // the bits beside the row are kept
                 std::copy_n(bytes_of(ctx, to.from(0, y, z)), row.size(), row.begin());
-            for (GLsizei x = 0; x < size.width; ++x) {
-                Texel texel = read_texel(from, given, x);
-                if (from.transfers || to.transfers)
-                    apply_transfer(ctx.pixel, (from.transfers ? from : to).type.format, texel);
-                else if (from.layout.channels == "s")
-                    texel[1] = static_cast<double>(std::llround(texel[1]) & 0xff);
-                write_texel(to, texel, row.data(), x);
-            }
+            if (transcode)
+                (*transcode)(row.data(), given, size.width);
+            else
+                convert_each(ctx, to, row.data(), from, given, size.width);
             store_bytes(ctx, to, z * to.layer_stride + y * to.row_stride, row);
         }
     }

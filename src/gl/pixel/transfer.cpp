@@ -3,7 +3,10 @@
 #include "gl/pixel/transfer.hpp"
 
 #include "format/convert.hpp"
+#include "format/transcode.hpp"
 #include "gl/context.hpp"
+
+#include <cstring>
 
 namespace tepui::gl {
 namespace {
@@ -115,26 +118,33 @@ void read_plainly(Context& ctx, const Image& image, const pipe::Box& box, bool b
                               &rows[i * run]);
 }
 
-void read_depths(Context& ctx, const Image& image, const pipe::Box& box, std::span<DepthAndStencil> texels) {
+// Into a layer of DepthAndStencil.
+void read_depths(Context& ctx, const Image& image, const pipe::Box& box, std::byte* texels) {
+    std::vector<uint32_t> row(box.width);
     for (const pipe::Aspect aspect : {pipe::Aspect::depth, pipe::Aspect::stencil}) {
         if (!pipe::aspects_of(image.format.gl->layout).has(aspect))
             continue;
-        const format::Description& stored = describe(pipe::transfer_format(image.format.stored, aspect));
+        const bool is_depth = aspect == pipe::Aspect::depth;
+        format::Description word = describe(is_depth ? pipe::Format::r32_sfloat : pipe::Format::r32_uint);
+        std::swap(word.color[0], word.color[is_depth ? 0 : 1]);
+        const format::Transcoder widen(word, describe(pipe::transfer_format(image.format.stored, aspect)),
+                                       {});
         const pipe::Pixels pixels = ctx.pipe.download(image.region(box, aspect));
-        for (size_t i = 0; i < texels.size(); ++i) {
-            const format::Texel texel = format::unpack(
-                stored, pixels.data + i / box.width * pixels.row_stride + i % box.width * stored.block_bytes);
-            if (aspect == pipe::Aspect::depth)
-                texels[i].depth = static_cast<float>(texel[0]);
-            else
-                texels[i].stencil = static_cast<uint32_t>(texel[1]);
+        std::byte* out = texels + (is_depth ? 0 : offsetof(DepthAndStencil, stencil));
+        for (int32_t y = 0; y < box.height; ++y) {
+            widen(reinterpret_cast<std::byte*>(row.data()), pixels.data + y * pixels.row_stride, row.size());
+            for (const uint32_t value : row)
+                std::memcpy(std::exchange(out, out + sizeof(DepthAndStencil)), &value, sizeof value);
         }
     }
 }
 
-// The image's channels in the order of its layout, each as wide as can be.
+// The image's channels in the order of its layout, each at least as wide as there.
 PixelType widest_type(const InternalFormat& format) {
     PixelType type = lossless_type(format);
+    const format::Description& layout = format.description();
+    if (!layout.is_compressed() && layout.numeric == format::Numeric::unorm && layout.color[0].bits == 8)
+        type.type = GL_UNSIGNED_BYTE;
     const bool is_integer = format.is_integer_color();
     if (format.client_format == GL_ALPHA && format.description().has_alpha())
         type.format = alpha_in_vector;
@@ -167,6 +177,44 @@ bool are_plain(const ClientPixels& pixels, const InternalFormat& format, bool is
                                                                      : "l");
 }
 
+// If so, the general conversion can use the pipe's memory in place of a layer of its own.
+bool is_stored_as(const Image& image, const ClientPixels& layer) {
+    return !image.is_decoded() && image.format.gl->description().is_color() &&
+           layer.layout.plain == format::to_linear(image.format.stored);
+}
+
+ClientPixels moved_to(ClientPixels layer, const pipe::Pixels& memory) {
+    layer.address = std::bit_cast<uintptr_t>(memory.data);
+    layer.row_stride = memory.row_stride;
+    layer.layer_stride = memory.layer_stride;
+    layer.bytes = memory.layer_stride;
+    return layer;
+}
+
+// One layer, by way of the widest type wherever the pipe's memory doesn't serve as it is.
+void read_converted(Context& ctx, const Image& image, const pipe::Box& box, bool bottom_up,
+                    const ClientPixels& destination) {
+    const InternalFormat& format = *image.format.gl;
+    ClientPixels layer = tight_pixels(widest_type(format), size_of(box), nullptr);
+    std::vector<std::byte> memory;
+    const std::string_view channels = destination.layout.channels;
+    if (const auto aspect = channels == "d" ? pipe::Aspect::depth : pipe::Aspect::stencil;
+        channels.size() == 1 && pipe::aspects_of(format.layout).has(aspect)) {
+        layer.layout.bits = describe(pipe::transfer_format(image.format.stored, aspect));
+        layer = moved_to(layer, ctx.pipe.download(image.region(box, aspect)));
+    } else if (is_stored_as(image, layer) && !image.format.has_padding_alpha()) {
+        layer = moved_to(layer, ctx.pipe.download(image.region(box)));
+    } else {
+        memory.resize(layer.layer_stride);
+        layer = moved_to(layer, {memory.data(), layer.row_stride, layer.layer_stride});
+        if (format.description().is_color())
+            read_plainly(ctx, image, box, false, layer);
+        else
+            read_depths(ctx, image, box, memory.data());
+    }
+    convert_pixels(ctx, destination, layer, size_of(box), bottom_up);
+}
+
 } // namespace
 
 PixelType lossless_type(const InternalFormat& format) {
@@ -182,8 +230,14 @@ void write_image(Context& ctx, Image& image, const pipe::Box& box, const ClientP
     if (are_plain(source, *image.format.gl, true))
         return write_plainly(ctx, image, box, source);
     const ImageSize size = {box.width, box.height};
-    std::vector<Vec4> memory(size_t{1} * size.width * size.height);
-    const ClientPixels layer = tight_pixels(widest_type(*image.format.gl), size, memory.data());
+    const ClientPixels shape = tight_pixels(widest_type(*image.format.gl), size, nullptr);
+    // Reading a pixel buffer may submit work, which can't come between the two halves of an upload.
+    if (is_stored_as(image, shape) && !source.buffer) {
+        convert_pixels(ctx, moved_to(shape, ctx.pipe.upload(image.region(box))), source, size_of(box));
+        return ctx.pipe.end_upload(image.region(box));
+    }
+    std::vector<std::byte> memory(shape.layer_stride);
+    const ClientPixels layer = moved_to(shape, {memory.data(), shape.row_stride, shape.layer_stride});
     for (int32_t z = 0; z < box.depth; ++z) {
         convert_pixels(ctx, layer, source.from(0, 0, z), size);
         write_plainly(ctx, image, {box.x, box.y, box.z + z, box.width, box.height}, layer);
@@ -195,22 +249,11 @@ void read_image(Context& ctx, const Image& image, const pipe::Box& box, bool bot
     if (destination.bytes == 0 || size_of(box).is_empty() || (image.is_decoded() && image.blocks.empty()))
         return;
     const InternalFormat& format = *image.format.gl;
-    const ImageSize size = {box.width, box.height};
     const bool is_plain = are_plain(destination, format, false) && format.description().is_color();
-    std::vector<DepthAndStencil> memory(is_plain ? 0 : size_t{2} * size.width * size.height);
-    for (int32_t z = 0; z < box.depth; ++z) {
-        const pipe::Box slice = {box.x, box.y, box.z + z, box.width, box.height};
-        if (is_plain) {
-            read_plainly(ctx, image, slice, bottom_up, destination.from(0, 0, z));
-            continue;
-        }
-        const ClientPixels layer = tight_pixels(widest_type(format), size, memory.data());
-        if (format.description().is_color())
-            read_plainly(ctx, image, slice, false, layer);
-        else
-            read_depths(ctx, image, slice, std::span(memory).first(memory.size() / 2));
-        convert_pixels(ctx, destination.from(0, 0, z), layer, size, bottom_up);
-    }
+    for (int32_t z = 0; z < box.depth; ++z)
+        (is_plain ? read_plainly : read_converted)(ctx, image,
+                                                   {box.x, box.y, box.z + z, box.width, box.height},
+                                                   bottom_up, destination.from(0, 0, z));
 }
 
 } // namespace tepui::gl

@@ -18,7 +18,7 @@ void read_image(Context& ctx, const Image& image, const pipe::Box& box, bool bot
 // A type that holds any texel of such an image.
 PixelType lossless_type(const InternalFormat& format);
 
-// Between any two kinds of colour, or of depth and stencil, a pixel at a time.
+// Between any two kinds of colour, or of depth and stencil.
 void convert_pixels(Context& ctx, const ClientPixels& to, const ClientPixels& from, ImageSize size,
                     bool bottom_up = false);
 // With a byte for each bit.

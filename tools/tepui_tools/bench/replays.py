@@ -42,7 +42,7 @@ def player(stack: Stack) -> list[str]:
 
 
 def measure_replays(device: Device, floor_ms: float, stack: Stack) -> Figures:
-    """The mean is CPU time, with the player's and all of start-up but the floor. The percentile is by the clock."""
+    """The mean is CPU time, with the player's and all of start-up but the floor. The others are by the clock."""
     wrapper = [*stack.wrapper, *device.wrapper, "env", "WAFFLE_PLATFORM=surfaceless_egl"]
     replace(stack, wrapper=wrapper).probe()
     figures = {}
@@ -55,6 +55,7 @@ def measure_replays(device: Device, floor_ms: float, stack: Stack) -> Figures:
             raise ToolError(f"{name} stopped after {len(ends)} frames")
         figures[f"{name}, mean"] = (run_counted(wrapper, command, 60).cpu_ms - floor_ms) * 1e3 / FRAMES
         figures[f"{name}, 99th percentile"] = times[len(times) * 99 // 100]
+        figures[f"{name}, slowest"] = times[-1]
     return figures
 
 
