@@ -53,6 +53,11 @@ double positive(double value, double high) {
     return value < high ? value : high;
 }
 
+// The same, ready to be rounded by truncation.
+double plus_half(double value, double high) {
+    return positive(value, high) + 0.5;
+}
+
 // A subnormal is a whole number of the smallest steps.
 float from_half(uint32_t half) {
     const uint32_t size = half & 0x7fff;
@@ -138,18 +143,16 @@ public:
             if (bits == 16)
                 narrow_to_halves();
         } else if (is_signed_fixed(to.numeric)) {
-            const double least = to.numeric == Numeric::snorm ? -most : -most - 1;
+            const double deepest = to.numeric == Numeric::snorm ? most : most + 1;
             fill(raw_, [&](size_t i) {
                 const double value = values_[i] * range;
-                return static_cast<int32_t>(positive(value, most) + 0.5) +
-                       static_cast<int32_t>(-positive(-value, -least) - 0.5);
+                return static_cast<int32_t>(plus_half(value, most)) +
+                       static_cast<int32_t>(-plus_half(-value, deepest));
             });
         } else if (bits < 32) {
-            fill(raw_,
-                 [&](size_t i) { return static_cast<int32_t>(positive(values_[i] * range, most) + 0.5); });
+            fill(raw_, [&](size_t i) { return static_cast<int32_t>(plus_half(values_[i] * range, most)); });
         } else {
-            fill(raw_,
-                 [&](size_t i) { return static_cast<uint32_t>(positive(values_[i] * range, most) + 0.5); });
+            fill(raw_, [&](size_t i) { return static_cast<uint32_t>(plus_half(values_[i] * range, most)); });
         }
     }
 
