@@ -18,8 +18,8 @@ from ..servers import xvfb
 from ..simulator import sim_wrapper
 from ..stacks import Stack, arm64_tepui_stack, find_stack, tepui_stack
 from .chart import draw_chart
-from .measure import (Device, Figures, gl_bench, glmark2_programs, mesa_contenders, null_device, null_radeon,
-                      on_null_mali, radeonsi_contenders, real_device, read_figures, run_counted)
+from .measure import (Device, Figures, Usage, gl_bench, glmark2_programs, mesa_contenders, null_device, null_radeon,
+                      on_null_mali, on_one_core, own_cpu_ms, radeonsi_contenders, read_figures, real_device)
 from .replays import measure_glmark2, measure_replays
 
 ES2_DRAW_CASES = ["none", "uniform", "texture", "vertex array", "blend", "program", "orphan a buffer"]
@@ -78,12 +78,13 @@ def print_table(title: str, rows: list[Row]) -> None:
 
 
 def measure_cases(device: Device, group: str, stack: Stack) -> Figures:
-    return gl_bench(stack, device, [group])[0]
+    with on_one_core(device):
+        return gl_bench(stack, device, [group])[0]
 
 
 def measure_swaps(device: Device, in_window: bool, stack: Stack) -> Figures:
     """lavapipe has no GBM, and Mesa's own render node shares no buffers."""
-    with xvfb() if in_window else nullcontext(sim_wrapper(["vangogh"], "--noop")) as server:
+    with on_one_core(device), xvfb() if in_window else nullcontext(sim_wrapper(["vangogh"], "--noop")) as server:
         output = output_of([*server, *stack.wrapper, *(device.wrapper if in_window else []),
                             build_dir() / "bench/swaps", "x11" if in_window else "gbm"], timeout=60)
     return read_figures(stack, output)
@@ -107,16 +108,17 @@ def measure_compiles(device: Device, name: str, files: list[str], is_cached: boo
     return results
 
 
-def measure_start(device: Device, floor_ms: float, stack: Stack) -> Figures:
-    usage = gl_bench(stack, device, ["start"])[1]
-    above = {"start-up, less Vulkan's own": max(usage.cpu_ms - floor_ms, 0.1)} if floor_ms else {}
-    return {"start-up, CPU ms": usage.cpu_ms, **above, "peak MiB": usage.peak_mib}
+def measure_start(device: Device, rounds: int, stack: Stack) -> Figures:
+    usages: list[Usage] = []
 
+    def start() -> Usage:
+        usages.append(gl_bench(stack, device, ["start"])[1])
+        return usages[-1]
 
-def vulkan_floor(args: argparse.Namespace, device: Device) -> float:
-    """The milliseconds of start-up that are the Vulkan driver's own."""
-    starts = (run_counted(device.wrapper, [str(build_dir() / "bench/vulkan_start")]).cpu_ms for _ in range(10))
-    return min(starts) if args.driver == "zink" else 0
+    own_ms = own_cpu_ms(device, start, 4 * rounds + 1)
+    return {"start-up, CPU ms": min(usage.cpu_ms for usage in usages),
+            **({"start-up, less Vulkan's own": own_ms} if device.is_vulkan else {}),
+            "peak MiB": min(usage.peak_mib for usage in usages)}
 
 
 def shader_tests(paths: Iterable[Path]) -> list[str]:
@@ -140,12 +142,11 @@ def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tup
         for path in args.shaders or []:
             yield title, partial(measure_compiles, device, path.name, shader_tests([path]), False), args.rounds
     if "replays" in args.only:
-        yield "Replays, µs a frame", partial(measure_replays, device, vulkan_floor(args, device)), args.rounds * 2
+        yield "Replays, µs a frame", partial(measure_replays, device, args.rounds), 1
     if "glmark2" in args.only and device.kind == "real":
         yield "Frames by the clock, µs", partial(measure_glmark2, device), 1
     if "start" in args.only:
-        floor = vulkan_floor(args, device)
-        yield "Process start to first pixel", partial(measure_start, device, floor), args.rounds * 3
+        yield "Process start to first pixel", partial(measure_start, device, args.rounds), 1
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -5,8 +5,11 @@ import signal
 import subprocess
 import tempfile
 import threading
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median
+from typing import Callable, Iterator
 
 from ..common import ToolError, build_dir, cache_dir, output_of
 from ..peers import ARM64_PEER, PEERS, Peer, write_manifest
@@ -42,13 +45,14 @@ class Device:
 
     kind: str  # null or real, as gl_bench takes it
     wrapper: list[str]
+    is_vulkan: bool = False
 
 
 def null_device(lavapipe: Peer) -> Device:
     manifest = build_dir() / "bench/null_vulkan.json"
     write_manifest(manifest, manifest.with_name("libnull_vulkan.so"))
     return Device("null", [*lavapipe.vulkan_wrapper(manifest),
-                           f"TEPUI_BENCH_LAVAPIPE={lavapipe.library_dir / 'libvulkan_lvp.so'}"])
+                           f"TEPUI_BENCH_LAVAPIPE={lavapipe.library_dir / 'libvulkan_lvp.so'}"], True)
 
 
 def null_radeon(peer: Peer) -> Device:
@@ -56,7 +60,7 @@ def null_radeon(peer: Peer) -> Device:
 
 
 def real_device(lavapipe: Peer) -> Device:
-    return Device("real", lavapipe.vulkan_wrapper())
+    return Device("real", lavapipe.vulkan_wrapper(), True)
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,24 @@ def run_counted(wrapper: list[str], command: list[str], most_seconds: int = 600)
             raise ToolError(f"{Path(command[0]).name} ended with status {process.returncode}: "
                             + errors.read().decode(errors="replace")[-1000:].strip())
         return Usage(output.read(), (usage.ru_utime + usage.ru_stime) * 1000)
+
+
+def own_cpu_ms(device: Device, run: Callable[[], Usage], times: int) -> float:
+    """The median, less a bare Vulkan program's time if there is Vulkan. The two take turns, since times drift."""
+    def floor_ms() -> float:
+        return run_counted(device.wrapper, [str(build_dir() / "bench/vulkan_start")]).cpu_ms if device.is_vulkan else 0
+    return max(median(run().cpu_ms - floor_ms() for _ in range(times)), 0.1)
+
+
+@contextmanager
+def on_one_core(device: Device) -> Iterator[None]:
+    """Waking a do-nothing device's thread costs three times as much if it happens to be on another core."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)} if device.kind == "null" else cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def read_figures(stack: Stack, output: str) -> Figures:

@@ -3,6 +3,7 @@
 import re
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from .. import arm64, debian
@@ -11,7 +12,7 @@ from ..demo import SCENES
 from ..servers import connect, xvfb
 from ..stacks import Stack, tepui_stack
 from ..traces import CLIENTS, LLVMPIPE, record
-from .measure import Device, Figures, run_counted
+from .measure import Device, Figures, own_cpu_ms, run_counted
 
 FRAMES = 200
 PROGRAMS_FOR_GL_3_1 = ("glxgears", "glmark2")  # where Mesa's Panfrost stops
@@ -41,21 +42,27 @@ def player(stack: Stack) -> list[str]:
     return [*stack.emulator, "-E", f"LD_LIBRARY_PATH={libraries}", str(prefix / "usr/bin/eglretrace")]
 
 
-def measure_replays(device: Device, floor_ms: float, stack: Stack) -> Figures:
-    """The mean is CPU time, with the player's and all of start-up but the floor. The others are by the clock."""
+def frame_times(wrapper: list[str], stack: Stack, name: str) -> list[float]:
+    """In microseconds by the clock, shortest first. The player waits for each frame."""
+    command = [*player(stack), "--benchmark", "--pframe-times", str(recorded(name))]
+    output = run_counted(wrapper, command, 60).output
+    ends = [int(end) for end in re.findall(r"^rendering_finished (\d+)", output, re.M)]
+    if len(ends) < FRAMES:
+        raise ToolError(f"{name} stopped after {len(ends)} frames")
+    return sorted((end - start) / 1e3 for start, end in zip(ends, ends[1:]))
+
+
+def measure_replays(device: Device, rounds: int, stack: Stack) -> Figures:
+    """The mean is CPU time, with the player's and start-up."""
     wrapper = [*stack.wrapper, *device.wrapper, "env", "WAFFLE_PLATFORM=surfaceless_egl"]
     replace(stack, wrapper=wrapper).probe()
     figures = {}
     for name in PROGRAMS_FOR_GL_3_1 if stack.emulator else PROGRAMS:
-        command = [*player(stack), "--benchmark", str(recorded(name))]
-        usage = run_counted(wrapper, [*command[:-1], "--pframe-times", command[-1]], 60)  # which waits for each frame
-        ends = [int(end) for end in re.findall(r"^rendering_finished (\d+)", usage.output, re.M)]
-        times = sorted((end - start) / 1e3 for start, end in zip(ends, ends[1:]))
-        if len(ends) < FRAMES:
-            raise ToolError(f"{name} stopped after {len(ends)} frames")
-        figures[f"{name}, mean"] = (run_counted(wrapper, command, 60).cpu_ms - floor_ms) * 1e3 / FRAMES
-        figures[f"{name}, 99th percentile"] = times[len(times) * 99 // 100]
-        figures[f"{name}, slowest"] = times[-1]
+        runs = [frame_times(wrapper, stack, name) for _ in range(rounds)]
+        figures[f"{name}, 99th percentile"] = min(times[len(times) * 99 // 100] for times in runs)
+        figures[f"{name}, slowest"] = min(times[-1] for times in runs)
+        replay = partial(run_counted, wrapper, [*player(stack), "--benchmark", str(recorded(name))], 60)
+        figures[f"{name}, mean"] = own_cpu_ms(device, replay, 2 * rounds + 1) * 1e3 / FRAMES
     return figures
 
 
