@@ -27,8 +27,21 @@ void run_queries(const Bench& bench) {
         std::array<GLint, 4> values = {};
         s.time_calls(20000, [&](unsigned i) { glGetIntegerv(names[i % std::size(names)], values.data()); });
     }
-    if (Scene s{bench, "glGetUniformLocation"})
-        s.time_calls(20000, [&](unsigned) { glGetUniformLocation(s.programs[1], "tint"); });
+    for (const unsigned count : {2, 100}) {
+        if (Scene s{bench, "glGetUniformLocation, of " + std::to_string(count)}) {
+            std::vector<std::string> names;
+            std::string declarations, sum = "position";
+            for (unsigned i = 0; i < count; ++i) {
+                names.push_back("material_term" + std::to_string(i));
+                declarations += "uniform vec4 " + names[i] + ";";
+                sum += " + " + names[i];
+            }
+            const GLuint program = use_new_program({"#version 100\nattribute vec4 position;" + declarations +
+                                                        "void main() { gl_Position = " + sum + "; }",
+                                                    "#version 100\nvoid main() { gl_FragColor = vec4(1); }"});
+            s.time_calls(20000, [&](unsigned i) { glGetUniformLocation(program, names[i % count].c_str()); });
+        }
+    }
 }
 
 // The time of one object, of `count` that exist at once.

@@ -148,7 +148,8 @@ GLint api::GetFragDataIndex(Context& ctx, GLuint program, const GLchar* name) {
 }
 
 GLint api::GetUniformLocation(Context& ctx, GLuint program, const GLchar* name) {
-    return GetProgramResourceLocation(ctx, program, GL_UNIFORM, name);
+    const Program* linked = find_linked_program(ctx, program);
+    return linked ? ResourceList(*linked, Interface::uniform).location_of(name) : -1;
 }
 
 GLuint api::GetUniformBlockIndex(Context& ctx, GLuint program, const GLchar* name) {

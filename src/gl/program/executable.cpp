@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
-#include <tuple>
 
 #include "util/bits.hpp"
+#include "util/spelling_hash.hpp"
 
 namespace tepui::gl {
 
@@ -62,6 +62,10 @@ bool split_subscript(std::string_view& name, uint32_t& subscript) {
     return error == std::errc() && stop == end && (digits.size() == 1 || digits[0] != '0');
 }
 
+uint64_t index_key(Interface interface, std::string_view name) {
+    return static_cast<uint64_t>(interface) << 32 | hash_spelling(name);
+}
+
 } // namespace
 
 Executable::Executable(Hash128 identity, std::unique_ptr<glsl::LinkedProgram> linked, Variant plain)
@@ -72,20 +76,20 @@ Executable::Executable(Hash128 identity, std::unique_ptr<glsl::LinkedProgram> li
         for (const Resource& resource : reflection.interfaces[interface]) {
             std::string_view name = reflection.text(resource.name);
             name.remove_suffix(name.ends_with("[0]") ? 3 : 0);
-            index_.push_back({static_cast<Interface>(interface), index++, name});
+            index_.push_back({index_key(static_cast<Interface>(interface), name), index++, name});
         }
     }
-    std::ranges::sort(index_, {},
-                      [](const IndexEntry& entry) { return std::tie(entry.interface, entry.name); });
+    std::ranges::sort(index_, {}, &IndexEntry::key);
 }
 
 FoundResource Executable::find_exactly(Interface interface, std::string_view name) const {
-    const auto entry =
-        std::ranges::lower_bound(index_, std::pair(interface, name), {},
-                                 [](const IndexEntry& e) { return std::pair(e.interface, e.name); });
-    if (entry == index_.end() || entry->interface != interface || entry->name != name)
-        return {};
-    return {&reflection.list(interface)[entry->index], entry->index};
+    const uint64_t key = index_key(interface, name);
+    for (auto entry = std::ranges::lower_bound(index_, key, {}, &IndexEntry::key);
+         entry != index_.end() && entry->key == key; ++entry) {
+        if (same_spelling(entry->name, name))
+            return {&reflection.list(interface)[entry->index], entry->index};
+    }
+    return {};
 }
 
 FoundResource Executable::find(Interface interface, std::string_view name) const {

@@ -51,13 +51,13 @@ public:
 
 private:
     struct IndexEntry {
-        glsl::Interface interface;
+        uint64_t key; // of its interface and name
         uint32_t index;
         std::string_view name; // without a final "[0]"
     };
     FoundResource find_exactly(glsl::Interface interface, std::string_view name) const;
 
-    std::vector<IndexEntry> index_; // sorted by interface and name
+    std::vector<IndexEntry> index_; // sorted by key
 };
 
 // The uniforms and bindings of a program, or of several joined, indexed as the shaders index them.

@@ -18,8 +18,9 @@ from ..servers import xvfb
 from ..simulator import sim_wrapper
 from ..stacks import Stack, arm64_tepui_stack, find_stack, tepui_stack
 from .chart import draw_chart
-from .measure import (Device, Figures, Usage, gl_bench, glmark2_programs, mesa_contenders, null_device, null_radeon,
-                      on_null_mali, on_one_core, own_cpu_ms, radeonsi_contenders, read_figures, real_device)
+from .measure import (MESA_SETTINGS, Device, Figures, Usage, gl_bench, glmark2_programs, mesa_contenders, null_device,
+                      null_radeon, on_null_mali, on_one_core, own_cpu_ms, radeonsi_contenders, read_figures,
+                      real_device)
 from .replays import measure_glmark2, measure_replays
 
 ES2_DRAW_CASES = ["none", "uniform", "texture", "vertex array", "blend", "program", "orphan a buffer"]
@@ -41,9 +42,13 @@ class Row:
 
 
 def compare(tepui: Stack, peers: list[Stack], measure: Measure, rounds: int) -> list[Row]:
-    """Each stack's lowest figure counts. Rounds take the stacks in turn, so that drift falls on all alike."""
+    """Each stack's lowest figure counts. Rounds take the stacks in turn, so that drift falls on all alike.
+
+    Mesa has a try with each setting, so Tepui has one beside each release.
+    """
     best: dict[str, Figures] = {}
-    stacks = [tepui, *peers]
+    step = len(MESA_SETTINGS)
+    stacks = [stack for first in range(0, len(peers), step) for stack in (tepui, *peers[first:first + step])]
     progress = Progress(rounds * len(stacks))
     for _ in range(rounds):
         for stack in list(stacks):
