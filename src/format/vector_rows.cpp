@@ -86,7 +86,8 @@ TEPUI_WIDE_LANES void floats_to_halves(std::byte* out, const std::byte* in, size
         const Signed size = bits & INT32_MAX;
         const Signed subnormal =
             std::bit_cast<Signed>(std::bit_cast<Lanes<float, lanes>>(size) + 0.5F) - one_half;
-        const Signed normal = (size - (112 << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+        const auto word = std::bit_cast<PixelWords>(size);
+        const auto normal = std::bit_cast<Signed>((word - (112 << 23) + 0xfff + (word >> 13 & 1)) >> 13);
         const Signed special = size > infinity ? 0x7e00 | (size >> 13 & 0x1ff) : 0x7c00;
         return (bits >> 16 & 0x8000) | (size < least_normal ? subnormal
                                         : size < too_large  ? normal
