@@ -40,8 +40,6 @@ public:
             loop_ = Loop::byte_quads;
         } else if (is_array(to_, 16, Numeric::sfloat) && is_array(from_, 32, Numeric::sfloat)) {
             loop_ = Loop::narrow_floats;
-        } else if (is_array(to_, 32, Numeric::sfloat) && is_array(from_, 8, Numeric::unorm)) {
-            loop_ = Loop::widen_bytes;
         } else if (is_small_unorm(made) && is_small_unorm(given)) {
             loop_ = Loop::rescale_unorms;
             rescaler_ = {made, given, opaque_};
@@ -58,8 +56,6 @@ public:
             copy_byte_quads(out, in, width, to_ != from_, opaque_ ? 0xff000000 : 0);
         else if (loop_ == Loop::narrow_floats)
             floats_to_halves(out, in, width * made.channel_count());
-        else if (loop_ == Loop::widen_bytes)
-            bytes_to_floats(out, in, width * made.channel_count());
         else if (loop_ == Loop::rescale_unorms)
             rescale_unorms(out, made.block_bytes, in, describe(from_).block_bytes, width, rescaler_);
         else
@@ -67,7 +63,7 @@ public:
     }
 
 private:
-    enum class Loop : uint8_t { copy, byte_quads, narrow_floats, widen_bytes, rescale_unorms };
+    enum class Loop : uint8_t { copy, byte_quads, narrow_floats, rescale_unorms };
 
     Format to_;
     Format from_;

@@ -66,9 +66,6 @@ uint32_t encode_channel(double value, unsigned bits, Numeric numeric) {
     return 0;
 }
 
-// e5b9g9r9: three 9-bit mantissas, each worth 2^(exponent - 24).
-constexpr int shared_exponent_bias = 24;
-
 Texel unpack_shared_exponent(uint32_t word) {
     const double unit = std::ldexp(1.0, static_cast<int>(word >> 27) - shared_exponent_bias);
     return {(word & 511) * unit, (word >> 9 & 511) * unit, (word >> 18 & 511) * unit, 1};

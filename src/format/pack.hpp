@@ -8,8 +8,11 @@ namespace tepui::format {
 // Red, green, blue and alpha, or depth and stencil. A double holds every channel's value exactly.
 using Texel = std::array<double, 4>;
 
+// e5b9g9r9 has three mantissas, each worth 2^(exponent - bias).
+inline constexpr int shared_mantissa_bits = 9, shared_exponent_bias = 24;
+
 inline bool has_shared_exponent(const Description& description) {
-    return description.color[0].bits == 9;
+    return description.color[0].bits == shared_mantissa_bits;
 }
 uint32_t encode_unsigned_float(double value, unsigned bits);
 

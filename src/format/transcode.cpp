@@ -1,5 +1,6 @@
-// Channels that only move are shuffled as bytes. Others go one channel at a time over a stretch of texels, so
-// that each choice by format is made once and every loop is a short one for vectors.
+// Channels that only move are shuffled as bytes, and plain arrays are scaled in one loop. Others go one
+// channel at a time over a stretch of texels, so that each choice by format is made once and every loop is a
+// short one for vectors.
 #include "format/transcode.hpp"
 
 #include "format/pack.hpp"
@@ -58,6 +59,15 @@ double plus_half(double value, double high) {
     return positive(value, high) + 0.5;
 }
 
+// Vectors convert only to and from signed words.
+double from_unsigned(uint32_t word) {
+    return static_cast<int32_t>(word ^ 1U << 31) + 0x1p31;
+}
+
+float power_of_two(int32_t exponent) {
+    return std::bit_cast<float>((exponent + 127) << 23);
+}
+
 // A subnormal is a whole number of the smallest steps.
 float from_half(uint32_t half) {
     const uint32_t size = half & 0x7fff;
@@ -66,8 +76,7 @@ float from_half(uint32_t half) {
     return std::bit_cast<float>((size < 0x400 ? subnormal : normal) | (half & 0x8000) << 16);
 }
 
-// One channel of a stretch. Its loops are plain enough for the compiler to put in vectors, which convert
-// only to and from signed words.
+// One channel of a stretch. Its loops are plain enough for the compiler to put in vectors.
 class Plane { // NOLINT(cppcoreguidelines-pro-type-member-init): each array is written before it is read
 public:
     void start(size_t count) { count_ = count; }
@@ -124,9 +133,35 @@ public:
                 return value > least ? value : least;
             });
         } else {
-            fill(values_,
-                 [&](size_t i) { return (static_cast<int32_t>(raw_[i] ^ 1U << 31) + 0x1p31) * scale; });
+            fill(values_, [&](size_t i) { return from_unsigned(raw_[i]) * scale; });
         }
+    }
+
+    void read(const std::byte* in, unsigned stride, Field from) {
+        if (from.channel.bits == 64) {
+            for (size_t i = 0, count = count_; i < count; ++i)
+                std::memcpy(&values_[i], in + i * stride + from.channel.shift / 8, sizeof(double));
+        } else if (from.channel.bits == shared_mantissa_bits) {
+            load(in, stride, {0, 32});
+            fill(values_, [&](size_t i) {
+                return static_cast<float>(static_cast<int32_t>(raw_[i] >> from.channel.shift & 511)) *
+                       power_of_two(static_cast<int32_t>(raw_[i] >> 27) - shared_exponent_bias);
+            });
+        } else {
+            load(in, stride, from.channel);
+            decode(from);
+        }
+    }
+
+    void store_doubles(std::byte* out, unsigned stride, Channel channel) const {
+        for (size_t i = 0, count = count_; i < count; ++i)
+            std::memcpy(out + i * stride + channel.shift / 8, &values_[i], sizeof(double));
+    }
+
+    void add(const std::byte* in, unsigned stride, Field from) {
+        const std::array sums = values_;
+        read(in, stride, from);
+        fill(values_, [&](size_t i) { return sums[i] + values_[i]; });
     }
 
     void saturate() {
@@ -186,17 +221,99 @@ TEPUI_WIDE_LANES void convert_channels(std::byte* out, unsigned out_bytes, const
     for (size_t x = 0; x < width; x += stretch) {
         plane.start(std::min(stretch, width - x));
         for (const Step& step : steps) {
-            if (step.from.channel.bits != 0)
+            if (step.keeps_bits()) {
                 plane.load(in + x * in_bytes, in_bytes, step.from.channel);
-            if (!step.keeps_bits()) {
-                step.from.channel.bits != 0 ? plane.decode(step.from) : plane.set(step.is_one ? 1 : 0);
+            } else {
+                step.from.channel.bits != 0 ? plane.read(in + x * in_bytes, in_bytes, step.from)
+                                            : plane.set(step.is_one ? 1 : 0);
+                for (const Channel addend : step.addends) {
+                    if (addend.bits != 0)
+                        plane.add(in + x * in_bytes, in_bytes, {addend, step.from.numeric});
+                }
                 if (step.saturates)
                     plane.saturate();
+                if (step.to.channel.bits == 64) {
+                    plane.store_doubles(out + x * out_bytes, out_bytes, step.to.channel);
+                    continue;
+                }
                 plane.encode(step.to);
             }
             plane.store(out + x * out_bytes, out_bytes, step.to.channel, &step == &steps.front(),
                         &step == &steps.back());
         }
+    }
+}
+
+bool is_float_word(Field field) {
+    return field.numeric == Numeric::sfloat && field.channel.bits == 32;
+}
+
+bool is_unsigned_word(Field field) {
+    return (field.numeric == Numeric::unorm || field.numeric == Numeric::uint) && field.channel.shift == 0;
+}
+
+// Whether scale_row() can take the step, from words of this size.
+bool is_scaling(const Step& step, unsigned in_bytes) {
+    const auto& [to, from, saturates, is_one, addends] = step;
+    if (addends[0].bits != 0 || (saturates && from.numeric != Numeric::unorm && to.numeric != Numeric::unorm))
+        return false;
+    if (is_float_word(from))
+        return is_unsigned_word(to);
+    const bool is_depth = from.numeric == Numeric::unorm && from.channel.bits == 24;
+    return is_unsigned_word(from) && (from.channel.bits == 8 * in_bytes || is_depth) &&
+           (is_float_word(to) || (is_unsigned_word(to) && to.numeric == from.numeric));
+}
+
+template <class Out, class In>
+void scale_row(std::byte* out, const std::byte* in, size_t width, const Step& step) {
+    const auto each = [&](auto change) {
+        for (size_t i = 0; i < width; ++i) {
+            In given;
+            std::memcpy(&given, in + i * sizeof given, sizeof given);
+            const auto made = static_cast<Out>(change(given));
+            std::memcpy(out + i * sizeof made, &made, sizeof made);
+        }
+    };
+    const double scale = range_of(step.to) / range_of(step.from);
+    const uint32_t mask = low_bits(step.from.channel.bits), most = low_bits(step.to.channel.bits);
+    const auto scaled = [&](In given) {
+        if constexpr (std::is_same_v<In, uint32_t>)
+            return from_unsigned(given & mask) * scale;
+        return given * scale;
+    };
+    if constexpr (std::is_same_v<Out, float>)
+        each(scaled);
+    else if constexpr (std::is_same_v<In, float>)
+        each([&](In given) { return static_cast<uint32_t>(plus_half(scaled(given), most)); });
+    else if (step.to.numeric == Numeric::uint)
+        each([&](In given) { return std::min<uint32_t>(given, most); });
+    else // the sum's low bits are the nearest whole number, and there are no ties
+        each([&](In given) { return std::bit_cast<uint64_t>(scaled(given) + 0x1p52); });
+}
+
+TEPUI_WIDE_LANES void scale_words(std::byte* out, unsigned out_bytes, const std::byte* in, unsigned in_bytes,
+                                  size_t width, Step step) {
+    const auto with_type_of = [](Field field, unsigned bytes, auto use) {
+        is_float_word(field) ? use(float{}) : with_word_of(bytes, use);
+    };
+    with_type_of(step.to, out_bytes, [&]<class Out>(Out) {
+        with_type_of(step.from, in_bytes, [&]<class In>(In) { scale_row<Out, In>(out, in, width, step); });
+    });
+}
+
+TEPUI_WIDE_LANES void share_exponents(std::byte* out, std::span<const Texel> texels) {
+    for (size_t i = 0; i < texels.size(); ++i) {
+        const auto channel = [&](size_t c) { return positive(texels[i][c], 511 * 128); };
+        const double red = channel(0), green = channel(1), blue = channel(2);
+        const double brightest = std::max(red, std::max(green, blue));
+        // Rounding to nine bits may carry into the exponent.
+        const auto rounded = static_cast<int64_t>((std::bit_cast<uint64_t>(brightest) + (1ULL << 43)) >> 52);
+        const auto exponent = static_cast<int32_t>(std::max<int64_t>(rounded - 1023 + 16, 0));
+        const double scale = power_of_two(shared_exponent_bias - exponent);
+        const auto mantissa = [&](double value) { return static_cast<int32_t>(value * scale + 0.5); };
+        const uint32_t word = mantissa(red) | mantissa(green) << 9 | mantissa(blue) << 18 |
+                              static_cast<uint32_t>(exponent) << 27;
+        std::memcpy(out + i * sizeof word, &word, sizeof word);
     }
 }
 
@@ -224,32 +341,35 @@ TEPUI_WIDE_LANES void shuffle_texels(std::byte* out, unsigned out_bytes, const s
 } // namespace
 
 Transcoder::Transcoder(const Description& to, const Description& from, Options options)
-    : to_(to), from_(from), options_(options) {
-    if (has_shared_exponent(to) || has_shared_exponent(from)) {
-        way_ = Way::by_texel;
-        return;
-    }
+    : to_(has_shared_exponent(to) ? texel_layout : to), from_(from) {
     for (size_t i = 0; i < 4; ++i) {
-        const Step step = {field_of(to, i), i == 3 && options.opaque ? Field{} : field_of(from, i),
-                           options.saturates || (i == 0 && to.has_depth()), i == 3};
-        if (step.to.channel.bits != 0)
+        const Step step = {field_of(to_, i), i == 3 && options.opaque ? Field{} : field_of(from, i),
+                           options.saturates || (i == 0 && to.has_depth()), i == 3,
+                           i == 0 && options.sums ? std::array{from.color[1], from.color[2]}
+                                                  : std::array<Channel, 2>{}};
+        if (field_of(to, i).channel.bits != 0)
             steps_[step_count_++] = step;
     }
-    try_shuffling();
-    if (way_ == Way::by_channel)
+    if (has_shared_exponent(to))
+        way_ = Way::to_shared_exponent;
+    else if (!try_shuffling())
         try_flattening();
+    const Step& step = steps_[0];
+    if (way_ == Way::by_channel && step_count_ == 1 && is_one_word(to.block_bytes / texel_parts_) &&
+        is_one_word(from.block_bytes / texel_parts_) && is_scaling(step, from.block_bytes / texel_parts_))
+        way_ = Way::by_word;
 }
 
-void Transcoder::try_shuffling() {
+bool Transcoder::try_shuffling() {
     const auto only_moves = [](const Step& step) {
         return (step.to.channel.shift | step.to.channel.bits | step.from.channel.shift) % 8 == 0 &&
                (step.from.channel.bits == 0 || step.keeps_bits());
     };
     if (!std::all_of(steps_.begin(), steps_.begin() + step_count_, only_moves))
-        return;
+        return false;
     way_ = Way::by_byte;
     pack(to_, {0, 0, 0, 1}, fill_.data());
-    for (const auto& [to, from, saturates, is_one] : std::span(steps_).first(step_count_)) {
+    for (const auto& [to, from, saturates, is_one, addends] : std::span(steps_).first(step_count_)) {
         for (unsigned byte = 0; byte < from.channel.bits / 8U; ++byte) {
             const unsigned place = to.channel.shift / 8 + byte;
             sources_[place] = from.channel.shift / 8 + byte;
@@ -262,6 +382,7 @@ void Transcoder::try_shuffling() {
         kept_[place] = kept_[place - to_.block_bytes];
         fill_[place] = fill_[place - to_.block_bytes];
     }
+    return true;
 }
 
 // Arrays of the same channels in the same order are just longer rows of one channel.
@@ -270,6 +391,7 @@ void Transcoder::try_flattening() {
     const unsigned out_bits = first.to.channel.bits, in_bits = first.from.channel.bits;
     const auto is_alike = [&](const Step& step) {
         return step.to.channel.bits == out_bits && step.from.channel.bits == in_bits &&
+               step.addends[0].bits == 0 &&
                step.to.channel.shift * in_bits == step.from.channel.shift * out_bits;
     };
     if ((out_bits | in_bits) % 8 != 0 || out_bits * step_count_ != 8U * to_.block_bytes ||
@@ -285,15 +407,18 @@ void Transcoder::operator()(std::byte* out, const std::byte* in, size_t width) c
         return shuffle_texels(out, to_.block_bytes, in, from_.block_bytes, width,
                               std::bit_cast<ByteLanes>(sources_), std::bit_cast<ByteLanes>(kept_),
                               std::bit_cast<ByteLanes>(fill_));
+    const unsigned out_bytes = to_.block_bytes / texel_parts_, in_bytes = from_.block_bytes / texel_parts_;
+    const std::span steps = std::span(steps_).first(step_count_);
+    if (way_ == Way::by_word)
+        return scale_words(out, out_bytes, in, in_bytes, width * texel_parts_, steps[0]);
     if (way_ == Way::by_channel)
-        return convert_channels(out, to_.block_bytes / texel_parts_, in, from_.block_bytes / texel_parts_,
-                                width * texel_parts_, std::span(steps_).first(step_count_));
-    for (; width > 0; --width, in += from_.block_bytes, out += to_.block_bytes) {
-        Texel texel = unpack(from_, in);
-        texel[3] = options_.opaque ? 1 : texel[3];
-        for (double& value : texel)
-            value = options_.saturates ? positive(value, 1) : value;
-        pack(to_, texel, out);
+        return convert_channels(out, out_bytes, in, in_bytes, width * texel_parts_, steps);
+    std::array<Texel, stretch> texels; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (size_t x = 0; x < width; x += stretch) {
+        const size_t count = std::min(stretch, width - x);
+        convert_channels(reinterpret_cast<std::byte*>(texels.data()), out_bytes, in + x * in_bytes, in_bytes,
+                         count, steps);
+        share_exponents(out + x * sizeof(uint32_t), std::span(texels).first(count));
     }
 }
 

@@ -5,11 +5,16 @@
 
 namespace tepui::format {
 
+// That of a Texel.
+inline constexpr Description texel_layout = {
+    .block_bytes = 32, .numeric = Numeric::sfloat, .color = {{{0, 64}, {64, 64}, {128, 64}, {192, 64}}}};
+
 class Transcoder {
 public:
     struct Options {
         bool opaque = false;    // the source's alpha is taken as one
         bool saturates = false; // values are clamped to [0, 1]
+        bool sums = false;      // green and blue are added to red, to make luminance
     };
 
     // Channels of the source may share their bits, as luminance's do.
@@ -26,21 +31,22 @@ public:
         Field to, from;
         bool saturates;
         bool is_one; // otherwise zero, if the source lacks it
+        std::array<Channel, 2> addends;
 
         bool keeps_bits() const {
             return to.channel.bits == from.channel.bits && to.numeric == from.numeric &&
+                   to.channel.bits != 64 && addends[0].bits == 0 &&
                    (!saturates || to.numeric == Numeric::unorm);
         }
     };
 
 private:
-    void try_shuffling();
+    bool try_shuffling();
     void try_flattening();
 
-    enum class Way : uint8_t { by_texel, by_channel, by_byte };
+    enum class Way : uint8_t { by_channel, by_byte, by_word, to_shared_exponent };
 
     Description to_, from_;
-    Options options_;
     Way way_ = Way::by_channel;
     std::array<Step, 4> steps_ = {};
     unsigned step_count_ = 0;

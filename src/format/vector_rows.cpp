@@ -70,11 +70,16 @@ TEPUI_WIDE_LANES void rescale_unorms(std::byte* out, unsigned out_bytes, const s
                        : rescale_row<uint32_t, uint32_t>(out, in, width, rescale);
 }
 
-TEPUI_WIDE_LANES void bytes_to_floats(std::byte* out, const std::byte* in, size_t count) {
-    for (size_t i = 0; i < count; ++i) {
-        const float value = static_cast<float>(in[i]) / 255;
-        std::memcpy(out + i * sizeof value, &value, sizeof value);
-    }
+TEPUI_WIDE_LANES void add_stencil(const Description& layout, std::byte* texels, const std::byte* stencil,
+                                  size_t width) {
+    const auto add = [=, shift = layout.stencil.shift]<class Word>(Word word) {
+        for (size_t x = 0; x < width; ++x) {
+            std::memcpy(&word, texels + x * sizeof word, sizeof word);
+            word |= std::to_integer<Word>(stencil[x]) << shift;
+            std::memcpy(texels + x * sizeof word, &word, sizeof word);
+        }
+    };
+    layout.block_bytes == 4 ? add(uint32_t{}) : add(uint64_t{});
 }
 
 // Adding one half leaves a subnormal's bits, rounded, at the bottom of the sum.

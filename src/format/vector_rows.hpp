@@ -55,7 +55,8 @@ private:
 // Sizes are those of a texel: two or four bytes.
 void rescale_unorms(std::byte* out, unsigned out_bytes, const std::byte* in, unsigned in_bytes, size_t width,
                     UnormRescaler rescale);
-void bytes_to_floats(std::byte* out, const std::byte* in, size_t count);
+// Into texels of depth and stencil, whose stencil bits are zero.
+void add_stencil(const Description& layout, std::byte* texels, const std::byte* stencil, size_t width);
 void floats_to_halves(std::byte* out, const std::byte* in, size_t count);
 
 } // namespace tepui::format

@@ -88,7 +88,8 @@ TEST(Transcoder, AgreesWithPackingOnAnyBits) {
     for (const Description& from : layouts) {
         for (const Description& to : std::span(layouts).subspan(1)) { // only a source may share bits
             const size_t width = random() % 8 == 0 ? 120 + random() % 20 : 1 + random() % 20;
-            const Transcoder::Options options = {random() % 4 == 0, random() % 4 == 0};
+            const Transcoder::Options options = {random() % 4 == 0, random() % 4 == 0,
+                                                 from.is_color() && random() % 8 == 0};
             std::vector<std::byte> source(from.row_bytes(width)), result(to.row_bytes(width));
             std::ranges::generate(source,
                                   [&] { return std::byte(random() % 2 == 0 ? random() : -(random() % 2)); });
@@ -96,6 +97,7 @@ TEST(Transcoder, AgreesWithPackingOnAnyBits) {
             for (size_t x = 0; x < width; ++x) {
                 Texel texel = unpack(from, &source[from.row_bytes(x)]);
                 texel[3] = options.opaque ? 1 : texel[3];
+                texel[0] = options.sums ? texel[0] + texel[1] + texel[2] : texel[0];
                 for (double& value : texel)
                     value = !options.saturates ? value : value > 0 ? std::min(value, 1.0) : 0;
                 std::array<std::byte, 16> packed = {};
@@ -108,6 +110,24 @@ TEST(Transcoder, AgreesWithPackingOnAnyBits) {
                     << from.name << " to " << to.name << " of " << testing::PrintToString(texel);
             }
         }
+    }
+}
+
+TEST(Transcoder, UnpacksAndPacksWholeTexels) {
+    constexpr size_t width = 130;
+    std::mt19937 random(4);
+    for (const Format format : uncompressed_color_formats()) {
+        const Description& layout = describe(format);
+        const std::vector<std::byte> row = random_row(format, width, random);
+        std::vector<Texel> texels(width);
+        std::byte* const texel_bytes = std::as_writable_bytes(std::span(texels)).data();
+        Transcoder(texel_layout, layout, {})(texel_bytes, row.data(), width);
+        for (size_t i = 0; i < 4 * width; ++i)
+            ASSERT_DOUBLE_EQ(texels[i / 4][i % 4], unpack(layout, &row[layout.row_bytes(i / 4)])[i % 4])
+                << layout.name;
+        std::vector<std::byte> again(row.size());
+        Transcoder(layout, texel_layout, {})(again.data(), texel_bytes, width);
+        EXPECT_EQ(again, row) << layout.name;
     }
 }
 

@@ -11,56 +11,33 @@ namespace {
 
 using format::Texel;
 
+bool is_bitmap(const ClientPixels& pixels) {
+    return pixels.type.type == GL_BITMAP;
+}
+
 unsigned bit_in_byte(const ClientPixels& pixels, size_t bit) {
     return pixels.lsb_first ? bit % 8 : 7 - bit % 8;
 }
 
-void swap_bytes(const ClientPixels& pixels, std::byte* pixel) {
-    const PixelLayout& layout = pixels.layout;
-    for (unsigned first = 0; pixels.swaps_bytes && first < layout.bits.block_bytes;
-         first += layout.datum_bytes)
-        std::reverse(pixel + first, pixel + first + layout.datum_bytes);
+bool read_bit(const ClientPixels& pixels, const std::byte* row, size_t x) {
+    const size_t bit = pixels.first_bit + x;
+    return (std::to_integer<int>(row[bit / 8]) >> bit_in_byte(pixels, bit) & 1) != 0;
+}
+
+void write_bit(const ClientPixels& pixels, std::byte* row, size_t x, bool value) {
+    const size_t bit = pixels.first_bit + x;
+    const auto mask = std::byte{1} << bit_in_byte(pixels, bit);
+    row[bit / 8] = (row[bit / 8] & ~mask) | (value ? mask : std::byte{});
+}
+
+void swap_bytes(std::span<std::byte> row, size_t datum_bytes) {
+    for (size_t first = 0; first < row.size(); first += datum_bytes)
+        std::ranges::reverse(row.subspan(first, datum_bytes));
 }
 
 // Where the only channel of a pixel belongs in a texel.
 size_t lone_channel(char channel) {
     return channel == 's' || channel == 'g' ? 1 : channel == 'b' ? 2 : channel == 'a' ? 3 : 0;
-}
-
-Texel read_texel(const ClientPixels& pixels, const std::byte* row, size_t x) {
-    const PixelLayout& layout = pixels.layout;
-    Texel texel = {0, 0, 0, 1};
-    if (const size_t bit = pixels.first_bit + x; pixels.type.type == GL_BITMAP) {
-        texel[0] = std::to_integer<int>(row[bit / 8]) >> bit_in_byte(pixels, bit) & 1;
-    } else {
-        std::array<std::byte, 16> bytes;
-        std::memcpy(bytes.data(), row + x * layout.bits.block_bytes, layout.bits.block_bytes);
-        swap_bytes(pixels, bytes.data());
-        texel = format::unpack(layout.bits, bytes.data());
-    }
-    if (layout.channels[0] == 'l')
-        texel[1] = texel[2] = texel[0];
-    else if (layout.channels.size() == 1)
-        texel[lone_channel(layout.channels[0])] = std::exchange(texel[0], 0);
-    return texel;
-}
-
-void write_texel(const ClientPixels& pixels, Texel texel, std::byte* row, size_t x) {
-    const PixelLayout& layout = pixels.layout;
-    if (layout.channels[0] == 'l' && pixels.sums_luminance)
-        texel[0] += texel[1] + texel[2];
-    for (double& channel : texel)
-        channel = pixels.clamps ? std::clamp(channel, 0.0, 1.0) : channel;
-    if (layout.channels.size() == 1)
-        texel[0] = texel[lone_channel(layout.channels[0])];
-    if (const size_t bit = pixels.first_bit + x; pixels.type.type == GL_BITMAP) {
-        const auto mask = std::byte{1} << bit_in_byte(pixels, bit);
-        row[bit / 8] = (row[bit / 8] & ~mask) | (std::llround(texel[0]) & 1 ? mask : std::byte{});
-        return;
-    }
-    std::byte* pixel = row + x * layout.bits.block_bytes;
-    format::pack(layout.bits, texel, pixel);
-    swap_bytes(pixels, pixel);
 }
 
 // The layout with each channel in the place that it has in a texel.
@@ -73,29 +50,72 @@ format::Description in_texel_order(const PixelLayout& layout, bool is_source) {
     return bits;
 }
 
-// None if the pixels need more than a change of layout.
-std::optional<format::Transcoder> transcoder_for(const ClientPixels& to, const ClientPixels& from) {
-    const auto is_plain = [](const ClientPixels& pixels) {
-        return !pixels.transfers && !pixels.swaps_bytes && pixels.type.type != GL_BITMAP;
-    };
-    if (!is_plain(to) || !is_plain(from) || from.layout.channels == "s" ||
-        (to.layout.channels[0] == 'l' && to.sums_luminance))
-        return {};
-    return format::Transcoder(in_texel_order(to.layout, false), in_texel_order(from.layout, true),
-                              {.saturates = to.clamps});
-}
-
-void convert_each(const Context& ctx, const ClientPixels& to, std::byte* out, const ClientPixels& from,
-                  const std::byte* in, size_t width) {
-    for (size_t x = 0; x < width; ++x) {
-        Texel texel = read_texel(from, in, x);
-        if (from.transfers || to.transfers)
-            apply_transfer(ctx.pixel, (from.transfers ? from : to).type.format, texel);
-        else if (from.layout.channels == "s")
-            texel[1] = static_cast<double>(std::llround(texel[1]) & 0xff);
-        write_texel(to, texel, out, x);
+// Goes by way of whole texels if the pixels need more than a change of layout.
+class RowConversion {
+public:
+    RowConversion(const PixelState& state, const ClientPixels& to, const ClientPixels& from, size_t width)
+        : state_(state), to_(to), from_(from), width_(width) {
+        format::Description given = in_texel_order(from.layout, true);
+        if (is_bitmap(to) || is_bitmap(from) || to.transfers || from.transfers ||
+            from.layout.channels == "s") {
+            texels_.resize(width);
+            if (!is_bitmap(from))
+                unpack_.emplace(format::texel_layout, given, format::Transcoder::Options{});
+            given = format::texel_layout;
+        }
+        if (!is_bitmap(to))
+            pack_.emplace(
+                in_texel_order(to.layout, false), given,
+                format::Transcoder::Options{.saturates = to.clamps,
+                                            .sums = to.sums_luminance && to.layout.channels[0] == 'l'});
     }
-}
+
+    void operator()(std::span<std::byte> out, const std::byte* in) {
+        if (from_.swaps_bytes) {
+            swapped_.assign(in, in + from_.layout.bits.row_bytes(width_ + from_.first_bit));
+            swap_bytes(swapped_, from_.layout.datum_bytes);
+            in = swapped_.data();
+        }
+        if (!texels_.empty()) {
+            unpack(in);
+            change_texels();
+            in = reinterpret_cast<const std::byte*>(texels_.data());
+        }
+        if (pack_)
+            (*pack_)(out.data(), in, width_);
+        for (size_t x = 0; !pack_ && x < width_; ++x)
+            write_bit(to_, out.data(), x, std::llround(texels_[x][lone_channel(to_.layout.channels[0])]) & 1);
+        if (to_.swaps_bytes)
+            swap_bytes(out, to_.layout.datum_bytes);
+    }
+
+private:
+    void unpack(const std::byte* in) {
+        if (unpack_)
+            return (*unpack_)(reinterpret_cast<std::byte*>(texels_.data()), in, width_);
+        for (size_t x = 0; x < width_; ++x) {
+            texels_[x] = {0, 0, 0, 1};
+            texels_[x][lone_channel(from_.layout.channels[0])] = read_bit(from_, in, x);
+        }
+    }
+
+    void change_texels() {
+        if (from_.transfers || to_.transfers) {
+            for (Texel& texel : texels_)
+                apply_transfer(state_, (from_.transfers ? from_ : to_).type.format, texel);
+        } else if (from_.layout.channels == "s") {
+            for (Texel& texel : texels_)
+                texel[1] = static_cast<double>(std::llround(texel[1]) & 0xff);
+        }
+    }
+
+    const PixelState& state_;
+    const ClientPixels &to_, &from_;
+    const size_t width_;
+    std::optional<format::Transcoder> unpack_, pack_; // none for a bitmap
+    std::vector<Texel> texels_;
+    std::vector<std::byte> swapped_;
+};
 
 } // namespace
 
@@ -116,19 +136,22 @@ void convert_pixels(Context& ctx, const ClientPixels& to, const ClientPixels& fr
     if (to.bytes == 0 || from.bytes == 0)
         return;
     const std::byte* source = bytes_of(ctx, from);
-    const std::optional<format::Transcoder> transcode = transcoder_for(to, from);
-    std::vector<std::byte> row(to.layout.bits.row_bytes(size.width + to.first_bit));
+    RowConversion convert(ctx.pixel, to, from, size.width);
+    const size_t row_bytes = to.layout.bits.row_bytes(size.width + to.first_bit);
+    std::vector<std::byte> row(to.buffer ? row_bytes : 0);
     for (GLsizei z = 0; z < size.depth; ++z) {
         for (GLsizei y = 0; y < size.height; ++y) {
             const std::byte* given =
                 source + z * from.layer_stride + (bottom_up ? size.height - 1 - y : y) * from.row_stride;
-            if (to.type.type == GL_BITMAP) // the bits beside the row are kept
+            const size_t offset = z * to.layer_stride + y * to.row_stride;
+            if (!to.buffer) {
+                convert({std::bit_cast<std::byte*>(to.address + offset), row_bytes}, given);
+                continue;
+            }
+            if (is_bitmap(to)) // the bits beside the row are kept
                 std::copy_n(bytes_of(ctx, to.from(0, y, z)), row.size(), row.begin());
-            if (transcode)
-                (*transcode)(row.data(), given, size.width);
-            else
-                convert_each(ctx, to, row.data(), from, given, size.width);
-            store_bytes(ctx, to, z * to.layer_stride + y * to.row_stride, row);
+            convert(row, given);
+            store_bytes(ctx, to, offset, row);
         }
     }
 }
@@ -137,7 +160,7 @@ std::vector<uint8_t> unpack_bitmap(Context& ctx, const ClientPixels& source, Ima
     std::vector<uint8_t> bits(size_t{1} * size.width * size.height);
     const std::byte* data = bytes_of(ctx, source);
     for (size_t i = 0; i < bits.size(); ++i)
-        bits[i] = read_texel(source, data + i / size.width * source.row_stride, i % size.width)[0] != 0;
+        bits[i] = read_bit(source, data + i / size.width * source.row_stride, i % size.width);
     return bits;
 }
 

@@ -129,7 +129,7 @@ void apply_transfer(const PixelState& state, GLenum format, format::Texel& texel
                                               : static_cast<double>(stencil & 0xff);
         return;
     }
-    const int64_t index = shifted_index(settings, texel[0]);
+    const int64_t index = format == GL_COLOR_INDEX ? shifted_index(settings, texel[0]) : 0;
     for (unsigned i = 0; i < texel.size(); ++i) {
         texel[i] = texel[i] * settings.scale[i] + settings.bias[i];
         if (const std::span<const float> map = map_values(state, first_color_map + i);
