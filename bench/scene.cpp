@@ -33,13 +33,15 @@ GLuint bind_new_texture(GLenum format, int size, int levels) {
 }
 
 GLuint bind_new_framebuffer(GLenum format, int size) {
-    GLuint framebuffer = 0, color = 0;
+    GLuint framebuffer = 0, image = 0;
     glGenFramebuffers(1, &framebuffer);
-    glGenRenderbuffers(1, &color);
+    glGenRenderbuffers(1, &image);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    glBindRenderbuffer(GL_RENDERBUFFER, color);
+    glBindRenderbuffer(GL_RENDERBUFFER, image);
     glRenderbufferStorage(GL_RENDERBUFFER, format, size, size);
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, color);
+    glFramebufferRenderbuffer(
+        GL_FRAMEBUFFER, format == GL_DEPTH24_STENCIL8 ? GL_DEPTH_STENCIL_ATTACHMENT : GL_COLOR_ATTACHMENT0,
+        GL_RENDERBUFFER, image);
     glViewport(0, 0, size, size);
     return framebuffer;
 }

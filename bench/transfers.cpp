@@ -3,8 +3,10 @@
 
 #include <GLES2/gl2ext.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
+#include <random>
 
 namespace tepui::bench {
 namespace {
@@ -18,15 +20,24 @@ struct Layout {
 constexpr GLenum bgr = 0x80e0;
 
 // All but the first of each list must be converted.
-constexpr Layout uploads[] = {{"RGBA8", GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE},
-                              {"RGB8", GL_RGB8, GL_RGB, GL_UNSIGNED_BYTE},
-                              {"BGR8", GL_RGB8, bgr, GL_UNSIGNED_BYTE, Style::desktop},
-                              {"floats as halves", GL_RGBA16F, GL_RGBA, GL_FLOAT}};
-constexpr Layout read_backs[] = {{"RGBA8", GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE},
-                                 {"BGRA8", GL_RGBA8, GL_BGRA_EXT, GL_UNSIGNED_BYTE},
-                                 {"BGR8", GL_RGBA8, bgr, GL_UNSIGNED_BYTE, Style::desktop},
-                                 {"RGBA8 as floats", GL_RGBA8, GL_RGBA, GL_FLOAT, Style::desktop},
-                                 {"RGB565 as RGBA8", GL_RGB565, GL_RGBA, GL_UNSIGNED_BYTE}};
+constexpr Layout uploads[] = {
+    {"RGBA8", GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE},
+    {"RGB8", GL_RGB8, GL_RGB, GL_UNSIGNED_BYTE},
+    {"BGR8", GL_RGB8, bgr, GL_UNSIGNED_BYTE, Style::desktop},
+    {"floats as halves", GL_RGBA16F, GL_RGBA, GL_FLOAT},
+    {"RGB floats as halves", GL_RGB16F, GL_RGB, GL_FLOAT},
+    {"RGBA16 as RGBA8", GL_RGBA8, GL_RGBA, GL_UNSIGNED_SHORT, Style::desktop},
+    {"RGBA8 as DXT5", GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, GL_RGBA, GL_UNSIGNED_BYTE, Style::desktop}};
+constexpr Layout read_backs[] = {
+    {"RGBA8", GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE},
+    {"BGRA8", GL_RGBA8, GL_BGRA_EXT, GL_UNSIGNED_BYTE},
+    {"BGR8", GL_RGBA8, bgr, GL_UNSIGNED_BYTE, Style::desktop},
+    {"RGBA8 as floats", GL_RGBA8, GL_RGBA, GL_FLOAT, Style::desktop},
+    {"RGB565 as RGBA8", GL_RGB565, GL_RGBA, GL_UNSIGNED_BYTE},
+    {"halves as floats", GL_RGBA16F, GL_RGBA, GL_FLOAT},
+    {"integers", GL_RGBA8UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT},
+    {"depth", GL_DEPTH24_STENCIL8, GL_DEPTH_COMPONENT, GL_FLOAT, Style::desktop},
+    {"depth and stencil", GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, Style::desktop}};
 
 void run_buffers(const Bench& bench, GLsizeiptr size, unsigned count) {
     const std::string bytes = ", " + std::to_string(size) + " bytes";
@@ -63,6 +74,9 @@ void run_pixels(const Bench& bench, int size, unsigned count) {
     for (const Layout& layout : uploads) {
         if (Scene s{bench, "upload " + (layout.name + square), layout.style}) {
             bind_new_texture(layout.stored, size);
+            // A compressor may take a short cut for flat colour.
+            std::generate_n(s.bytes + 64, 4 * size * size,
+                            [random = std::minstd_rand()]() mutable { return 48 + random() % 16; });
             s.time_draws(count, [&](unsigned) {
                 glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size, size, layout.format, layout.type, s.bytes);
             });
@@ -83,6 +97,14 @@ void run_pixels(const Bench& bench, int size, unsigned count) {
                 glReadPixels(0, 0, size, size, layout.format, layout.type, s.bytes + 64);
             });
         }
+    }
+    if (Scene s{bench, "read back BGRA8 to a buffer" + square}) {
+        bind_new_framebuffer(GL_RGB8, size);
+        bind_new_buffer(GL_PIXEL_PACK_BUFFER, size_t{4} * size * size, nullptr, GL_STREAM_READ);
+        s.time_calls(count, [&](unsigned) {
+            draw_triangle();
+            glReadPixels(0, 0, size, size, GL_BGRA_EXT, GL_UNSIGNED_BYTE, nullptr);
+        });
     }
     if (Scene s{bench, "mipmaps" + square}) {
         bind_new_texture(GL_RGBA8, size, std::bit_width(static_cast<unsigned>(size)));

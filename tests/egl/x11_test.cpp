@@ -92,6 +92,20 @@ TEST_P(X11, AMultisampledSrgbWindowIsResolved) {
     expect_sky_after_swap(surface, 32, 16);
 }
 
+// So many pixels go in several bands.
+TEST_P(X11, AWindowIsReadIntoABufferFromItsBottomRow) {
+    constexpr int width = 2048, height = 1100;
+    XResizeWindow(server, window, width, height);
+    XSync(server, False);
+    ASSERT_TRUE(use(new_surface()));
+    draw_sky(width, height);
+    std::vector<Rgba> expected(size_t{width} * (height - 1), blue);
+    make_buffer(GL_PIXEL_PACK_BUFFER, expected);
+    glReadPixels(0, 1, width, height - 1, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    std::fill(expected.end() - width * height / 2, expected.end(), green);
+    EXPECT_TRUE(read_buffer<Rgba>(GL_PIXEL_PACK_BUFFER, expected.size()) == expected);
+}
+
 TEST_P(X11, APbufferCopiesToAPixmap) {
     EGLSurface pbuffer = new_pbuffer(display, choose_config(display, {}));
     ASSERT_TRUE(use(pbuffer));

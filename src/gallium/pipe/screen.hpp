@@ -70,6 +70,7 @@ struct Caps {
     bool dual_source_blend = false;
     bool border_color = false;
     bool timestamps = false;
+    bool quick_blits = false;      // a blit converts texels sooner than the CPU would
     bool vertex_words = false;     // attributes must be aligned to their size, rounded up, or else to 4 bytes
     bool dma_buf = false;          // and sync files
     bool exports_textures = false; // any, and not only those that were made to be shared

@@ -10,6 +10,10 @@ namespace tepui::gl {
 struct ClientPixels {
     // Those from a pixel on.
     ClientPixels from(GLint x, GLint y, GLint z = 0) const;
+    // Whether they are just texels of `layout.plain`, to which nothing is to be done.
+    bool are_raw() const {
+        return layout.plain != pipe::Format::none && !transfers && !swaps_bytes && !clamps;
+    }
 
     PixelType type = {}; // zero for texels or blocks in an image's own layout
     PixelLayout layout;

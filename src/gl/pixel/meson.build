@@ -3,7 +3,9 @@ gl_sources += files(
   'conversion.cpp',
   'layout.cpp',
   'operations.cpp',
+  'plain_transfer.cpp',
   'read_pixels.cpp',
+  'relay.cpp',
   'store.cpp',
   'transfer.cpp',
 )

@@ -2,7 +2,10 @@
 // way.
 #pragma once
 
+#include "gallium/pipe/resource.hpp"
 #include "gl/types.hpp"
+
+#include <map>
 #include <vector>
 
 namespace tepui::gl {
@@ -30,6 +33,7 @@ struct PixelState {
     PixelStore unpack;
     TransferSettings transfer;
     std::array<std::vector<float>, 10> maps; // from GL_PIXEL_MAP_I_TO_I; an empty one has a single zero
+    std::map<pipe::Format, Ref<pipe::Texture>> relays;
 };
 
 } // namespace tepui::gl

@@ -1,142 +1,32 @@
-// Pixels are converted straight into or out of the pipe's staging memory. A pixel buffer that needs no
-// conversion is copied by the GPU, so that nothing waits.
+// Chooses the way of each transfer: by a relay, plainly, or through the general conversion.
 #include "gl/pixel/transfer.hpp"
 
-#include "format/convert.hpp"
 #include "format/transcode.hpp"
+#include "format/vector_rows.hpp"
 #include "gl/context.hpp"
-
-#include <cstring>
+#include "gl/pixel/plain_transfer.hpp"
+#include "gl/pixel/relay.hpp"
 
 namespace tepui::gl {
 namespace {
 
-struct Layers {
-    pipe::Format format;
-    std::byte* data;
-    size_t row_stride;
-    size_t layer_stride;
-};
-
-Layers layers_of(pipe::Format format, const pipe::Pixels& pixels) {
-    return {format, pixels.data, pixels.row_stride, pixels.layer_stride};
-}
-
-Layers layers_of(const ClientPixels& pixels, const std::byte* data) {
-    return {pixels.layout.plain, const_cast<std::byte*>(data), pixels.row_stride, pixels.layer_stride};
-}
-
-void convert_layers(const Layers& to, const Layers& from, ImageSize size, bool bottom_up = false,
-                    format::Alpha alpha = format::Alpha::keep) {
-    for (GLsizei z = 0; z < size.depth; ++z) {
-        format::Rows<const std::byte> source = {from.format, from.data + z * from.layer_stride,
-                                                static_cast<ptrdiff_t>(from.row_stride)};
-        if (bottom_up) {
-            source.data += (size.height - 1) * source.stride;
-            source.stride = -source.stride;
-        }
-        format::convert({to.format, to.data + z * to.layer_stride, static_cast<ptrdiff_t>(to.row_stride)},
-                        source, size.width, size.height, alpha);
-    }
-}
-
-// The pixels as the pipe could copy them, if they are in a buffer and laid out as it requires.
-std::optional<pipe::BufferPixels> as_buffer_pixels(const ClientPixels& pixels, pipe::Format stored,
-                                                   ImageSize size) {
-    const format::Description& description = format::describe(stored);
-    const bool same_bits =
-        format::to_linear(pixels.layout.plain) == format::to_linear(stored) && description.is_color();
-    if (!pixels.buffer || !same_bits || pixels.address % 4 != 0 ||
-        pixels.address % description.block_bytes != 0)
-        return std::nullopt;
-    const bool overlaps = pixels.row_stride < description.row_bytes(size.width) ||
-                          pixels.layer_stride / pixels.row_stride < description.block_rows(size.height);
-    if (overlaps || pixels.row_stride % description.block_bytes != 0 || pixels.layer_stride > INT32_MAX)
-        return std::nullopt;
-    return pipe::BufferPixels{pixels.buffer, pixels.address, pixels.row_stride, pixels.layer_stride};
-}
-
-// The blocks that a decoded image keeps, from the corner of a box.
-Layers kept_blocks(const Image& image, const pipe::Box& box) {
-    const format::Description& description = image.format.gl->description();
-    const ClientPixels all = tight_pixels(image.format.gl->layout, image.size, image.blocks.data());
-    return layers_of(all, image.blocks.data() + box.z * all.layer_stride +
-                              description.block_rows(box.y) * all.row_stride + description.row_bytes(box.x));
-}
-
-void keep_blocks(Image& image, const pipe::Box& box, const Layers& source) {
-    const ClientPixels all = tight_pixels(image.format.gl->layout, image.size, nullptr);
-    image.blocks.resize(all.layer_stride * image.size.depth);
-    convert_layers(kept_blocks(image, box), source, size_of(box));
-}
-
-void write_plainly(Context& ctx, Image& image, const pipe::Box& box, const ClientPixels& source) {
-    if (const auto direct = as_buffer_pixels(source, image.format.stored, size_of(box)))
-        return ctx.pipe.copy_to_texture(image.region(box), *direct);
-
-    Layers from = layers_of(source, bytes_of(ctx, source));
-    if (image.is_decoded()) {
-        keep_blocks(image, box, from);
-        from = kept_blocks(image, box);
-    }
-    const pipe::Aspects aspects = pipe::aspects_of(image.format.gl->layout);
-    for (const pipe::Aspect aspect : {pipe::Aspect::color, pipe::Aspect::depth, pipe::Aspect::stencil}) {
-        if (!aspects.has(aspect))
-            continue;
-        const pipe::Pixels staging = ctx.pipe.upload(image.region(box, aspect));
-        convert_layers(layers_of(pipe::transfer_format(image.format.stored, aspect), staging), from,
-                       size_of(box));
-        ctx.pipe.end_upload(image.region(box, aspect));
-    }
-}
-
-// One layer of colours.
-void read_plainly(Context& ctx, const Image& image, const pipe::Box& box, bool bottom_up,
-                  const ClientPixels& destination) {
-    const bool padded = image.format.has_padding_alpha();
-    const auto direct = as_buffer_pixels(destination, image.format.stored, size_of(box));
-    if (direct && !bottom_up && !padded)
-        return ctx.pipe.copy_from_texture(*direct, image.region(box));
-
-    const Layers from = image.is_decoded()
-                            ? kept_blocks(image, box)
-                            : layers_of(image.format.stored, ctx.pipe.download(image.region(box)));
-    const format::Alpha alpha = padded && !image.is_decoded() ? format::Alpha::opaque : format::Alpha::keep;
-    if (!destination.buffer) {
-        convert_layers(layers_of(destination, std::bit_cast<std::byte*>(destination.address)), from,
-                       size_of(box), bottom_up, alpha);
-        return;
-    }
-    // Only the pixels themselves may be written, so rows with gaps between them go one by one.
-    const size_t row_bytes = format::describe(destination.layout.plain).row_bytes(box.width);
-    std::vector<std::byte> rows(row_bytes * destination.layout.bits.block_rows(box.height));
-    convert_layers({destination.layout.plain, rows.data(), row_bytes, 0}, from, size_of(box), bottom_up,
-                   alpha);
-    const size_t run = destination.row_stride == row_bytes ? rows.size() : row_bytes;
-    for (size_t i = 0; i * run < rows.size(); ++i)
-        ctx.pipe.write_buffer(*destination.buffer, destination.address + i * destination.row_stride, run,
-                              &rows[i * run]);
-}
-
-// Into a layer of DepthAndStencil.
-void read_depths(Context& ctx, const Image& image, const pipe::Box& box, std::byte* texels) {
-    std::vector<uint32_t> row(box.width);
-    for (const pipe::Aspect aspect : {pipe::Aspect::depth, pipe::Aspect::stencil}) {
+// Into one layer of GL_DEPTH_STENCIL pixels in memory.
+void read_depths(Context& ctx, const Image& image, const pipe::Box& box, bool bottom_up,
+                 const ClientPixels& destination) {
+    const auto read = [&](pipe::Aspect aspect, auto convert_row) {
         if (!pipe::aspects_of(image.format.gl->layout).has(aspect))
-            continue;
-        const bool is_depth = aspect == pipe::Aspect::depth;
-        format::Description word = describe(is_depth ? pipe::Format::r32_sfloat : pipe::Format::r32_uint);
-        std::swap(word.color[0], word.color[is_depth ? 0 : 1]);
-        const format::Transcoder widen(word, describe(pipe::transfer_format(image.format.stored, aspect)),
-                                       {});
+            return;
         const pipe::Pixels pixels = ctx.pipe.download(image.region(box, aspect));
-        std::byte* out = texels + (is_depth ? 0 : offsetof(DepthAndStencil, stencil));
-        for (int32_t y = 0; y < box.height; ++y) {
-            widen(reinterpret_cast<std::byte*>(row.data()), pixels.data + y * pixels.row_stride, row.size());
-            for (const uint32_t value : row)
-                std::memcpy(std::exchange(out, out + sizeof(DepthAndStencil)), &value, sizeof value);
-        }
-    }
+        for (int32_t y = 0; y < box.height; ++y)
+            convert_row(std::bit_cast<std::byte*>(destination.address + y * destination.row_stride),
+                        pixels.data + (bottom_up ? box.height - 1 - y : y) * pixels.row_stride);
+    };
+    const format::Description& layout = destination.layout.bits;
+    const format::Transcoder transcode(
+        layout, describe(pipe::transfer_format(image.format.stored, pipe::Aspect::depth)), {});
+    read(pipe::Aspect::depth, [&](std::byte* out, const std::byte* in) { transcode(out, in, box.width); });
+    read(pipe::Aspect::stencil,
+         [&](std::byte* out, const std::byte* in) { format::add_stencil(layout, out, in, box.width); });
 }
 
 // The image's channels in the order of its layout, each at least as wide as there.
@@ -164,7 +54,7 @@ bool are_plain(const ClientPixels& pixels, const InternalFormat& format, bool is
     const std::string_view channels = pixels.layout.channels;
     if (channels.empty())
         return true;
-    if (pixels.layout.plain == pipe::Format::none || pixels.transfers || pixels.swaps_bytes || pixels.clamps)
+    if (!pixels.are_raw())
         return false;
     if (!format.description().is_color())
         return is_written;
@@ -195,9 +85,13 @@ ClientPixels moved_to(ClientPixels layer, const pipe::Pixels& memory) {
 void read_converted(Context& ctx, const Image& image, const pipe::Box& box, bool bottom_up,
                     const ClientPixels& destination) {
     const InternalFormat& format = *image.format.gl;
-    ClientPixels layer = tight_pixels(widest_type(format), size_of(box), nullptr);
-    std::vector<std::byte> memory;
     const std::string_view channels = destination.layout.channels;
+    const bool is_packed_depth = channels == "ds" && destination.are_raw();
+    if (is_packed_depth && !destination.buffer)
+        return read_depths(ctx, image, box, bottom_up, destination);
+    ClientPixels layer =
+        tight_pixels(is_packed_depth ? destination.type : widest_type(format), size_of(box), nullptr);
+    std::vector<std::byte> memory;
     if (const auto aspect = channels == "d" ? pipe::Aspect::depth : pipe::Aspect::stencil;
         channels.size() == 1 && pipe::aspects_of(format.layout).has(aspect)) {
         layer.layout.bits = describe(pipe::transfer_format(image.format.stored, aspect));
@@ -210,7 +104,7 @@ void read_converted(Context& ctx, const Image& image, const pipe::Box& box, bool
         if (format.description().is_color())
             read_plainly(ctx, image, box, false, layer);
         else
-            read_depths(ctx, image, box, memory.data());
+            read_depths(ctx, image, box, false, layer);
     }
     convert_pixels(ctx, destination, layer, size_of(box), bottom_up);
 }
@@ -226,6 +120,8 @@ PixelType lossless_type(const InternalFormat& format) {
 
 void write_image(Context& ctx, Image& image, const pipe::Box& box, const ClientPixels& source) {
     if (source.bytes == 0 || size_of(box).is_empty())
+        return;
+    if (write_by_relay(ctx, image, box, source))
         return;
     if (are_plain(source, *image.format.gl, true))
         return write_plainly(ctx, image, box, source);
@@ -247,6 +143,8 @@ void write_image(Context& ctx, Image& image, const pipe::Box& box, const ClientP
 void read_image(Context& ctx, const Image& image, const pipe::Box& box, bool bottom_up,
                 const ClientPixels& destination) {
     if (destination.bytes == 0 || size_of(box).is_empty() || (image.is_decoded() && image.blocks.empty()))
+        return;
+    if (read_by_relay(ctx, image, box, bottom_up, destination))
         return;
     const InternalFormat& format = *image.format.gl;
     const bool is_plain = are_plain(destination, format, false) && format.description().is_color();

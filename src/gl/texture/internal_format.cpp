@@ -275,17 +275,6 @@ pipe::Format roomier_format(pipe::Format format) {
     }
 }
 
-// GPUs don't store three equal channels well, if at all.
-pipe::Format padded_to_four_channels(pipe::Format format) {
-    const format::Description& description = format::describe(format);
-    const unsigned bits = description.color[0].bits;
-    if (format == pipe::Format::r8g8b8_srgb)
-        return pipe::Format::r8g8b8a8_srgb;
-    return format == format::array_format(3, bits, description.numeric)
-               ? format::array_format(4, bits, description.numeric)
-               : format;
-}
-
 pipe::Usages wanted_usages(const InternalFormat& format, bool may_be_drawn) {
     const format::Description& description = format.description();
     if (!description.is_color())
@@ -423,6 +412,16 @@ bool is_generic_compressed(GLenum token) {
 bool is_generic_format(GLenum token) {
     return token <= 4 || is_unsized_format(token) || is_generic_compressed(token) || token == GL_INTENSITY ||
            token == GL_STENCIL_INDEX || token == GL_SLUMINANCE || token == GL_SLUMINANCE_ALPHA;
+}
+
+pipe::Format padded_to_four_channels(pipe::Format format) {
+    const format::Description& description = format::describe(format);
+    const unsigned bits = description.color[0].bits;
+    if (format == pipe::Format::r8g8b8_srgb)
+        return pipe::Format::r8g8b8a8_srgb;
+    return format == format::array_format(3, bits, description.numeric)
+               ? format::array_format(4, bits, description.numeric)
+               : format;
 }
 
 StorageFormat storage_as(const pipe::Screen& screen, const InternalFormat& format, pipe::Format stored) {

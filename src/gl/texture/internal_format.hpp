@@ -78,6 +78,8 @@ struct StorageFormat {
     unsigned multisample_counts() const { return is_renderable() ? sample_counts & ~1U : 0; }
 };
 
+// GPUs don't store three equal channels well, if at all.
+pipe::Format padded_to_four_channels(pipe::Format format);
 StorageFormat choose_storage(const Device& device, const InternalFormat& format);
 bool suits_images(const StorageFormat& format);
 StorageFormat storage_as(const pipe::Screen& screen, const InternalFormat& format, pipe::Format stored);

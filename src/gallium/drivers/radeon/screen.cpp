@@ -60,6 +60,7 @@ pipe::Caps caps_of(const Chip& chip) {
             .dual_source_blend = true,
             .border_color = true,
             .timestamps = true,
+            .quick_blits = true,
             .vertex_words = true,
             .dma_buf = true,
             .exports_textures = true};

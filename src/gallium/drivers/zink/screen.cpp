@@ -91,6 +91,7 @@ pipe::Caps caps_of(const Features& features) {
     caps.formatless_images =
         core.shaderStorageImageWriteWithoutFormat && core.shaderStorageImageExtendedFormats;
     caps.timestamps = features.timestamp_bits != 0;
+    caps.quick_blits = true;
     caps.dma_buf = features.has.dma_buf;
     caps.own_swapchains = true;
     return caps;
