@@ -31,10 +31,13 @@ test('egl', egl_test, args: '--gtest_filter=Egl*', env: tepui_env, depends: tepu
 
 copying_env = tools_env
 copying_env.append('TEPUI_DEBUG', 'x11-copy', separator: ',')
+no_wayland_env = tools_env
+no_wayland_env.set('LOADER_LACKS', 'VK_KHR_wayland_surface')
 foreach name, setup : {
   'egl-wayland': ['wayland', 'Wayland.*', tools_env],
   'egl-x11': ['x11', 'X11.*', tools_env],
   'egl-x11-copying': ['x11', 'X11.*', copying_env],
+  'egl-x11-without-wayland': ['x11', 'X11.FramesArrive*', no_wayland_env],
 }
   test(
     name,

@@ -1,17 +1,25 @@
 // EGL when the Vulkan underneath misbehaves. This program stands between Tepui and the Vulkan loader by
-// defining two of the loader's functions itself.
+// defining some of the loader's functions itself.
 #include "egl/fixture.hpp"
 
 #include <dlfcn.h>
 #include <vulkan/vulkan_core.h>
 
+#include <algorithm>
 #include <atomic>
+#include <span>
 
 namespace {
 
 std::atomic<bool> device_is_lost = false;
 std::atomic<int> nested_displays = 0;
 std::atomic<int> instances = 0;
+
+// As a loader that was built without it does.
+bool lacks(const char* extension) {
+    const char* lacking = secure_getenv("LOADER_LACKS");
+    return lacking && std::string_view(lacking) == extension;
+}
 
 template <class Function>
 Function* real(Function* /*ours*/, const char* name) {
@@ -25,9 +33,21 @@ Function* real(Function* /*ours*/, const char* name) {
 [[gnu::visibility("default")]] VkResult vkCreateInstance(const VkInstanceCreateInfo* info,
                                                          const VkAllocationCallbacks* allocator,
                                                          VkInstance* instance) {
+    if (std::ranges::any_of(std::span(info->ppEnabledExtensionNames, info->enabledExtensionCount), lacks))
+        return VK_ERROR_EXTENSION_NOT_PRESENT;
     ++instances;
     nested_displays += eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr) ? 1 : 0;
     return real(vkCreateInstance, __func__)(info, allocator, instance);
+}
+
+[[gnu::visibility("default")]] VkResult
+vkEnumerateInstanceExtensionProperties(const char* layer, uint32_t* count, VkExtensionProperties* list) {
+    const VkResult result = real(vkEnumerateInstanceExtensionProperties, __func__)(layer, count, list);
+    for (VkExtensionProperties& extension : std::span(list, list ? *count : 0)) {
+        if (lacks(extension.extensionName))
+            extension = {"VK_EXT_other"};
+    }
+    return result;
 }
 
 [[gnu::visibility("default")]] VkResult vkQueueSubmit(VkQueue queue, uint32_t count,

@@ -32,8 +32,10 @@ uint32_t color_count(const pipe::Framebuffer& framebuffer) {
 
 void RenderPass::select(const pipe::Framebuffer& framebuffer) {
     for (const pipe::TextureView* view : framebuffer.colors) {
-        if (view)
-            recorder_.use(downcast(*view->texture));
+        if (!view)
+            continue;
+        downcast(*view->texture).take_back_from_window(recorder_.batch());
+        recorder_.use(downcast(*view->texture));
     }
     if (framebuffer.depth_stencil)
         recorder_.use(downcast(*framebuffer.depth_stencil->texture));

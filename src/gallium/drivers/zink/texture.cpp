@@ -146,6 +146,18 @@ void Texture::note_acquired(VkSemaphore semaphore) {
     initialized_ = false;
 }
 
+void Texture::take_back_from_window(Batch& batch) {
+    if (!was_presented || initialized_)
+        return;
+    const std::lock_guard lock(mutex_);
+    batch.held.emplace_back(this);
+    batch.waits.push_back(acquired_);
+    record_layout_change(batch.commands(Batch::main), VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
+                         VK_IMAGE_LAYOUT_GENERAL);
+    acquired_ = VK_NULL_HANDLE;
+    initialized_ = true;
+}
+
 VkSemaphore Texture::record_first_use(Batch& batch) {
     record_layout_change(batch.commands(Batch::first_uses),
                          was_presented ? VK_IMAGE_LAYOUT_PRESENT_SRC_KHR : VK_IMAGE_LAYOUT_UNDEFINED,

@@ -39,6 +39,8 @@ public:
     void note_read() { was_read_.store(true, std::memory_order_relaxed); }
     // Makes the next use a first use again, which waits for the window system's semaphore.
     void note_acquired(VkSemaphore semaphore);
+    // Between passes. Makes that first use in the main part, which spares each frame a command buffer.
+    void take_back_from_window(Batch& batch);
 
     VkImageSubresourceLayers subresource(unsigned level, const pipe::Box& box, pipe::Aspects aspects) const;
     VkOffset3D origin(const pipe::Box& box) const { return {box.x, box.y, is_3d() ? box.z : 0}; }
