@@ -30,16 +30,11 @@ public:
         : to_(to_linear(to)), from_(to_linear(from)),
           opaque_(alpha == Alpha::opaque && describe(from).has_alpha() && describe(to).has_alpha()) {
         const Description &made = describe(to_), &given = describe(from_);
-        const auto is_array = [&](Format format, unsigned bits, Numeric numeric) {
-            return !opaque_ && made.is_color() && format == array_format(made.channel_count(), bits, numeric);
-        };
         if (to_ == from_ && !opaque_ &&
             !(made.has_depth() && made.is_float())) { // float depth must be clamped
             loop_ = Loop::copy;
         } else if (is_byte_quad(to_) && is_byte_quad(from_)) {
             loop_ = Loop::byte_quads;
-        } else if (is_array(to_, 16, Numeric::sfloat) && is_array(from_, 32, Numeric::sfloat)) {
-            loop_ = Loop::narrow_floats;
         } else if (is_small_unorm(made) && is_small_unorm(given)) {
             loop_ = Loop::rescale_unorms;
             rescaler_ = {made, given, opaque_};
@@ -54,8 +49,6 @@ public:
             (*transcoder_)(out, in, width);
         else if (loop_ == Loop::byte_quads)
             copy_byte_quads(out, in, width, to_ != from_, opaque_ ? 0xff000000 : 0);
-        else if (loop_ == Loop::narrow_floats)
-            floats_to_halves(out, in, width * made.channel_count());
         else if (loop_ == Loop::rescale_unorms)
             rescale_unorms(out, made.block_bytes, in, describe(from_).block_bytes, width, rescaler_);
         else
@@ -63,7 +56,7 @@ public:
     }
 
 private:
-    enum class Loop : uint8_t { copy, byte_quads, narrow_floats, rescale_unorms };
+    enum class Loop : uint8_t { copy, byte_quads, rescale_unorms };
 
     Format to_;
     Format from_;
@@ -100,20 +93,24 @@ void encode_rows(const Rows<std::byte>& destination, const Rows<const std::byte>
     constexpr uint32_t side = 4;
     const Format decoded = decoded_format(destination.format);
     const RowConverter convert_row(decoded, source.format, alpha);
-    const size_t texel_bytes = describe(decoded).block_bytes, band_stride = texel_bytes * width;
-    std::vector<std::byte> band(band_stride * side);
+    const size_t texel_bytes = describe(decoded).block_bytes, tile_stride = side * texel_bytes;
+    const size_t band_stride = div_round_up(width, side) * tile_stride;
+    constexpr size_t widest_stride = 16; // copying a fixed size needs no call
+    std::vector<std::byte> band(band_stride * side + widest_stride);
     for (uint32_t y = 0; y < height; y += side) {
         // Past an edge, the last texel repeats.
-        for (uint32_t row = 0; row < side; ++row)
-            convert_row(&band[row * band_stride], source.data + std::min(y + row, height - 1) * source.stride,
-                        width);
+        for (uint32_t row = 0; row < side; ++row) {
+            std::byte* const texels = &band[row * band_stride];
+            convert_row(texels, source.data + std::min(y + row, height - 1) * source.stride, width);
+            for (size_t byte = width * texel_bytes; byte < band_stride; ++byte)
+                texels[byte] = texels[byte - texel_bytes];
+        }
         std::byte* block = destination.data + y / side * destination.stride;
-        for (uint32_t x = 0; x < width; x += side, block += describe(destination.format).block_bytes) {
+        for (size_t x = 0; x < band_stride;
+             x += tile_stride, block += describe(destination.format).block_bytes) {
             Tile tile;
-            for (uint32_t i = 0; i < side * side; ++i)
-                std::memcpy(&tile[i * texel_bytes],
-                            &band[i / side * band_stride + std::min(x + i % side, width - 1) * texel_bytes],
-                            texel_bytes);
+            for (uint32_t row = 0; row < side; ++row)
+                std::memcpy(&tile[row * tile_stride], &band[row * band_stride + x], widest_stride);
             encode_block(destination.format, tile, block);
         }
     }

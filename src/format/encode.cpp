@@ -1,8 +1,6 @@
-// The endpoints are two texels that lie far apart, and each texel takes the nearest entry of the palette that
-// the decoder makes of them.
+// The endpoints are two texels that lie far apart, and each texel takes the step between them that is
+// nearest.
 #include "format/encode.hpp"
-
-#include "util/lanes.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -12,94 +10,80 @@ namespace {
 
 constexpr unsigned block_texels = 16;
 
-// A number for each texel of a block. Loops over these are plain enough for the compiler to put in vectors.
-using Values = std::array<int32_t, block_texels>;
+struct Color {
+    int red, green, blue;
 
-template <class Make>
-Values each_texel(Make make) {
-    Values values; // NOLINT(cppcoreguidelines-pro-type-member-init)
-    for (int32_t i = 0; i < int32_t{block_texels}; ++i)
-        values[i] = make(i);
-    return values;
+    Color operator-(Color other) const { return {red - other.red, green - other.green, blue - other.blue}; }
+    int dot(Color other) const { return red * other.red + green * other.green + blue * other.blue; }
+};
+
+uint32_t to_565(Color color) {
+    const auto scale = [](int value, int largest) { return (value * largest + 127) / 255; };
+    return scale(color.red, 31) << 11 | scale(color.green, 63) << 5 | scale(color.blue, 31);
 }
 
-int32_t greatest(const Values& values) {
-    int32_t most = INT32_MIN;
-    for (const int32_t value : values)
-        most = std::max(most, value);
-    return most;
-}
-
-// Each in the low three bits of its number.
-template <class Distances>
-Values nearest_entries(int32_t count, Distances distances_to) {
-    Values best = each_texel([](int32_t) { return INT32_MAX; });
-    for (int32_t entry = 0; entry < count; ++entry) {
-        const Values distances = distances_to(entry);
-        best = each_texel([&](int32_t i) { return std::min(best[i], distances[i] << 3 | entry); });
-    }
-    return best;
-}
-
-uint64_t pack_entries(const Values& entries, unsigned bits) {
-    uint64_t word = 0;
-    for (unsigned i = 0; i < block_texels; ++i)
-        word |= static_cast<uint64_t>(entries[i] & 7) << bits * i;
-    return word;
-}
-
-Tile decode_word(Format format, uint64_t word) {
-    return decode_block(format, reinterpret_cast<const std::byte*>(&word));
-}
-
-uint16_t to_565(const uint8_t* texel) {
-    const auto scale = [&](unsigned channel, unsigned largest) {
-        return (texel[channel] * largest + 127) / 255;
+Color from_565(uint32_t word) {
+    const auto scale = [](uint32_t value, int largest) {
+        return static_cast<int>(value & largest) * 255 / largest;
     };
-    return static_cast<uint16_t>(scale(0, 31) << 11 | scale(1, 63) << 5 | scale(2, 31));
+    return {scale(word >> 11, 31), scale(word >> 5, 63), scale(word, 31)};
 }
+
+// Which of `steps` equal steps along a length is nearest to a distance.
+class Stepper {
+public:
+    Stepper(int length, int steps) : scale_((int64_t{steps} << 32) / std::max(length, 1)), steps_(steps) {}
+
+    int64_t operator()(int distance) const {
+        return std::clamp<int64_t>((distance * scale_ + (1U << 31)) >> 32, 0, steps_);
+    }
+
+private:
+    int64_t scale_, steps_;
+};
 
 uint64_t encode_color(const Tile& tile, bool has_holes) {
-    Values words; // NOLINT(cppcoreguidelines-pro-type-member-init)
-    std::memcpy(words.data(), tile.data(), sizeof words);
-    const Values holes = each_texel([&](int32_t i) { return has_holes && words[i] >= 0 ? 1 : 0; });
-    const auto distances_to = [&](const uint8_t* color) {
-        return each_texel([&, red = color[0], green = color[1], blue = color[2]](int32_t i) {
-            const int32_t r = (words[i] & 255) - red, g = (words[i] >> 8 & 255) - green,
-                          b = (words[i] >> 16 & 255) - blue;
-            return r * r + g * g + b * b;
-        });
+    const auto color_at = [&](size_t i) { return Color{tile[4 * i], tile[4 * i + 1], tile[4 * i + 2]}; };
+    uint32_t holes = 0;
+    for (size_t i = 0; has_holes && i < block_texels; ++i)
+        holes |= (tile[4 * i + 3] < 128 ? 3U : 0) << 2 * i;
+    const auto furthest_from = [&](Color color) {
+        uint32_t best = 0; // the distance, and then the texel's number
+        for (size_t i = 0; i < block_texels; ++i) {
+            if (const Color gap = color_at(i) - color; (holes >> 2 * i & 1) == 0)
+                best = std::max<uint32_t>(best, gap.dot(gap) * block_texels + i);
+        }
+        return color_at(best % block_texels);
     };
-    const auto furthest_from = [&](const uint8_t* color) {
-        const Values distances = distances_to(color);
-        const Values keys = each_texel([&](int32_t i) { return holes[i] != 0 ? -1 : distances[i] << 4 | i; });
-        return &tile[size_t{4} * (greatest(keys) & 15)];
-    };
-    const uint8_t* const one_end = furthest_from(furthest_from(tile.data()));
+    const Color one_end = furthest_from(color_at(0));
     const auto [low, high] = std::minmax({to_565(one_end), to_565(furthest_from(one_end))});
     // Rising endpoints choose the mode with three colours and a hole.
-    const bool any_hole = greatest(holes) != 0;
-    const uint64_t word = any_hole ? low | uint32_t{high} << 16 : high | uint32_t{low} << 16;
-    const Tile palette = decode_word(Format::bc1_rgb_unorm_block, word | uint64_t{0b11'10'01'00} << 32);
-    const Values nearest = nearest_entries(any_hole || low == high ? 3 : 4,
-                                           [&](size_t entry) { return distances_to(&palette[4 * entry]); });
-    return word | pack_entries(each_texel([&](int32_t i) { return holes[i] != 0 ? 3 : nearest[i]; }), 2)
-                      << 32;
+    const uint32_t endpoints = holes != 0 ? low | high << 16 : high | low << 16;
+    const Color first = from_565(endpoints & 0xffff), axis = from_565(endpoints >> 16) - first;
+    const Stepper step_at(axis.dot(axis), holes != 0 ? 2 : 3);
+    const uint32_t codes = holes != 0 ? 0b01'10'00 : 0b01'11'10'00;
+    uint64_t indices = holes;
+    for (size_t i = 0; i < block_texels; ++i)
+        indices |= (codes >> 2 * step_at(axis.dot(color_at(i) - first)) & 3) << 2 * i;
+    return endpoints | indices << 32;
 }
 
 // Reads every `stride`th byte.
 uint64_t encode_channel(const uint8_t* in, size_t stride, bool is_signed) {
-    const auto value_of = [&](uint8_t byte) { return is_signed ? std::max((byte ^ 128) - 128, -127) : byte; };
-    const Values values = each_texel([&](size_t i) { return value_of(in[i * stride]); });
-    const int32_t low = -greatest(each_texel([&](int32_t i) { return -values[i]; }));
-    const uint64_t word = (greatest(values) & 255) | (low & 255) << 8;
-    const Tile palette = decode_word(is_signed ? Format::bc4_snorm_block : Format::bc4_unorm_block,
-                                     word | uint64_t{076543210} << 16);
-    const auto distances_to = [&](size_t entry) {
-        return each_texel(
-            [&, value = value_of(palette[entry])](int32_t i) { return std::abs(value - values[i]); });
+    const auto value_at = [&](size_t i) -> int {
+        return is_signed ? std::max((in[i * stride] ^ 128) - 128, -127) : in[i * stride];
     };
-    return word | pack_entries(nearest_entries(8, distances_to), 3) << 16;
+    int low = 255, high = -128;
+    for (size_t i = 0; i < block_texels; ++i) {
+        low = std::min(low, value_at(i));
+        high = std::max(high, value_at(i));
+    }
+    const Stepper step_at(high - low, 7);
+    constexpr uint64_t codes = 017654320;
+    uint64_t word = (high & 255) | (low & 255) << 8;
+    for (size_t i = 0; i < block_texels; ++i)
+        word |= (codes >> 3 * step_at(high - value_at(i)) & 7) << (16 + 3 * i);
+    return word;
 }
 
 uint64_t encode_explicit_alpha(const Tile& tile) {
@@ -111,7 +95,7 @@ uint64_t encode_explicit_alpha(const Tile& tile) {
 
 } // namespace
 
-TEPUI_WIDE_LANES void encode_block(Format compressed, const Tile& tile, std::byte* block) {
+void encode_block(Format compressed, const Tile& tile, std::byte* block) {
     const Description& description = describe(compressed);
     std::array<uint64_t, 2> words{};
     if (const size_t channels = description.channel_count(); channels <= 2) {

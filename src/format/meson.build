@@ -10,6 +10,7 @@ format_files = files(
   'pack.cpp',
   'transcode.cpp',
   'vector_rows.cpp',
+  'word_loops.cpp',
 )
 
 # For the transcoder's loops, whose lengths aren't known.

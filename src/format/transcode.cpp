@@ -1,10 +1,11 @@
-// Channels that only move are shuffled as bytes, and plain arrays are scaled in one loop. Others go one
-// channel at a time over a stretch of texels, so that each choice by format is made once and every loop is a
-// short one for vectors.
+// Channels that only move are shuffled as bytes, and the commonest arrays have loops of their own. Others go
+// one channel at a time over a stretch of texels, so that each choice by format is made once and every loop
+// is a short one for vectors.
 #include "format/transcode.hpp"
 
+#include "format/lane_math.hpp"
 #include "format/pack.hpp"
-#include "format/vector_rows.hpp"
+#include "format/word_loops.hpp"
 #include "util/bits.hpp"
 #include "util/lanes.hpp"
 
@@ -46,34 +47,6 @@ bool is_signed_fixed(Numeric numeric) {
 double range_of(Field field) {
     return field.numeric > Numeric::snorm ? 1
                                           : low_bits(field.channel.bits - (field.numeric == Numeric::snorm));
-}
-
-// At most `high`. NaN becomes zero.
-double positive(double value, double high) {
-    value = value > 0 ? value : 0;
-    return value < high ? value : high;
-}
-
-// The same, ready to be rounded by truncation.
-double plus_half(double value, double high) {
-    return positive(value, high) + 0.5;
-}
-
-// Vectors convert only to and from signed words.
-double from_unsigned(uint32_t word) {
-    return static_cast<int32_t>(word ^ 1U << 31) + 0x1p31;
-}
-
-float power_of_two(int32_t exponent) {
-    return std::bit_cast<float>((exponent + 127) << 23);
-}
-
-// A subnormal is a whole number of the smallest steps.
-float from_half(uint32_t half) {
-    const uint32_t size = half & 0x7fff;
-    const auto subnormal = std::bit_cast<uint32_t>(static_cast<float>(static_cast<int32_t>(size)) * 0x1p-24F);
-    const uint32_t normal = (size << 13) + ((size < 0x7c00 ? 112 : 224) << 23);
-    return std::bit_cast<float>((size < 0x400 ? subnormal : normal) | (half & 0x8000) << 16);
 }
 
 // One channel of a stretch. Its loops are plain enough for the compiler to put in vectors.
@@ -173,10 +146,10 @@ public:
         const double range = range_of(to), most = low_bits(bits - is_signed_fixed(to.numeric));
         if (to.numeric == Numeric::ufloat) {
             fill(raw_, [&](size_t i) { return encode_unsigned_float(values_[i], bits); });
+        } else if (to.numeric == Numeric::sfloat && bits == 16) {
+            fill(raw_, [&](size_t i) { return to_half(static_cast<float>(values_[i])); });
         } else if (to.numeric == Numeric::sfloat) {
             fill(raw_, [&](size_t i) { return std::bit_cast<uint32_t>(static_cast<float>(values_[i])); });
-            if (bits == 16)
-                narrow_to_halves();
         } else if (is_signed_fixed(to.numeric)) {
             const double deepest = to.numeric == Numeric::snorm ? most : most + 1;
             fill(raw_, [&](size_t i) {
@@ -196,13 +169,6 @@ private:
     void fill(std::array<T, stretch>& items, Make make) const {
         for (size_t i = 0, count = count_; i < count; ++i)
             items[i] = make(i);
-    }
-
-    void narrow_to_halves() {
-        std::array<uint16_t, stretch> halves; // NOLINT(cppcoreguidelines-pro-type-member-init)
-        floats_to_halves(reinterpret_cast<std::byte*>(halves.data()),
-                         reinterpret_cast<const std::byte*>(raw_.data()), count_);
-        fill(raw_, [&](size_t i) { return halves[i]; });
     }
 
     size_t count_ = 0;
@@ -242,63 +208,6 @@ TEPUI_WIDE_LANES void convert_channels(std::byte* out, unsigned out_bytes, const
                         &step == &steps.back());
         }
     }
-}
-
-bool is_float_word(Field field) {
-    return field.numeric == Numeric::sfloat && field.channel.bits == 32;
-}
-
-bool is_unsigned_word(Field field) {
-    return (field.numeric == Numeric::unorm || field.numeric == Numeric::uint) && field.channel.shift == 0;
-}
-
-// Whether scale_row() can take the step, from words of this size.
-bool is_scaling(const Step& step, unsigned in_bytes) {
-    const auto& [to, from, saturates, is_one, addends] = step;
-    if (addends[0].bits != 0 || (saturates && from.numeric != Numeric::unorm && to.numeric != Numeric::unorm))
-        return false;
-    if (is_float_word(from))
-        return is_unsigned_word(to);
-    const bool is_depth = from.numeric == Numeric::unorm && from.channel.bits == 24;
-    return is_unsigned_word(from) && (from.channel.bits == 8 * in_bytes || is_depth) &&
-           (is_float_word(to) || (is_unsigned_word(to) && to.numeric == from.numeric));
-}
-
-template <class Out, class In>
-void scale_row(std::byte* out, const std::byte* in, size_t width, const Step& step) {
-    const auto each = [&](auto change) {
-        for (size_t i = 0; i < width; ++i) {
-            In given;
-            std::memcpy(&given, in + i * sizeof given, sizeof given);
-            const auto made = static_cast<Out>(change(given));
-            std::memcpy(out + i * sizeof made, &made, sizeof made);
-        }
-    };
-    const double scale = range_of(step.to) / range_of(step.from);
-    const uint32_t mask = low_bits(step.from.channel.bits), most = low_bits(step.to.channel.bits);
-    const auto scaled = [&](In given) {
-        if constexpr (std::is_same_v<In, uint32_t>)
-            return from_unsigned(given & mask) * scale;
-        return given * scale;
-    };
-    if constexpr (std::is_same_v<Out, float>)
-        each(scaled);
-    else if constexpr (std::is_same_v<In, float>)
-        each([&](In given) { return static_cast<uint32_t>(plus_half(scaled(given), most)); });
-    else if (step.to.numeric == Numeric::uint)
-        each([&](In given) { return std::min<uint32_t>(given, most); });
-    else // the sum's low bits are the nearest whole number, and there are no ties
-        each([&](In given) { return std::bit_cast<uint64_t>(scaled(given) + 0x1p52); });
-}
-
-TEPUI_WIDE_LANES void scale_words(std::byte* out, unsigned out_bytes, const std::byte* in, unsigned in_bytes,
-                                  size_t width, Step step) {
-    const auto with_type_of = [](Field field, unsigned bytes, auto use) {
-        is_float_word(field) ? use(float{}) : with_word_of(bytes, use);
-    };
-    with_type_of(step.to, out_bytes, [&]<class Out>(Out) {
-        with_type_of(step.from, in_bytes, [&]<class In>(In) { scale_row<Out, In>(out, in, width, step); });
-    });
 }
 
 TEPUI_WIDE_LANES void share_exponents(std::byte* out, std::span<const Texel> texels) {
@@ -350,14 +259,14 @@ Transcoder::Transcoder(const Description& to, const Description& from, Options o
         if (field_of(to, i).channel.bits != 0)
             steps_[step_count_++] = step;
     }
+    word_loop_ = options.saturates ? nullptr : find_rotation(to, from);
     if (has_shared_exponent(to))
         way_ = Way::to_shared_exponent;
-    else if (!try_shuffling())
+    else if (!word_loop_ && !try_shuffling())
         try_flattening();
-    const Step& step = steps_[0];
-    if (way_ == Way::by_channel && step_count_ == 1 && is_one_word(to.block_bytes / texel_parts_) &&
-        is_one_word(from.block_bytes / texel_parts_) && is_scaling(step, from.block_bytes / texel_parts_))
-        way_ = Way::by_word;
+    if (way_ == Way::by_channel && step_count_ == 1)
+        word_loop_ =
+            find_word_loop(steps_[0], to.block_bytes / texel_parts_, from.block_bytes / texel_parts_);
 }
 
 bool Transcoder::try_shuffling() {
@@ -409,8 +318,8 @@ void Transcoder::operator()(std::byte* out, const std::byte* in, size_t width) c
                               std::bit_cast<ByteLanes>(fill_));
     const unsigned out_bytes = to_.block_bytes / texel_parts_, in_bytes = from_.block_bytes / texel_parts_;
     const std::span steps = std::span(steps_).first(step_count_);
-    if (way_ == Way::by_word)
-        return scale_words(out, out_bytes, in, in_bytes, width * texel_parts_, steps[0]);
+    if (word_loop_)
+        return word_loop_(out, in, width * texel_parts_);
     if (way_ == Way::by_channel)
         return convert_channels(out, out_bytes, in, in_bytes, width * texel_parts_, steps);
     std::array<Texel, stretch> texels; // NOLINT(cppcoreguidelines-pro-type-member-init)

@@ -9,6 +9,8 @@ namespace tepui::format {
 inline constexpr Description texel_layout = {
     .block_bytes = 32, .numeric = Numeric::sfloat, .color = {{{0, 64}, {64, 64}, {128, 64}, {192, 64}}}};
 
+using WordLoop = void (*)(std::byte* out, const std::byte* in, size_t count);
+
 class Transcoder {
 public:
     struct Options {
@@ -44,11 +46,12 @@ private:
     bool try_shuffling();
     void try_flattening();
 
-    enum class Way : uint8_t { by_channel, by_byte, by_word, to_shared_exponent };
+    enum class Way : uint8_t { by_channel, by_byte, to_shared_exponent };
 
     Description to_, from_;
     Way way_ = Way::by_channel;
     std::array<Step, 4> steps_ = {};
+    WordLoop word_loop_ = nullptr; // does it all, if there is one
     unsigned step_count_ = 0;
     unsigned texel_parts_ = 1; // more if each channel is taken as a texel of its own
     // For each byte of as many texels as fit: which byte it comes from, whether it does, and what else it is.

@@ -82,22 +82,4 @@ TEPUI_WIDE_LANES void add_stencil(const Description& layout, std::byte* texels, 
     layout.block_bytes == 4 ? add(uint32_t{}) : add(uint64_t{});
 }
 
-// Adding one half leaves a subnormal's bits, rounded, at the bottom of the sum.
-TEPUI_WIDE_LANES void floats_to_halves(std::byte* out, const std::byte* in, size_t count) {
-    transform_lanes<uint16_t, int32_t, lanes>(out, in, count, [](Lanes<int32_t, lanes> bits) {
-        using Signed = decltype(bits);
-        constexpr int32_t least_normal = 113 << 23, too_large = 143 << 23, infinity = 255 << 23,
-                          one_half = 126 << 23;
-        const Signed size = bits & INT32_MAX;
-        const Signed subnormal =
-            std::bit_cast<Signed>(std::bit_cast<Lanes<float, lanes>>(size) + 0.5F) - one_half;
-        const auto word = std::bit_cast<PixelWords>(size);
-        const auto normal = std::bit_cast<Signed>((word - (112 << 23) + 0xfff + (word >> 13 & 1)) >> 13);
-        const Signed special = size > infinity ? 0x7e00 | (size >> 13 & 0x1ff) : 0x7c00;
-        return (bits >> 16 & 0x8000) | (size < least_normal ? subnormal
-                                        : size < too_large  ? normal
-                                                            : special);
-    });
-}
-
 } // namespace tepui::format

@@ -57,6 +57,5 @@ void rescale_unorms(std::byte* out, unsigned out_bytes, const std::byte* in, uns
                     UnormRescaler rescale);
 // Into texels of depth and stencil, whose stencil bits are zero.
 void add_stencil(const Description& layout, std::byte* texels, const std::byte* stencil, size_t width);
-void floats_to_halves(std::byte* out, const std::byte* in, size_t count);
 
 } // namespace tepui::format

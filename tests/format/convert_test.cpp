@@ -155,6 +155,17 @@ TEST(Convert, WidensEveryTexelOfTwoBytesExactly) {
     }
 }
 
+TEST(Convert, ChangesEverySixteenBitNumberExactly) {
+    std::vector<uint16_t> texels(1 << 16);
+    std::iota(texels.begin(), texels.end(), 0);
+    const std::byte* source = std::as_bytes(std::span(texels)).data();
+    for (const Format to : {Format::r8_unorm, Format::r32_sfloat}) {
+        std::vector<std::byte> result(describe(to).row_bytes(texels.size()));
+        convert({to, result.data(), 0}, {Format::r16_unorm, source, 0}, texels.size(), 1);
+        EXPECT_TRUE(result == convert_by_texel(to, Format::r16_unorm, source, texels.size(), Alpha::keep));
+    }
+}
+
 TEST(Convert, FollowsStridesAndLeavesPaddingAlone) {
     const std::array<uint8_t, 6> source = {1, 2, 99, 3, 4, 99};
     std::array<uint8_t, 8> result = {7, 7, 7, 7, 7, 7, 7, 7};

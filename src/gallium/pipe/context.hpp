@@ -96,6 +96,7 @@ struct Pixels {
     std::byte* data = nullptr;
     size_t row_stride = 0;
     size_t layer_stride = 0;
+    bool has_stencil = false; // downloaded depths are in d24_unorm_s8_uint after all
 };
 
 // Texels in a buffer, likewise. The offset is a multiple of the block size and of 4, the row stride of the

@@ -7,26 +7,33 @@
 #include "gl/pixel/plain_transfer.hpp"
 #include "gl/pixel/relay.hpp"
 
+#include <functional>
+
 namespace tepui::gl {
 namespace {
 
 // Into one layer of GL_DEPTH_STENCIL pixels in memory.
 void read_depths(Context& ctx, const Image& image, const pipe::Box& box, bool bottom_up,
                  const ClientPixels& destination) {
-    const auto read = [&](pipe::Aspect aspect, auto convert_row) {
-        if (!pipe::aspects_of(image.format.gl->layout).has(aspect))
-            return;
-        const pipe::Pixels pixels = ctx.pipe.download(image.region(box, aspect));
+    const auto each_row = [&](const pipe::Pixels& pixels, auto convert) {
         for (int32_t y = 0; y < box.height; ++y)
-            convert_row(std::bit_cast<std::byte*>(destination.address + y * destination.row_stride),
-                        pixels.data + (bottom_up ? box.height - 1 - y : y) * pixels.row_stride);
+            convert(std::bit_cast<std::byte*>(destination.address + y * destination.row_stride),
+                    pixels.data + (bottom_up ? box.height - 1 - y : y) * pixels.row_stride, box.width);
     };
     const format::Description& layout = destination.layout.bits;
-    const format::Transcoder transcode(
-        layout, describe(pipe::transfer_format(image.format.stored, pipe::Aspect::depth)), {});
-    read(pipe::Aspect::depth, [&](std::byte* out, const std::byte* in) { transcode(out, in, box.width); });
-    read(pipe::Aspect::stencil,
-         [&](std::byte* out, const std::byte* in) { format::add_stencil(layout, out, in, box.width); });
+    const pipe::Aspects aspects = pipe::aspects_of(image.format.gl->layout);
+    if (aspects.has(pipe::Aspect::depth)) {
+        const pipe::Pixels depths = ctx.pipe.download(image.region(box, pipe::Aspect::depth));
+        const pipe::Format given = depths.has_stencil
+                                       ? pipe::Format::d24_unorm_s8_uint
+                                       : pipe::transfer_format(image.format.stored, pipe::Aspect::depth);
+        each_row(depths, format::Transcoder(layout, describe(given), {}));
+        if (depths.has_stencil)
+            return;
+    }
+    if (aspects.has(pipe::Aspect::stencil))
+        each_row(ctx.pipe.download(image.region(box, pipe::Aspect::stencil)),
+                 std::bind_front(format::add_stencil, layout));
 }
 
 // The image's channels in the order of its layout, each at least as wide as there.

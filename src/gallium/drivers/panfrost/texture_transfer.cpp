@@ -234,7 +234,8 @@ Pixels Context::download(const TextureRegion& region) {
         read_in_place_ = texture.backing().storage;
         return pixels_of(region);
     }
-    const Pixels pixels = rows_in(downloaded_, region, element_format(region));
+    Pixels pixels = rows_in(downloaded_, region, element_format(region));
+    pixels.has_stencil = shares_words(region) && region.aspect == Aspect::depth;
     load_region(region, pixels);
     return pixels;
 }
