@@ -259,7 +259,7 @@ Transcoder::Transcoder(const Description& to, const Description& from, Options o
         if (field_of(to, i).channel.bits != 0)
             steps_[step_count_++] = step;
     }
-    word_loop_ = options.saturates ? nullptr : find_rotation(to, from);
+    word_loop_ = options.saturates || options.sums ? nullptr : find_texel_loop(to, from);
     if (has_shared_exponent(to))
         way_ = Way::to_shared_exponent;
     else if (!word_loop_ && !try_shuffling())

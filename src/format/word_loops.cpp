@@ -75,6 +75,22 @@ constexpr WordLoop loop_of(Out (* /*change*/)(In)) {
 template <auto change>
 constexpr WordLoop loop = loop_of<change>(change);
 
+template <bool reverses>
+TEPUI_WIDE_LANES void drop_fourth_bytes(std::byte* out, const std::byte* in, size_t count) {
+    for (; count > 0; --count, out += 3, in += 4) {
+        out[0] = in[reverses ? 2 : 0];
+        out[1] = in[1];
+        out[2] = in[reverses ? 0 : 2];
+    }
+}
+
+// Red and blue may be either way round.
+bool starts_with_three_bytes(const Description& layout) {
+    const auto [red, green, blue, alpha] = layout.color;
+    return layout.numeric == Numeric::unorm && green == Channel{8, 8} && red.bits == 8 && blue.bits == 8 &&
+           red.shift + blue.shift == 16 && red != blue;
+}
+
 struct Number {
     Numeric numeric;
     unsigned bits;
@@ -128,11 +144,14 @@ WordLoop find_word_loop(const Transcoder::Step& step, unsigned out_bytes, unsign
                : nullptr;
 }
 
-WordLoop find_rotation(const Description& to, const Description& from) {
-    if (to.block_bytes != 4 || from.block_bytes != 4 || !to.has_stencil() || !from.has_stencil() ||
-        to.depth == from.depth)
+WordLoop find_texel_loop(const Description& to, const Description& from) {
+    if (from.block_bytes != 4)
         return nullptr;
-    return to.depth.shift != 0 ? loop<rotate<8>> : loop<rotate<24>>;
+    if (to.block_bytes == 4 && to.has_stencil() && from.has_stencil() && to.depth != from.depth)
+        return to.depth.shift != 0 ? loop<rotate<8>> : loop<rotate<24>>;
+    if (to.block_bytes == 3 && starts_with_three_bytes(to) && starts_with_three_bytes(from))
+        return to.color[0] != from.color[0] ? drop_fourth_bytes<true> : drop_fourth_bytes<false>;
+    return nullptr;
 }
 
 } // namespace tepui::format

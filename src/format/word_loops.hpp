@@ -1,4 +1,4 @@
-// One loop for each common change of a number that fills a word.
+// One loop for each common change of a word, which is a number or a small texel.
 #pragma once
 
 #include "format/transcode.hpp"
@@ -7,7 +7,7 @@ namespace tepui::format {
 
 // Null if there is none for the step, between words of these sizes.
 WordLoop find_word_loop(const Transcoder::Step& step, unsigned out_bytes, unsigned in_bytes);
-// Null unless one has its stencil above its depth, and the other below.
-WordLoop find_rotation(const Description& to, const Description& from);
+// Null if there is none for these whole texels.
+WordLoop find_texel_loop(const Description& to, const Description& from);
 
 } // namespace tepui::format

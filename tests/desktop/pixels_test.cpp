@@ -175,6 +175,16 @@ TEST_F(Pixels, DepthAndStencilAreReadTogetherOrApart) {
     EXPECT_EQ(read(GL_STENCIL_INDEX, GL_UNSIGNED_INT), (Words{0, 0x5a}));
 }
 
+TEST_F(Pixels, ManyDepthsAreReadAsTheyWereUploaded) {
+    constexpr int width = 150, height = 130;
+    std::vector<uint32_t> words(size_t{width} * height), read(words.size());
+    std::ranges::generate(words, std::mt19937(1));
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH24_STENCIL8, width, height, 0, GL_DEPTH_STENCIL,
+                 GL_UNSIGNED_INT_24_8, words.data());
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, read.data());
+    EXPECT_TRUE(read == words);
+}
+
 TEST_F(Pixels, LuminanceIsTheSumOfTheScaledChannels) {
     glClearColor(0.2F, 0.4F, 0.2F, 1);
     glClear(GL_COLOR_BUFFER_BIT);

@@ -180,11 +180,12 @@ bool Context::free_for_writing(Texture& texture, const TextureRegion& region) {
 }
 
 Ref<pipe::Texture> Context::staging_texture(const TextureRegion& region) {
-    const pipe::TextureDescription description{.target = pipe::TextureTarget::d2_array,
-                                               .format = region.texture->description.format,
-                                               .width = static_cast<uint32_t>(region.box.width),
-                                               .height = static_cast<uint32_t>(region.box.height),
-                                               .depth = static_cast<uint32_t>(region.box.depth)};
+    const pipe::TextureDescription description{
+        .target = pipe::TextureTarget::d2_array,
+        .format = shares_words(region) ? pipe::Format::r32_uint : region.texture->description.format,
+        .width = static_cast<uint32_t>(region.box.width),
+        .height = static_cast<uint32_t>(region.box.height),
+        .depth = static_cast<uint32_t>(region.box.depth)};
     Backing backing(description, false);
     backing.storage = queue_.allocate(Heap::upload, backing.size());
     return make_ref<Texture>(queue_, description, std::move(backing));
@@ -214,15 +215,20 @@ void Context::end_upload(const TextureRegion& region) {
         store_region(region, rows_in(uploaded_, region, element_format(region)));
 }
 
-// The CPU may be unable to map what another device made.
+// The GPU copies what another device made, which the CPU may be unable to map, and depths, which stay in
+// tiles.
 Pixels Context::download(const TextureRegion& region) {
     Texture& texture = downcast(*region.texture);
     const Storage& storage = *texture.backing().storage;
     read_in_place_ = nullptr;
-    if (!storage.data) {
+    const bool has_stencil = shares_words(region) && region.aspect == Aspect::depth;
+    if (!storage.data ||
+        (has_stencil && size_t{4} * region.box.width * region.box.height >= large_transfer)) {
         const Ref<pipe::Texture> staged = staging_texture(region);
         draw_copy(all_of(*staged), region);
-        return download(all_of(*staged));
+        Pixels pixels = download(all_of(*staged));
+        pixels.has_stencil = has_stencil;
+        return pixels;
     }
     if (storage.is_shareable())
         finish_with(storage);
@@ -235,7 +241,7 @@ Pixels Context::download(const TextureRegion& region) {
         return pixels_of(region);
     }
     Pixels pixels = rows_in(downloaded_, region, element_format(region));
-    pixels.has_stencil = shares_words(region) && region.aspect == Aspect::depth;
+    pixels.has_stencil = has_stencil;
     load_region(region, pixels);
     return pixels;
 }
