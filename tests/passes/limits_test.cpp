@@ -2,6 +2,7 @@
 #include "../small_stack.hpp"
 #include "compiler/nir/builder.hpp"
 #include "compiler/nir/passes/schedule.hpp"
+#include "compiler/nir/text.hpp"
 #include "compiler/nir/validate.hpp"
 
 #include <gtest/gtest.h>
@@ -109,6 +110,31 @@ TEST(Limits, OutputsCountOnceForEachVertex) {
         b.emit(Instr(Op::emit_vertex));
     b.finish(shader.main());
     expect_names_limit(compile_on_small_stack(shader), max_expanded_instrs);
+}
+
+// Left as a loop, each iteration would choose among all of them.
+TEST(Limits, AWalkThroughEveryInputIsUnrolled) {
+    std::string error;
+    const std::unique_ptr<Shader> shader = parse(R"(shader fragment
+var input int[128] $values interpolation=flat
+function @main {
+    loop {
+        %i = phi 0, %next
+        %done = ige %i, 128
+        if %done {
+            break
+        }
+        %all = deref_var $values
+        %element = deref_array %all, %i
+        %value = load_deref %element
+        store_output %value slot=0
+        %next = iadd %i, 1
+    }
+})",
+                                                 error);
+    ASSERT_TRUE(shader) << error;
+    ASSERT_EQ(optimize(*shader), "");
+    EXPECT_EQ(std::ranges::count(shader->main().body, Op::loop_begin, &Instr::op), 0);
 }
 
 TEST(Limits, NestedLoopsDoNotUnrollExponentially) {

@@ -16,19 +16,6 @@ uint64_t copy_size(const Type* type) {
     return size;
 }
 
-// An access is repeated for each slot that its indices may pick. No stage has more slots than the I/O has.
-uint32_t access_count(const Derefs& derefs, Value deref) {
-    const bool slotted = derefs.mode(deref) == Mode::input || derefs.type(deref)->is_opaque();
-    uint64_t count = 1;
-    for (; derefs.parent(deref); deref = derefs.parent(deref)) {
-        const Instr& step = derefs.function().def(deref);
-        if (step.op == Op::deref_array && !derefs.function().is_constant(step.src[1]) &&
-            (slotted || derefs.type(deref)->without_arrays()->base == BaseType::block))
-            count = std::clamp<uint64_t>(count * derefs.type(step.src[0])->length, 1, max_io_slots);
-    }
-    return static_cast<uint32_t>(count);
-}
-
 } // namespace
 
 Contents::Contents(const Function& function) {
@@ -40,6 +27,19 @@ Contents::Contents(const Function& function) {
         if (instr.op == Op::deref_array && !function.is_constant(instr.src[1]))
             indirect |= instr.deref.mode;
     }
+}
+
+// No stage has more slots than the I/O has.
+uint32_t access_count(const Derefs& derefs, Value deref) {
+    const bool slotted = derefs.mode(deref) == Mode::input || derefs.type(deref)->is_opaque();
+    uint64_t count = 1;
+    for (; derefs.parent(deref); deref = derefs.parent(deref)) {
+        const Instr& step = derefs.function().def(deref);
+        if (step.op == Op::deref_array && !derefs.function().is_constant(step.src[1]) &&
+            (slotted || derefs.type(deref)->without_arrays()->base == BaseType::block))
+            count = std::clamp<uint64_t>(count * derefs.type(step.src[0])->length, 1, max_io_slots);
+    }
+    return static_cast<uint32_t>(count);
 }
 
 uint32_t expanded_size(const Shader& shader, const Function& function, const Instr& instr) {

@@ -24,6 +24,10 @@ struct Contents {
 // Copies of more vectors than this become loops.
 inline constexpr uint32_t max_expanded_copy = 256;
 
+class Derefs;
+
+// An access is repeated for each slot that its indices may pick.
+uint32_t access_count(const Derefs& derefs, Value deref);
 // About how many instructions this one is after lowering.
 uint32_t expanded_size(const Shader& shader, const Function& function, const Instr& instr);
 

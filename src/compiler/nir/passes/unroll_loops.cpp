@@ -18,7 +18,7 @@ struct UnrollBudget {
 
 constexpr UnrollBudget plain_budget = {32, 1024};
 // Constant indices spare these loops a trip through memory or a ladder of branches.
-constexpr UnrollBudget indexing_budget = {64, 4096};
+constexpr UnrollBudget indexing_budget = {128, 4096};
 constexpr UnrollBudget partial_budget = {32, 512};
 // No loop is unrolled unasked in a shader that has grown to this.
 constexpr uint32_t max_automatic_size = max_expanded_instrs / 2;
@@ -43,7 +43,7 @@ public:
         std::vector<UnrollPlan> plans;
         for (size_t i = loops_.size(); i-- > 0;) {
             const Loop& loop = loops_[i];
-            const uint64_t size = size_before_[loop.end] - size_before_[loop.begin] + growth_[i];
+            const uint64_t size = size_of_copy(loop) + growth_[i];
             const UnrollPlan plan = choose(loop, size);
             const uint64_t added = size * (plan.copies + plan.keep_loop - 1);
             if (plan.copies > 0 && (total_ += added) > max_expanded_instrs) {
@@ -61,6 +61,17 @@ public:
     }
 
 private:
+    // In a copy the walks have constant indices, so they need no ladders.
+    uint64_t size_of_copy(const Loop& loop) const {
+        uint64_t size = size_before_[loop.end] - size_before_[loop.begin];
+        for (const ArrayWalk& walk : loop.walks) {
+            const Value element = function_.value(walk.deref);
+            size -= std::min<uint64_t>(size, access_count(derefs_, element) -
+                                                 access_count(derefs_, derefs_.parent(element)));
+        }
+        return std::max<uint64_t>(size, loop.end - loop.begin);
+    }
+
     UnrollPlan choose(const Loop& loop, uint64_t size) {
         const Unroll hint = function_[loop.begin].flow.unroll;
         if (hint == Unroll::never || is_wrapper(function_, loop.begin))
