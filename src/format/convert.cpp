@@ -38,6 +38,10 @@ public:
         } else if (is_small_unorm(made) && is_small_unorm(given)) {
             loop_ = Loop::rescale_unorms;
             rescaler_ = {made, given, opaque_};
+        } else if (is_small_unorm(made) && made.color[0].bits != 8 && from_ == Format::r8g8b8_unorm) {
+            loop_ = Loop::pad_and_rescale;
+            transcoder_.emplace(describe(Format::r8g8b8a8_unorm), given, Transcoder::Options{});
+            rescaler_ = {made, describe(Format::r8g8b8a8_unorm), opaque_};
         } else {
             transcoder_.emplace(made, given, Transcoder::Options{.opaque = opaque_});
         }
@@ -45,7 +49,9 @@ public:
 
     void operator()(std::byte* out, const std::byte* in, size_t width) const {
         const Description& made = describe(to_);
-        if (transcoder_)
+        if (loop_ == Loop::pad_and_rescale)
+            pad_and_rescale(out, in, width);
+        else if (transcoder_)
             (*transcoder_)(out, in, width);
         else if (loop_ == Loop::byte_quads)
             copy_byte_quads(out, in, width, to_ != from_, opaque_ ? 0xff000000 : 0);
@@ -56,14 +62,25 @@ public:
     }
 
 private:
-    enum class Loop : uint8_t { copy, byte_quads, rescale_unorms };
+    enum class Loop : uint8_t { copy, byte_quads, rescale_unorms, pad_and_rescale };
+
+    void pad_and_rescale(std::byte* out, const std::byte* in, size_t width) const {
+        constexpr size_t stretch = 512;
+        std::array<std::byte, 4 * stretch> quads; // NOLINT(cppcoreguidelines-pro-type-member-init)
+        const unsigned out_bytes = describe(to_).block_bytes;
+        for (size_t x = 0; x < width; x += stretch) {
+            const size_t count = std::min(stretch, width - x);
+            (*transcoder_)(quads.data(), in + 3 * x, count);
+            rescale_unorms(out + x * out_bytes, out_bytes, quads.data(), 4, count, rescaler_);
+        }
+    }
 
     Format to_;
     Format from_;
     bool opaque_;
     Loop loop_ = Loop::copy;
     UnormRescaler rescaler_;
-    std::optional<Transcoder> transcoder_; // for what has no loop of its own
+    std::optional<Transcoder> transcoder_;
 };
 
 void decode_rows(const Rows<std::byte>& destination, const Rows<const std::byte>& source, uint32_t width,

@@ -25,6 +25,8 @@ constexpr Conversion conversions[] = {
     {GL_RGB8, GL_BGRA, GL_UNSIGNED_BYTE, 4, 0},
     {GL_SRGB8_ALPHA8, GL_RG, GL_UNSIGNED_BYTE, 2, 0},
     {GL_RGBA8, GL_RGB, GL_UNSIGNED_SHORT_5_6_5, 2, 1 / 31.F},
+    {GL_RGB565, GL_RGBA, GL_UNSIGNED_BYTE, 4, 0},
+    {GL_RGB5_A1, GL_RGB, GL_UNSIGNED_BYTE, 3, 0},
     {GL_RGBA8, GL_LUMINANCE, GL_UNSIGNED_BYTE, 1, 0},
     {GL_RGBA8, GL_LUMINANCE_ALPHA, GL_UNSIGNED_BYTE, 2, 0},
     {GL_RGBA8, GL_ALPHA, GL_UNSIGNED_BYTE, 1, 0},
@@ -152,6 +154,31 @@ TEST_F(Pixels, AVeryLargeTransferKeepsItsRowsInOrder) {
     std::vector<float> read(pixels.size());
     glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_FLOAT, read.data());
     EXPECT_TRUE(std::ranges::equal(read, pixels, [](float a, float b) { return std::abs(a - b) < 0.001; }));
+}
+
+TEST_F(Pixels, ThoseInABufferAreCompressedToo) {
+    bind_new_buffer(GL_PIXEL_UNPACK_BUFFER, Bytes(64, 0xff));
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_COMPRESSED_RGB_S3TC_DXT1_EXT, 4, 4, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 nullptr);
+    Bytes block(8, 1);
+    glGetCompressedTexImage(GL_TEXTURE_2D, 0, block.data());
+    EXPECT_EQ(block, (Bytes{0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0}));
+}
+
+TEST_F(Pixels, SignedChannelsAreReported) {
+    const auto signed_channels = [] {
+        std::array<GLint, 4> are_signed = {};
+        glGetIntegerv(GL_RGBA_SIGNED_COMPONENTS_EXT, are_signed.data());
+        return are_signed;
+    };
+    EXPECT_EQ(signed_channels(), (std::array{0, 0, 0, 0}));
+    glBindTexture(GL_TEXTURE_2D, 1);
+    glTexStorage2D(GL_TEXTURE_2D, 1, GL_RG16F, 1, 1);
+    GLuint framebuffer = 0;
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, 1, 0);
+    EXPECT_EQ(signed_channels(), (std::array{1, 1, 0, 0}));
 }
 
 TEST_F(Pixels, DepthAndStencilAreReadTogetherOrApart) {

@@ -105,6 +105,19 @@ unsigned draw_framebuffer_bits(Context& ctx, unsigned channel) {
     return images[channel < 4 ? 0 : depth_point + channel - 4].channel_bits()[channel];
 }
 
+std::array<GLint, 4> signed_channels(Context& ctx) {
+    using enum format::Numeric;
+    std::array<GLint, 4> are_signed = {};
+    ctx.framebuffer.draw->describe(ctx);
+    if (const AttachedImage* color = ctx.framebuffer.draw->draw_image(0); color && color->is_defined()) {
+        const format::Numeric numeric = color->format.gl->description().numeric;
+        for (size_t i = 0; i < 4; ++i)
+            are_signed[i] =
+                color->channel_bits()[i] != 0 && (numeric == snorm || numeric == sint || numeric == sfloat);
+    }
+    return are_signed;
+}
+
 } // namespace
 
 bool get_framebuffer_state(Context& ctx, GLenum pname, StateWriter& out) {
@@ -135,6 +148,7 @@ bool get_framebuffer_state(Context& ctx, GLenum pname, StateWriter& out) {
         return any_color_is([](const InternalFormat& format) { return format.description().is_float(); });
     case GL_RGBA_INTEGER_MODE_EXT:
         return any_color_is([](const InternalFormat& format) { return format.is_integer_color(); });
+    case GL_RGBA_SIGNED_COMPONENTS_EXT: return out.all(signed_channels(ctx));
     case GL_DRAW_FRAMEBUFFER_BINDING: return out.name(state.draw);
     case GL_READ_FRAMEBUFFER_BINDING: return out.name(state.read);
     case GL_RENDERBUFFER_BINDING: return out.name(state.renderbuffer.get());

@@ -70,7 +70,8 @@ std::optional<pipe::BufferPixels> as_buffer_pixels(const ClientPixels& pixels, p
 }
 
 void write_plainly(Context& ctx, Image& image, const pipe::Box& box, const ClientPixels& source) {
-    if (const auto direct = as_buffer_pixels(source, image.format.stored, size_of(box)))
+    if (const auto direct = as_buffer_pixels(source, image.format.stored, size_of(box));
+        direct && !image.is_decoded())
         return ctx.pipe.copy_to_texture(image.region(box), *direct);
 
     Layers from = layers_of(source, bytes_of(ctx, source));

@@ -25,6 +25,13 @@ bool can_blit(const format::Description& to, const format::Description& from) {
            (to.numeric == from.numeric && std::ranges::equal(to.color, from.color, fits));
 }
 
+// A GPU may round to the other neighbour. In such a format, that would show at the edge of a small upload.
+bool is_coarse(const format::Description& stored) {
+    return stored.numeric == format::Numeric::ufloat ||
+           std::ranges::any_of(stored.color,
+                               [](format::Channel one) { return one.bits != 0 && one.bits < 8; });
+}
+
 // None unless a relay would spare the CPU a wait for a pixel buffer, or much more work than a copy.
 pipe::Format relay_format(const Context& ctx, const Image& image, const ClientPixels& pixels, ImageSize size,
                           pipe::Usage usage) {
@@ -90,7 +97,7 @@ pipe::Swizzles swizzle_of(const PixelLayout& layout) {
 bool write_by_relay(Context& ctx, Image& image, const pipe::Box& box, const ClientPixels& source) {
     const pipe::Format format = relay_format(ctx, image, source, size_of(box), pipe::Usage::sampled);
     if (format == pipe::Format::none || format == format::to_linear(image.format.stored) ||
-        !image.format.usages.has(pipe::Usage::color_target) ||
+        !image.format.usages.has(pipe::Usage::color_target) || is_coarse(describe(image.format.stored)) ||
         !can_blit(describe(image.format.stored), describe(format)))
         return false;
     for_each_band(ctx, format, size_of(box), [&](Image& relay, int32_t y, int32_t z) {
