@@ -18,9 +18,9 @@ from ..servers import xvfb
 from ..simulator import sim_wrapper
 from ..stacks import Stack, arm64_tepui_stack, find_stack, tepui_stack
 from .chart import draw_chart
-from .measure import (MESA_SETTINGS, Device, Figures, Usage, gl_bench, glmark2_programs, mesa_contenders, null_device,
-                      null_radeon, on_null_mali, on_one_core, own_cpu_ms, radeonsi_contenders, read_figures,
-                      real_device)
+from .measure import (FLOOR, LESS_FLOOR, MESA_SETTINGS, Device, Figures, gl_bench, glmark2_programs, mesa_contenders,
+                      null_device, null_radeon, on_null_mali, on_one_core, radeonsi_contenders, read_figures,
+                      real_device, vulkan_floor)
 from .replays import measure_glmark2, measure_replays
 
 ES2_DRAW_CASES = ["none", "uniform", "texture", "vertex array", "blend", "program", "orphan a buffer"]
@@ -64,6 +64,9 @@ def compare(tepui: Stack, peers: list[Stack], measure: Measure, rounds: int) -> 
             known.update({case: min(value, known[case]) for case, value in figures.items()})
             progress.step(stack.name)
     progress.close()
+    floor = min(figures.pop(FLOOR, 0) for figures in best.values())
+    for figures in best.values():
+        figures.update({case: max(value - floor, 0.1) for case, value in figures.items() if case.endswith(LESS_FLOOR)})
     ours = best.pop(tepui.name)
     if not best:
         raise ToolError("no Mesa release ran")
@@ -113,17 +116,10 @@ def measure_compiles(device: Device, name: str, files: list[str], is_cached: boo
     return results
 
 
-def measure_start(device: Device, rounds: int, stack: Stack) -> Figures:
-    usages: list[Usage] = []
-
-    def start() -> Usage:
-        usages.append(gl_bench(stack, device, ["start"])[1])
-        return usages[-1]
-
-    own_ms = own_cpu_ms(device, start, 4 * rounds + 1)
-    return {"start-up, CPU ms": min(usage.cpu_ms for usage in usages),
-            **({"start-up, less Vulkan's own": own_ms} if device.is_vulkan else {}),
-            "peak MiB": min(usage.peak_mib for usage in usages)}
+def measure_start(device: Device, stack: Stack) -> Figures:
+    usage = gl_bench(stack, device, ["start"])[1]
+    return {"start-up, CPU ms": usage.cpu_ms, "peak MiB": usage.peak_mib, **vulkan_floor(device),
+            **({"start-up" + LESS_FLOOR: usage.cpu_ms} if device.is_vulkan else {})}
 
 
 def shader_tests(paths: Iterable[Path]) -> list[str]:
@@ -147,11 +143,11 @@ def plan(args: argparse.Namespace, device: Device, tepui: Stack) -> Iterable[tup
         for path in args.shaders or []:
             yield title, partial(measure_compiles, device, path.name, shader_tests([path]), False), args.rounds
     if "replays" in args.only:
-        yield "Replays, µs a frame", partial(measure_replays, device, args.rounds), 1
+        yield "Replays, µs a frame", partial(measure_replays, device), 3 * args.rounds
     if "glmark2" in args.only and device.kind == "real":
         yield "Frames by the clock, µs", partial(measure_glmark2, device), 1
     if "start" in args.only:
-        yield "Process start to first pixel", partial(measure_start, device, args.rounds), 1
+        yield "Process start to first pixel", partial(measure_start, device), 5 * args.rounds
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -8,8 +8,7 @@ import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import median
-from typing import Callable, Iterator
+from typing import Iterator
 
 from ..common import ToolError, build_dir, cache_dir, output_of
 from ..peers import ARM64_PEER, PEERS, Peer, write_manifest
@@ -19,6 +18,8 @@ from ..stacks import Stack, arm64_gl_bench, find_stack
 Figures = dict[str, float]
 
 MESA_SETTINGS: tuple[list[str], ...] = ([], ["GALLIUM_THREAD=0"], ["GALLIUM_THREAD=0", "ZINK_DESCRIPTORS=lazy"])
+# The lowest figure of this name is taken off each whose name has that ending.
+FLOOR, LESS_FLOOR = "Vulkan's start", ", less Vulkan's"
 NO_CACHES = ["env", "TEPUI_CACHE=off", "MESA_SHADER_CACHE_DISABLE=true"]
 
 
@@ -91,11 +92,11 @@ def run_counted(wrapper: list[str], command: list[str], most_seconds: int = 600)
         return Usage(output.read(), (usage.ru_utime + usage.ru_stime) * 1000)
 
 
-def own_cpu_ms(device: Device, run: Callable[[], Usage], times: int) -> float:
-    """The median, less a bare Vulkan program's time if there is Vulkan. The two take turns, since times drift."""
-    def floor_ms() -> float:
-        return run_counted(device.wrapper, [str(build_dir() / "bench/vulkan_start")]).cpu_ms if device.is_vulkan else 0
-    return max(median(run().cpu_ms - floor_ms() for _ in range(times)), 0.1)
+def vulkan_floor(device: Device, units_a_ms: float = 1) -> Figures:
+    """The CPU time of a bare Vulkan program, if there is Vulkan."""
+    if not device.is_vulkan:
+        return {}
+    return {FLOOR: run_counted(device.wrapper, [str(build_dir() / "bench/vulkan_start")]).cpu_ms * units_a_ms}
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import re
 import tempfile
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from .. import arm64, debian
@@ -12,7 +11,7 @@ from ..demo import SCENES
 from ..servers import connect, xvfb
 from ..stacks import Stack, tepui_stack
 from ..traces import CLIENTS, LLVMPIPE, record
-from .measure import Device, Figures, own_cpu_ms, run_counted
+from .measure import LESS_FLOOR, Device, Figures, run_counted, vulkan_floor
 
 FRAMES = 200
 PROGRAMS_FOR_GL_3_1 = ("glxgears", "glmark2")  # where Mesa's Panfrost stops
@@ -52,17 +51,17 @@ def frame_times(wrapper: list[str], stack: Stack, name: str) -> list[float]:
     return sorted((end - start) / 1e3 for start, end in zip(ends, ends[1:]))
 
 
-def measure_replays(device: Device, rounds: int, stack: Stack) -> Figures:
+def measure_replays(device: Device, stack: Stack) -> Figures:
     """The mean is CPU time, with the player's and start-up."""
     wrapper = [*stack.wrapper, *device.wrapper, "env", "WAFFLE_PLATFORM=surfaceless_egl"]
     replace(stack, wrapper=wrapper).probe()
-    figures = {}
+    figures = vulkan_floor(device, 1e3 / FRAMES)
     for name in PROGRAMS_FOR_GL_3_1 if stack.emulator else PROGRAMS:
-        runs = [frame_times(wrapper, stack, name) for _ in range(rounds)]
-        figures[f"{name}, 99th percentile"] = min(times[len(times) * 99 // 100] for times in runs)
-        figures[f"{name}, slowest"] = min(times[-1] for times in runs)
-        replay = partial(run_counted, wrapper, [*player(stack), "--benchmark", str(recorded(name))], 60)
-        figures[f"{name}, mean"] = own_cpu_ms(device, replay, 2 * rounds + 1) * 1e3 / FRAMES
+        times = frame_times(wrapper, stack, name)
+        figures[f"{name}, 99th percentile"] = times[len(times) * 99 // 100]
+        figures[f"{name}, slowest"] = times[-1]
+        usage = run_counted(wrapper, [*player(stack), "--benchmark", str(recorded(name))], 60)
+        figures[f"{name}, mean{LESS_FLOOR if device.is_vulkan else ''}"] = usage.cpu_ms * 1e3 / FRAMES
     return figures
 
 
