@@ -55,9 +55,10 @@ Queue::~Queue() {
 }
 
 std::unique_ptr<Batch> Queue::take_batch() {
-    if (const uint64_t last = last_submitted(); last > most_batches_in_flight)
+    if (const uint64_t last = last_submitted(); last > retire() + most_batches_in_flight) {
         wait(last - most_batches_in_flight);
-    retire();
+        retire();
+    }
     const std::lock_guard lock(lists_mutex_);
     if (spare_.empty()) {
         spare_.reserve(++batch_count_);
@@ -163,7 +164,7 @@ void Queue::wait_idle() noexcept {
     note_loss(vkQueueWaitIdle(handle_));
 }
 
-void Queue::retire() noexcept {
+uint64_t Queue::retire() noexcept {
     uint64_t reached = 0;
     note_loss(vkGetSemaphoreCounterValue(device_, timeline_, &reached));
     if (lost_) {
@@ -176,6 +177,7 @@ void Queue::retire() noexcept {
         spare_.push_back(std::move(in_flight_.front()));
         in_flight_.pop_front();
     }
+    return reached;
 }
 
 } // namespace tepui::zink

@@ -37,8 +37,8 @@ public:
     bool wait(uint64_t value, uint64_t timeout_ns = UINT64_MAX) noexcept;
     // Waits for presentation too.
     void wait_idle() noexcept;
-    // Releases what finished batches hold.
-    void retire() noexcept;
+    // Releases what finished batches hold, and returns the last submission that has finished.
+    uint64_t retire() noexcept;
 
     uint64_t last_submitted() const { return submitted_.load(std::memory_order_acquire); }
     const std::atomic<bool>& lost() const { return lost_; }
