@@ -40,13 +40,10 @@ pipe::Format relay_format(const Context& ctx, const Image& image, const ClientPi
     if ((!is_large && !pixels.buffer) || !ctx.screen.caps().quick_blits || pixels.layout.channels.empty() ||
         !pixels.are_raw() || !format.description().is_color() || format.is_compressed() || format.is_legacy())
         return pipe::Format::none;
-    const auto serves = [&](pipe::Format relay) {
-        return ctx.screen.format_support(relay).usages.has(usage);
-    };
-    if (as_buffer_pixels(pixels, pixels.layout.plain, size) && serves(pixels.layout.plain))
-        return pixels.layout.plain;
     const pipe::Format padded = padded_to_four_channels(pixels.layout.plain);
-    return is_large && !have_same_channels(describe(padded), describe(image.format.stored)) && serves(padded)
+    const bool spares_work = is_large && !have_same_channels(describe(padded), describe(image.format.stored));
+    return (spares_work || as_buffer_pixels(pixels, padded, size)) &&
+                   ctx.screen.format_support(padded).usages.has(usage)
                ? padded
                : pipe::Format::none;
 }
