@@ -30,15 +30,15 @@ void run_queries(const Bench& bench) {
     for (const unsigned count : {2, 100}) {
         if (Scene s{bench, "glGetUniformLocation, of " + std::to_string(count)}) {
             std::vector<std::string> names;
-            std::string declarations, sum = "position";
+            std::string text = "#version 100\nattribute vec4 position;",
+                        body = "void main() { gl_Position = position";
             for (unsigned i = 0; i < count; ++i) {
                 names.push_back("material_term" + std::to_string(i));
-                declarations += "uniform vec4 " + names[i] + ";";
-                sum += " + " + names[i];
+                text += "uniform vec4 " + names[i] + ";";
+                body += " + " + names[i];
             }
-            const GLuint program = use_new_program({"#version 100\nattribute vec4 position;" + declarations +
-                                                        "void main() { gl_Position = " + sum + "; }",
-                                                    "#version 100\nvoid main() { gl_FragColor = vec4(1); }"});
+            const GLuint program = use_new_program(
+                {text.append(body).append("; }"), "#version 100\nvoid main() { gl_FragColor = vec4(1); }"});
             s.time_calls(20000, [&](unsigned i) { glGetUniformLocation(program, names[i % count].c_str()); });
         }
     }

@@ -219,7 +219,9 @@ TEPUI_WIDE_LANES void share_exponents(std::byte* out, std::span<const Texel> tex
         const auto rounded = static_cast<int64_t>((std::bit_cast<uint64_t>(brightest) + (1ULL << 43)) >> 52);
         const auto exponent = static_cast<int32_t>(std::max<int64_t>(rounded - 1023 + 16, 0));
         const double scale = power_of_two(shared_exponent_bias - exponent);
-        const auto mantissa = [&](double value) { return static_cast<int32_t>(value * scale + 0.5); };
+        const auto mantissa = [&](double value) {
+            return static_cast<int32_t>(plus_half(value * scale, 511));
+        };
         const uint32_t word = mantissa(red) | mantissa(green) << 9 | mantissa(blue) << 18 |
                               static_cast<uint32_t>(exponent) << 27;
         std::memcpy(out + i * sizeof word, &word, sizeof word);
