@@ -70,17 +70,6 @@ void for_each_band(Context& ctx, pipe::Format format, ImageSize size, Move move)
     }
 }
 
-// Nothing is decoded or encoded as sRGB.
-pipe::Blit blit_between(pipe::Surface to, const pipe::Rect& to_area, pipe::Surface from,
-                        const pipe::Rect& from_area) {
-    const auto corners = [](const pipe::Rect& area) {
-        return pipe::Corners{area.x, area.y, area.x + area.width, area.y + area.height};
-    };
-    to.format = format::to_linear(to.format);
-    from.format = format::to_linear(from.format);
-    return {from, to, corners(from_area), corners(to_area), to_area};
-}
-
 pipe::Swizzles swizzle_of(const PixelLayout& layout) {
     using enum pipe::Swizzle;
     return layout.channels == "l"    ? pipe::Swizzles{red, red, red, one}

@@ -136,15 +136,10 @@ void copy_from_read_buffer(Context& ctx, Image& image, const pipe::Box& box, con
         return write_image(ctx, image, {to.x, to.y, box.z, to.width, to.height},
                            read_for_transfer(ctx, source, lossless_type(format), memory));
     }
-    pipe::Blit blit = {.src = source.image.surface(),
-                       .dst = image.surface(box.z),
-                       .src_corners = {from.x, from.y, from.x + from.width, from.y + from.height},
-                       .dst_corners = {to.x, to.y, to.x + to.width, to.y + to.height},
-                       .clip = to,
-                       .aspects = pipe::aspects_of(format.layout),
-                       .swizzle = copy_swizzle(format)};
-    blit.src.format = format::to_linear(blit.src.format);
-    blit.dst.format = format::to_linear(blit.dst.format);
+    pipe::Blit blit = blit_between(image.surface(box.z), to, source.image.surface(),
+                                   {from.x, from.y, from.width, from.height});
+    blit.aspects = pipe::aspects_of(format.layout);
+    blit.swizzle = copy_swizzle(format);
     if (source.image.format.has_padding_alpha() && format.color_bits()[3] != 0)
         std::ranges::replace(blit.swizzle, pipe::Swizzle::alpha, pipe::Swizzle::one);
     if (source.flipped)

@@ -14,6 +14,16 @@ std::array<uint8_t, 6> ImageDescription::channel_bits() const {
         red, green, blue, alpha, format.gl->description().depth.bits, format.gl->description().stencil.bits};
 }
 
+pipe::Blit blit_between(pipe::Surface to, const pipe::Rect& to_area, pipe::Surface from,
+                        const pipe::Rect& from_area) {
+    const auto corners = [](const pipe::Rect& area) {
+        return pipe::Corners{area.x, area.y, area.x + area.width, area.y + area.height};
+    };
+    to.format = format::to_linear(to.format);
+    from.format = format::to_linear(from.format);
+    return {from, to, corners(from_area), corners(to_area), to_area};
+}
+
 std::optional<uint8_t> round_up_samples(Context& ctx, const StorageFormat& format, GLsizei wanted) {
     if (wanted == 0)
         return 0;

@@ -68,6 +68,10 @@ struct Image : ImageDescription {
     bool is_decoded() const { return format.gl->is_compressed() && format.stored != format.gl->layout; }
 };
 
+// Of colour, to start with. Nothing is decoded or encoded as sRGB.
+pipe::Blit blit_between(pipe::Surface to, const pipe::Rect& to_area, pipe::Surface from,
+                        const pipe::Rect& from_area);
+
 // The least supported count that isn't below `wanted`. Raises an error if there is none.
 std::optional<uint8_t> round_up_samples(Context& ctx, const StorageFormat& format, GLsizei wanted);
 // The storage of a format that may be drawn to. Raises an error for any other.
