@@ -9,10 +9,17 @@
 #include <fstream>
 #include <functional>
 #include <latch>
+#include <span>
 #include <thread>
 
 namespace tepui::test {
 namespace {
+
+size_t resident_kib() {
+    size_t pages = 0, resident = 0;
+    std::ifstream("/proc/self/statm") >> pages >> resident;
+    return resident * getpagesize() >> 10;
+}
 
 class Flat : public SurfacelessTest {
 protected:
@@ -24,9 +31,7 @@ protected:
                 draw_frame();
                 glFinish();
             }
-            size_t pages = 0, resident = 0;
-            std::ifstream("/proc/self/statm") >> pages >> resident;
-            return std::array{mallinfo2().uordblks >> 10, resident * getpagesize() >> 10, open_descriptors()};
+            return std::array{mallinfo2().uordblks >> 10, resident_kib(), open_descriptors()};
         };
         std::array<size_t, 3> before = {};
         for (unsigned i = 0; i < count; ++i) {
@@ -76,6 +81,60 @@ TEST_F(Flat, OverContexts) {
         shares ? glUseProgram(1) : void(textured_program());
         draw_frame();
         eglDestroyContext(display, context);
+    });
+}
+
+// A program may make, use and delete objects for as long as it likes before it flushes.
+class Unflushed : public SurfacelessTest {
+protected:
+    static constexpr int side = 1024;
+
+    void expect_bounded(const std::function<void()>& use_and_delete) const {
+        textured_program();
+        draw_frame();
+        glFinish();
+        glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, quad_corners.data());
+        const size_t total_kib = 1 << 20, most_kib = resident_kib() + total_kib * 2 / 3;
+        for (size_t used_kib = 0; used_kib < total_kib; used_kib += std::span(words).size_bytes() >> 10) {
+            use_and_delete();
+            ASSERT_LT(resident_kib(), most_kib);
+        }
+    }
+
+    const std::vector<uint32_t> words = std::vector<uint32_t>(size_t{side} * side);
+};
+
+TEST_F(Unflushed, BuffersAreFreed) {
+    expect_bounded([&] {
+        const GLuint buffer = make_buffer(GL_ARRAY_BUFFER, words);
+        glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, nullptr);
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        glDeleteBuffers(1, &buffer);
+    });
+}
+
+TEST_F(Unflushed, TexturesAreFreed) {
+    expect_bounded([&] {
+        const GLuint texture = 100;
+        glBindTexture(GL_TEXTURE_2D, texture);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, words.data());
+        glDrawArrays(GL_POINTS, 0, 1);
+        glDeleteTextures(1, &texture);
+    });
+}
+
+TEST_F(Unflushed, RenderbuffersAreFreed) {
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(0, 0, 1, 1);
+    expect_bounded([] {
+        const GLuint name = 100;
+        glBindFramebuffer(GL_FRAMEBUFFER, name);
+        glBindRenderbuffer(GL_RENDERBUFFER, name);
+        glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, side, side);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, name);
+        glClear(GL_COLOR_BUFFER_BIT);
+        glDeleteRenderbuffers(1, &name);
     });
 }
 

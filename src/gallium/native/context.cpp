@@ -18,15 +18,11 @@ constexpr size_t stream_size = 256 << 10;
 
 void Context::replace_storage(Buffer& buffer) {
     dirty_ |= buffer.bound_as();
-    if (buffer.size > small_buffer_size) {
-        buffer.move_to(*queue_.allocate(queue_.memory->heap_for(buffer.access), buffer.size));
-        return charge(buffer.size);
-    }
+    if (buffer.size > small_buffer_size)
+        return buffer.move_to(*queue_.allocate(queue_.memory->heap_for(buffer.access), buffer.size));
     const size_t size = align_up(buffer.size, 64);
-    if (!small_buffers_.fits(size)) [[unlikely]] {
+    if (!small_buffers_.fits(size)) [[unlikely]]
         small_buffers_.renew(queue_, size);
-        charge(small_buffers_.storage()->size);
-    }
     buffer.move_to(small_buffers_.take(size));
 }
 
@@ -128,7 +124,6 @@ void Context::flush_mapped_range(pipe::Buffer& mapped, size_t offset, size_t siz
         return;
     copy_memory(buffer.place() + (stand_in.offset + offset), Place(*stand_in.storage) + offset, size);
     buffer.add_contents(stand_in.offset + offset, size);
-    charge(size);
 }
 
 void Context::unmap_buffer(pipe::Buffer& mapped) {
@@ -146,7 +141,6 @@ pipe::StreamSlice Context::stream(size_t size, size_t alignment) {
         const size_t bytes = std::max(size, stream_size);
         streams_.push_back(
             make_ref<Buffer>(bytes, pipe::BufferAccess::write, *queue_.allocate(Heap::upload, bytes)));
-        charge(bytes);
         streamed_ = 0;
     }
     const size_t offset = std::exchange(streamed_, streamed_ + size);

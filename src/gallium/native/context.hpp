@@ -27,8 +27,6 @@ protected:
     virtual void write_memory(const Place& dst, const void* data, size_t size) = 0;
     // Waits for every context's submitted work, and for what this one has queued for the storage.
     virtual void finish_with(const Storage& storage) = 0;
-    // Counts memory that stays allocated until the queued work has run.
-    virtual void charge(size_t bytes) = 0;
 
     void wait_for_writes(const Storage& storage);
     Storage& readback_storage(Ref<Storage>& kept, size_t size);

@@ -55,6 +55,8 @@ public:
     bool is_idle() const { return has_one_owner(); }
     bool is_being_written() const { return pending_writes.load(std::memory_order_acquire) != 0; }
     bool is_shareable() const { return own_block_ != nullptr; }
+    // What a batch counts against its limit by using it. New memory may be deleted before the batch has run.
+    uint64_t fresh_bytes() const { return used.is_unused() ? size : 0; }
 
     aux::UseStamp used;                       // by a batch
     aux::UseStamp written;                    // likewise, where the CPU may read it

@@ -144,6 +144,16 @@ TEST_F(Draws, MultiDrawIsAllOrNothing) {
     EXPECT_EQ(lit(), (Numbers{3, 9, 10}));
 }
 
+// So much new memory ends a batch after the first run.
+TEST_F(Draws, MultiDrawOutlastsItsBatch) {
+    grid.resize(20 << 20);
+    use_grid(true);
+    const std::array<GLint, 3> firsts = {3, 9, 20};
+    const std::array<GLsizei, 3> counts = {1, 2, 1};
+    proc<PFNGLMULTIDRAWARRAYSEXTPROC>("glMultiDrawArraysEXT")(GL_POINTS, firsts.data(), counts.data(), 3);
+    EXPECT_EQ(lit(), (Numbers{3, 9, 10, 20}));
+}
+
 TEST_F(Draws, IndicesPastTheBufferAreNotRead) {
     make_buffer(GL_ELEMENT_ARRAY_BUFFER, std::vector<uint16_t>{7, 8});
     for (const uintptr_t offset : {uintptr_t{4}, UINTPTR_MAX - 1, UINTPTR_MAX})

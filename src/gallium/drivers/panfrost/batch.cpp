@@ -36,6 +36,7 @@ bool Batch::has_written(const Storage& storage) const {
 
 void Batch::add(Storage& storage) {
     submission().hold(storage);
+    fresh_bytes_ += storage.fresh_bytes();
     storage.used.set(serial_);
 }
 
@@ -55,7 +56,6 @@ void Batch::add_writer(Storage& storage) {
 }
 
 Place Batch::allocate_more(size_t size) {
-    charge(std::max(size, slab_bytes));
     if (size > slab_bytes / 4) {
         const Ref<Storage> storage = queue.allocate(Heap::upload, size);
         hold(*storage);

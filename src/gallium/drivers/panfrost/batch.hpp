@@ -82,9 +82,7 @@ public:
     uint64_t push(const Descriptor& descriptor) {
         return push(&descriptor, sizeof descriptor);
     }
-    // Counts memory that was allocated on the batch's account.
-    void charge(size_t bytes) { charged_bytes_ += bytes; }
-    bool is_full() const { return next_index_ > most_jobs || charged_bytes_ > most_bytes; }
+    bool is_full() const { return next_index_ > most_jobs || fresh_bytes_ > most_bytes; }
 
     // The stacks of all the threads that can run at once.
     desc::LocalStorage allocate_stacks(uint32_t bytes_a_thread);
@@ -128,7 +126,7 @@ private:
     const aux::Serial serial_;
     Slab memory_;
     uint32_t next_index_ = reserved_indices + 1;
-    size_t charged_bytes_ = 0;
+    size_t fresh_bytes_ = 0;
     Batches& owner_;
     Submissions open_;
     // By address, since a buffer that was imported twice is two storages.

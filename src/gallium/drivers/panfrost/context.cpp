@@ -73,13 +73,6 @@ void Context::finish_with(const Storage& storage) {
         queue_.wait_idle();
 }
 
-void Context::charge(size_t bytes) {
-    for (Batch* batch : {batches_.drawing, batches_.computing}) {
-        if (batch)
-            batch->charge(bytes);
-    }
-}
-
 void Context::copy_memory(const Place& dst, const Place& src, size_t size) {
     wait_for_writes(*src.storage);
     write_memory(dst, src.data, size);

@@ -69,7 +69,6 @@ private:
     void copy_memory(const Place& dst, const Place& src, size_t size) override;
     void write_memory(const Place& dst, const void* data, size_t size) override;
     void finish_with(const Storage& storage) override;
-    void charge(size_t bytes) override;
 
     // draw.cpp
     void draw_indirect(const pipe::State& state, pipe::Draw draw);

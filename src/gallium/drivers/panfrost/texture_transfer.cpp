@@ -129,7 +129,6 @@ void load_region(const TextureRegion& region, const Pixels& pixels, unsigned sam
 } // namespace
 
 void Context::move_texture(Texture& texture, Backing backing) {
-    charge(backing.size());
     texture.move_to(std::move(backing));
     dirty_ |= {pipe::Dirty::textures, pipe::Dirty::images};
 }

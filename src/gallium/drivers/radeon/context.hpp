@@ -71,7 +71,6 @@ private:
     void copy_memory(const Place& dst, const Place& src, size_t size) override;
     void write_memory(const Place& dst, const void* data, size_t size) override;
     void finish_with(const Storage& storage) override;
-    void charge(size_t bytes) override { recorder_.charge(bytes); }
     // After work of another kind, the next draw must look for a barrier, and hand over its tables again.
     void interrupt_draws() {
         dirty_ |= pipe::Dirty::framebuffer;

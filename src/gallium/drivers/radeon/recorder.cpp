@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t command_storage_size = 512 << 10;
 constexpr size_t upload_storage_size = 256 << 10;
-constexpr size_t most_charged_bytes = 32 << 20;
+constexpr size_t most_fresh_bytes = 32 << 20;
 
 constexpr auto& acquire = pm4::ACQUIRE_MEM;
 constexpr uint32_t shader_caches = acquire.GLK_INV(1) | acquire.GLV_INV(1) | acquire.GL1_INV(1);
@@ -60,11 +60,14 @@ void Recorder::submit() noexcept {
                                        Memory::granule);
     commands.next = limit_ = nullptr;
     serial_ = serial_.next();
-    charged_bytes_ = 0;
+    fresh_bytes_ = 0;
 }
 
 void Recorder::add(Storage& storage) {
     open_.front().hold(storage);
+    fresh_bytes_ += storage.fresh_bytes();
+    if (fresh_bytes_ > most_fresh_bytes)
+        limit_ = commands.next;
     storage.used.set(serial_);
 }
 
@@ -82,7 +85,6 @@ void Recorder::use_to_write(Storage& storage) {
 }
 
 Place Recorder::allocate_more(size_t size) {
-    charge(std::max(size, upload_storage_size));
     if (size > upload_storage_size / 2) {
         const Ref<Storage> storage = queue.allocate(Heap::upload, size + amd::compiler::table_padding_bytes);
         use(*storage);
@@ -94,12 +96,6 @@ Place Recorder::allocate_more(size_t size) {
     uploads_.renew(queue, size);
     use(*uploads_.storage());
     return uploads_.take(size);
-}
-
-void Recorder::charge(size_t bytes) {
-    charged_bytes_ += bytes;
-    if (charged_bytes_ > most_charged_bytes)
-        limit_ = commands.next;
 }
 
 void Recorder::begin_transfer(Storage& dst, Storage* src) {

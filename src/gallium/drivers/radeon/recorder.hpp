@@ -45,8 +45,6 @@ public:
             return allocate_more(size);
         return uploads_.take(size);
     }
-    // Counts memory that was allocated on the batch's account.
-    void charge(size_t bytes);
 
     // Sets context registers unless they have these values already: each change costs the GPU a context.
     template <class... Words>
@@ -84,7 +82,7 @@ private:
     Flags<Work> running_; // since the last barrier
     Submissions open_;
     Ref<Fence> fence_;
-    size_t charged_bytes_ = 0;
+    size_t fresh_bytes_ = 0;
     Ref<Storage> command_storage_;
     size_t command_offset_ = 0;
     const Ref<Storage> drained_; // holds the number of the last drain to finish

@@ -222,7 +222,7 @@ pipe::StreamSlice Context::stream(size_t size, size_t alignment) {
         // Earlier buffers can go only after the draw that they may have been filled for.
         streamed_bytes_ += streams_.back()->size;
         if (streamed_bytes_ > most_bytes_in_batch)
-            draws_left_ = 1;
+            recorder_.draws_left = 1;
     }
     stream_used_ = offset + size;
     Buffer& buffer = *streams_.back();

@@ -56,7 +56,6 @@ void Context::submit(VkSemaphore to_signal) {
     if (!recorder_.has_work())
         return;
     last_submission_ = recorder_.submit(to_signal);
-    draws_left_ = most_draws_in_batch;
     dirty_ = pipe::DirtyMask::all();
     bound_ = {};
 }
@@ -69,7 +68,7 @@ void Context::flush() {
 }
 
 void Context::flush_if_large() {
-    if (recorder_.allocated_bytes() > most_bytes_in_batch)
+    if (recorder_.is_large())
         submit();
 }
 
@@ -135,7 +134,7 @@ void Context::clear(const pipe::Framebuffer& framebuffer, const pipe::Clear& cle
     }
     if (masked != 0)
         blitter_.clear(framebuffer, clear, masked);
-    if (--draws_left_ == 0)
+    if (--recorder_.draws_left == 0)
         submit();
 }
 

@@ -10,11 +10,6 @@ namespace tepui::zink {
 
 class Screen;
 
-// A batch is submitted unasked at these sizes, so that the GPU isn't kept idle and memory comes back.
-inline constexpr uint32_t most_draws_in_batch = 16384;
-inline constexpr size_t most_bytes_in_batch = 32 << 20;
-inline constexpr size_t least_bytes_in_early_batch = 512 << 10;
-
 class Context final : public pipe::Context {
 public:
     explicit Context(Screen& screen);
@@ -123,7 +118,6 @@ private:
     RenderPass pass_;
     aux::Blitter blitter_;
     uint64_t last_submission_ = 0;
-    uint32_t draws_left_ = most_draws_in_batch; // before the batch is flushed
 
     // What the main command buffer has been told. Dirty groups may differ from the state block.
     const pipe::State* state_ = nullptr;

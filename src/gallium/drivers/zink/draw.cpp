@@ -72,20 +72,22 @@ void Context::draw(const pipe::State& state, DirtyMask dirty, const pipe::Draw& 
     else
         vk_.CmdDraw(commands, draw.count, draw.instances, draw.first, 0);
 
-    if (--draws_left_ == 0) [[unlikely]]
+    if (--recorder_.draws_left == 0) [[unlikely]]
         flush();
 }
 
 void Context::draw_runs(const pipe::State& state, DirtyMask dirty, Topology topology,
                         std::span<const int32_t> firsts, const int32_t* counts) {
     std::array<VkMultiDrawInfoEXT, 1024> runs; // every device takes as many
-    if (!has_.multi_draw || std::min<size_t>(draws_left_, runs.size()) <= firsts.size())
-        return pipe::Context::draw_runs(state, dirty, topology, firsts, counts);
+    const aux::Serial batch = recorder_.serial();
     pipe::Context::draw_runs(state, dirty, topology, firsts.first(1), counts);
+    if (!has_.multi_draw || recorder_.serial() != batch ||
+        std::min<size_t>(recorder_.draws_left, runs.size()) <= firsts.size())
+        return pipe::Context::draw_runs(state, {}, topology, firsts.subspan(1), counts + 1);
     for (size_t i = 1; i < firsts.size(); ++i)
         runs[i] = {static_cast<uint32_t>(firsts[i]), static_cast<uint32_t>(counts[i])};
     vk_.CmdDrawMultiEXT(recorder_.commands(), firsts.size() - 1, &runs[1], 1, 0, sizeof runs[0]);
-    draws_left_ -= firsts.size() - 1;
+    recorder_.draws_left -= firsts.size() - 1;
 }
 
 void Context::adopt(const pipe::State& state) {
@@ -293,7 +295,7 @@ void Context::dispatch(const pipe::State& state, DirtyMask dirty, const pipe::Di
     } else {
         vkCmdDispatch(commands, dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
     }
-    if (--draws_left_ == 0)
+    if (--recorder_.draws_left == 0)
         flush();
 }
 

@@ -16,6 +16,8 @@ public:
     // Returns a semaphore to wait for, or none.
     virtual VkSemaphore record_first_use(Batch& batch) = 0;
 
+    std::atomic<bool> was_held = false; // by any batch
+
 protected:
     ~NeedsFirstUse() = default;
 };

@@ -12,13 +12,25 @@ Recorder::Recorder(Gpu& gpu)
     batch_->held.emplace_back(ring_storage_);
 }
 
+// New memory may be deleted before the batch has run, and only the batch would keep it.
+void Recorder::count_if_fresh(NeedsFirstUse& object, const Allocation& allocation) {
+    if (object.was_held.load(std::memory_order_relaxed))
+        return;
+    object.was_held.store(true, std::memory_order_relaxed);
+    fresh_bytes_ += allocation.size;
+    if (is_large())
+        draws_left = 1;
+}
+
 void Recorder::hold(Storage& storage) {
     batch_->held.emplace_back(&storage);
+    count_if_fresh(storage, storage.allocation);
     storage.initialize();
 }
 
 void Recorder::hold(Texture& texture) {
     batch_->held.emplace_back(&texture);
+    count_if_fresh(texture, texture.allocation());
     if (!texture.shared)
         texture.initialize();
     else if (std::ranges::count(batch_->shared, &texture) == 0)
@@ -114,7 +126,8 @@ uint64_t Recorder::submit(VkSemaphore to_signal) {
     main_epoch_ = take_serial();
     setup_epoch_ = take_serial();
     unordered_ = Unordered::nothing;
-    allocated_bytes_ = 0;
+    allocated_bytes_ = fresh_bytes_ = 0;
+    draws_left = most_draws_in_batch;
     return value;
 }
 

@@ -10,6 +10,11 @@
 
 namespace tepui::zink {
 
+// A batch is submitted unasked at these sizes, so that the GPU isn't kept idle and memory comes back.
+inline constexpr uint32_t most_draws_in_batch = 16384;
+inline constexpr size_t most_bytes_in_batch = 32 << 20;
+inline constexpr size_t least_bytes_in_early_batch = 512 << 10;
+
 // What a transfer reads or writes.
 struct Operand {
     Operand(Storage& buffer) : storage(&buffer), used(buffer.used), transferred(buffer.transferred) {}
@@ -31,6 +36,7 @@ public:
     // A batch begins by holding the ring.
     bool has_work() const { return batch_->held.size() > 1 || unordered_ != Unordered::nothing; }
     size_t allocated_bytes() const { return allocated_bytes_; }
+    bool is_large() const { return fresh_bytes_ > most_bytes_in_batch; }
 
     // Keeps an object alive for a command of the main part. True the first time in a batch.
     template <class Object>
@@ -70,6 +76,8 @@ public:
     // The same without a next batch, which cannot fail.
     uint64_t submit_last() noexcept { return submit_in_turn(gpu_, std::move(batch_), VK_NULL_HANDLE); }
 
+    uint32_t draws_left = most_draws_in_batch; // before the batch is flushed
+
 private:
     // What has been recorded since the main part's last barrier.
     enum class Unordered : uint8_t { nothing, transfers, shaders, dispatches };
@@ -80,6 +88,7 @@ private:
         object.used.set(serial_);
     }
     void hold(const RefCounted& object) { batch_->held.emplace_back(&object); }
+    void count_if_fresh(NeedsFirstUse& object, const Allocation& allocation);
     void hold(Storage& storage);
     void hold(Texture& texture);
     void hold_for(Batch::Part part, const Operand& operand);
@@ -102,6 +111,7 @@ private:
     size_t ring_size_ = 0;
     size_t ring_used_ = 0;
     size_t allocated_bytes_ = 0;
+    size_t fresh_bytes_ = 0;
 };
 
 } // namespace tepui::zink

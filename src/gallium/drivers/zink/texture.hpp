@@ -45,6 +45,7 @@ public:
     VkImageSubresourceLayers subresource(unsigned level, const pipe::Box& box, pipe::Aspects aspects) const;
     VkOffset3D origin(const pipe::Box& box) const { return {box.x, box.y, is_3d() ? box.z : 0}; }
     VkExtent3D extent(const pipe::Box& box) const;
+    const Allocation& allocation() const { return allocation_; }
     bool is_3d() const { return description.target == pipe::TextureTarget::d3; }
     void record_layout_change(VkCommandBuffer commands, VkImageLayout from, VkImageLayout to) const;
 

@@ -147,7 +147,7 @@ void Context::record_scaling(Texture& to, Texture& from, const VkImageBlit& regi
     const Operand source(from);
     vkCmdBlitImage(begin_transfer(to, &source), from.handle, VK_IMAGE_LAYOUT_GENERAL, to.handle,
                    VK_IMAGE_LAYOUT_GENERAL, 1, &region, static_cast<VkFilter>(filter));
-    if (--draws_left_ == 0)
+    if (--recorder_.draws_left == 0)
         submit();
 }
 
