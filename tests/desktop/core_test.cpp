@@ -40,6 +40,21 @@ TEST_F(Core, LacksTheOldFunctionsAndModes) {
     EXPECT_EQ(glGetError(), GLenum{GL_INVALID_ENUM});
 }
 
+TEST_F(Core, TakesNoBitForAToken) {
+    static_assert(GL_LIGHT0 == GL_COLOR_BUFFER_BIT);
+    glEnable(GL_LIGHT0);
+    EXPECT_EQ(glGetError(), GL_INVALID_ENUM);
+}
+
+TEST_F(Core, TheRightBuffersAreAbsent) {
+    for (const GLenum buffer : {GL_FRONT_RIGHT, GL_BACK_RIGHT}) {
+        GLint type = -1;
+        glGetFramebufferAttachmentParameteriv(GL_FRAMEBUFFER, buffer, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE,
+                                              &type);
+        EXPECT_EQ(type, GL_NONE);
+    }
+}
+
 TEST_F(Core, AGeometryShaderChoosesItsLayer) {
     GLuint texture = 0, framebuffer = 0;
     glGenTextures(1, &texture);

@@ -225,6 +225,13 @@ TEST_F(Legacy, PixelsAndBitmapsLandAtTheRasterPosition) {
     EXPECT_EQ(count_pixels(blue), 4);
 }
 
+TEST_F(Legacy, AnIntegerPriorityIsAFraction) {
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_PRIORITY, 1 << 30);
+    float priority = 0;
+    glGetTexParameterfv(GL_TEXTURE_2D, GL_TEXTURE_PRIORITY, &priority);
+    EXPECT_FLOAT_EQ(priority, 0.5F);
+}
+
 TEST_F(Legacy, SelectionReportsWhatIsInView) {
     std::array<GLuint, 8> hits = {};
     glSelectBuffer(hits.size(), hits.data());

@@ -68,6 +68,8 @@ class Registry:
     def __init__(self, gl_xml: Path, features: list[Feature]) -> None:
         root = ET.parse(gl_xml).getroot()
         self._values = {enum.attrib["name"]: enum.attrib["value"] for enum in root.iterfind("enums/enum")}
+        # These aren't tokens, though GL_COLOR_BUFFER_BIT has the value of GL_LIGHT0.
+        self._bits = {enum.attrib["name"] for enum in root.iterfind("enums[@type='bitmask']/enum")}
         self._prototypes = {node.findtext("proto/name"): node for node in root.iterfind("commands/command")}
         self._deprecated = {node.attrib["name"] for node in root.iterfind("feature/remove/*")}
         self._commands: dict[str, Command] = {}
@@ -105,7 +107,7 @@ class Registry:
             elif node.tag == "enum":
                 if feature.apis & ES:
                     self.es_tokens[name] = self._values[name]
-                if 0 <= (value := int(self._values[name], 0)) <= 0xFFFF:
+                if name not in self._bits and 0 <= (value := int(self._values[name], 0)) <= 0xFFFF:
                     feature.tokens[value] = feature.tokens.get(value, 0) | apis
 
     def _is_deprecated(self, name: str) -> bool:

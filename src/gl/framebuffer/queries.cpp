@@ -13,6 +13,8 @@ namespace {
 std::optional<pipe::AttachmentMask> default_attachment_points(Context& ctx, GLenum token) {
     if (!ctx.has(Feature::es_3_0))
         return ctx.fail(GL_INVALID_OPERATION, "the default framebuffer is bound");
+    if (ctx.is_desktop() && (token == GL_FRONT_RIGHT || token == GL_BACK_RIGHT))
+        return 1 << 1; // a colour attachment that the default framebuffer never has
     switch (ctx.is_desktop() && (token == GL_FRONT_LEFT || token == GL_BACK_LEFT) ? GL_BACK : token) {
     case GL_BACK: return 1;
     case GL_DEPTH: return pipe::depth_attachment;

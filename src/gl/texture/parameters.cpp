@@ -26,6 +26,8 @@ public:
 
     float as_float() const { return type_ == Type::floats ? at<float>(0) : static_cast<float>(at<GLint>(0)); }
 
+    float as_fraction() const { return type_ == Type::floats ? at<float>(0) : normalized(0); }
+
     GLint as_integer() const {
         if (type_ != Type::floats)
             return at<GLint>(0);
@@ -40,14 +42,16 @@ public:
     }
     pipe::ColorBits as_color() const {
         pipe::ColorBits color;
-        for (size_t i = 0; i < 4; ++i) {
-            const auto normalized = static_cast<float>(std::max(at<GLint>(i) / double{INT32_MAX}, -1.0));
-            color[i] = type_ == Type::integers ? std::bit_cast<uint32_t>(normalized) : at<uint32_t>(i);
-        }
+        for (size_t i = 0; i < 4; ++i)
+            color[i] = type_ == Type::integers ? std::bit_cast<uint32_t>(normalized(i)) : at<uint32_t>(i);
         return color;
     }
 
 private:
+    float normalized(size_t index) const {
+        return static_cast<float>(std::max(at<GLint>(index) / double{INT32_MAX}, -1.0));
+    }
+
     template <class T>
     T at(size_t index) const {
         T value;
@@ -190,7 +194,7 @@ void set_texture_parameter(Context& ctx, GLenum target, GLenum pname, const Para
         valid = true;
         break;
     case GL_TEXTURE_PRIORITY:
-        edited.priority = clamp_to_unit(value.as_float());
+        edited.priority = clamp_to_unit(value.as_fraction());
         valid = true;
         break;
     default: return set_texture_sampling(ctx, *texture, pname, value);
@@ -268,7 +272,7 @@ bool get_texture_value(const Context& ctx, const Texture& texture, GLenum pname,
         });
     case GL_DEPTH_TEXTURE_MODE: return out(depth_mode_of(ctx, texture));
     case GL_GENERATE_MIPMAP: return out(parameters.generates_mipmaps);
-    case GL_TEXTURE_PRIORITY: return out(parameters.priority);
+    case GL_TEXTURE_PRIORITY: return out.normalized(std::array{parameters.priority});
     case GL_TEXTURE_RESIDENT: return out(true);
     case GL_TEXTURE_IMMUTABLE_FORMAT: return out(texture.immutable_levels() != 0);
     case GL_TEXTURE_IMMUTABLE_LEVELS: return out(texture.immutable_levels());

@@ -79,6 +79,7 @@ bool suits_buffers(const InternalFormat& format) {
     const format::Description& description = format.description();
     const unsigned channels = description.channel_count(), bits = description.color[0].bits;
     return description.numeric != format::Numeric::snorm && (channels != 3 || bits == 32) &&
+           format.sized != GL_LUMINANCE4_ALPHA4 &&
            format.layout == format::array_format(channels, bits, description.numeric);
 }
 
