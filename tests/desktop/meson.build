@@ -1,6 +1,13 @@
 desktop_test = executable(
   'desktop_test',
-  files('core_test.cpp', 'fixture.cpp', 'legacy_test.cpp', 'pixels_test.cpp', 'tessellation_test.cpp'),
+  files(
+    'core_test.cpp',
+    'fixture.cpp',
+    'legacy_test.cpp',
+    'pixels_test.cpp',
+    'primitives_test.cpp',
+    'tessellation_test.cpp',
+  ),
   include_directories: inc_tests,
   dependencies: [dep_gtest, dependency('egl'), dependency('opengl')],
   override_options: test_options,

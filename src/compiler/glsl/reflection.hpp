@@ -121,10 +121,12 @@ struct ProgramFacts {
     SlotCounts slots;
     std::array<uint32_t, 3> local_size = {};
     std::array<uint32_t, 4> feedback_strides = {}; // bytes; zero for an unused buffer
+    uint8_t varying_vectors = 0; // at most, between any two stages, without the built-in ones
     bool feedback_interleaved = true;
     bool separable = false;
     bool reads_vertex_id = false;
-    bool has_flat_inputs = false; // or the fragment shader asks which way it faces
+    bool has_flat_inputs = false;
+    bool reads_facing = false;
 
     bool has(nir::Stage stage) const { return stages >> static_cast<unsigned>(stage) & 1; }
     bool makes_vertices() const {

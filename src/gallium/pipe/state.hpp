@@ -211,6 +211,7 @@ enum class LogicOp : uint8_t { copy = 3 };
 struct Multisample {
     uint32_t sample_mask = ~0U;
     bool alpha_to_coverage = false;
+    bool covers_by_centre = false; // a pixel's samples are covered if its centre is; Vulkan has no such state
     bool operator==(const Multisample&) const = default;
 };
 

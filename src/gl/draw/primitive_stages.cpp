@@ -65,10 +65,17 @@ private:
 
     void add_dashes(uint32_t from, uint32_t to) {
         const Vec4 start = window_position(ctx_, position(from)), end = window_position(ctx_, position(to));
-        const float length = std::max(std::abs(end[0] - start[0]), std::abs(end[1] - start[1]));
-        const auto pixels = static_cast<uint32_t>(std::isfinite(length) ? std::lround(length) : 0);
+        const size_t axis = std::abs(end[0] - start[0]) >= std::abs(end[1] - start[1]) ? 0 : 1;
+        // In pixels from a centre, in the line's direction, and snapped as a rasteriser would.
+        const auto place = [&](const Vec4& point) {
+            return std::round((point[axis] - 0.5F) * (end[axis] < start[axis] ? -256.0F : 256.0F)) / 256;
+        };
+        const float length = place(end) - place(start), first_centre = std::ceil(place(start));
+        const auto pixels = static_cast<uint32_t>(
+            std::isfinite(length) && length > 0 ? std::ceil(place(end)) - first_centre : 0);
+        // Just before a centre, every rule for rasterising lines agrees on which dash has it.
         const auto vertex_at = [&](uint32_t pixel) {
-            const float t = static_cast<float>(pixel) / static_cast<float>(pixels);
+            const float t = (first_centre + static_cast<float>(pixel) - 0.25F - place(start)) / length;
             return vertices_.between(from, to, t * start[3] / std::lerp(end[3], start[3], t));
         };
         const auto is_on = [&](uint32_t pixel) {
@@ -109,20 +116,14 @@ private:
         }
     }
 
-    // Lines and points always face the front.
-    void show_back_colors(uint32_t vertex) {
-        for (const unsigned slot : {nir::varying_color0, nir::varying_color1}) {
-            if (vertices_.record.has(slot) && vertices_.record.has(slot + 2))
-                vertices_.at(vertex, slot) = vertices_.get(vertex, slot + 2);
-        }
-    }
-
     void add_triangle(const std::array<uint32_t, 3>& corners) {
         const bool front = is_front(corners);
         if (ctx_.is_enabled(Capability::cull_face) && ctx_.fixed.cull_face != (front ? GL_BACK : GL_FRONT))
             return;
-        if (!front && ctx_.program.variant_key.has(Emulate::two_sided_colors))
-            std::ranges::for_each(corners, [&](uint32_t corner) { show_back_colors(corner); });
+        if (ctx_.program.variant_key.has(Emulate::polygon_facing)) {
+            for (const uint32_t corner : corners)
+                vertices_.at(corner, varying_primitive_data)[3] = front ? 1 : 0;
+        }
         const GLenum mode = ctx_.fixed.polygon_modes[front ? 0 : 1];
         if (mode == GL_FILL)
             return emit({corners.begin(), corners.end()});

@@ -75,6 +75,8 @@ bool check_mode(Context& ctx, GLenum mode) {
 bool prepare_primitives(Context& ctx, GLenum mode) {
     if (ctx.is_desktop() && !(ctx.is_clean() && ctx.route.direct_corners >> corners_of(mode) & 1))
         ctx.set(ctx.route.corners, corners_of(mode), Dirty::variant);
+    ctx.set(ctx.route.splits_polygons, is_quad_or_polygon(mode),
+            ctx.route.numbers_primitives ? Dirty::variant : DirtyMask());
     return (ctx.is_clean() || derive_dirty_state(ctx, Work::draw)) && check_stages_take(ctx, mode) &&
            !ctx.query.skips_drawing;
 }

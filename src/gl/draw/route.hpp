@@ -12,6 +12,7 @@ enum class PixelSource : uint8_t { none, colors, depths, bitmap };
 struct Route {
     // What is being drawn.
     uint8_t corners = 3;
+    bool splits_polygons = false; // into more triangles than there are primitives
     uint8_t replayed_corners = 0; // if staging has made primitives of another kind
     PixelSource pixels = PixelSource::none;
 
@@ -23,6 +24,8 @@ struct Route {
     bool outlines = false;          // polygons are drawn as their edges, and nothing else changes
     bool tells_draws_apart = false; // so glBegin and glEnd can't be batched
     bool watches_edge_flag = false;
+    bool numbers_primitives = false;
+    bool smooths_lines = false;
 
     aux::PrimitiveList list, outline; // kept for their memory
 };

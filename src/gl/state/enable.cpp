@@ -57,7 +57,7 @@ constexpr CapabilityInfo capability_table[] = {
     {GL_PROGRAM_POINT_SIZE, Capability::program_point_size, Dirty::variant, GL_ENABLE_BIT},
     {GL_COLOR_LOGIC_OP, Capability::color_logic_op, Dirty::blend, GL_COLOR_BUFFER_BIT},
     {GL_INDEX_LOGIC_OP, Capability::index_logic_op, {}, GL_COLOR_BUFFER_BIT},
-    {GL_LINE_SMOOTH, Capability::line_smooth, {}, GL_LINE_BIT},
+    {GL_LINE_SMOOTH, Capability::line_smooth, {Dirty::variant, Dirty::state_uniforms}, GL_LINE_BIT},
     {GL_LINE_STIPPLE, Capability::line_stipple, Dirty::variant, GL_LINE_BIT},
     {GL_POLYGON_SMOOTH, Capability::polygon_smooth, {}, GL_POLYGON_BIT},
     {GL_POLYGON_STIPPLE, Capability::polygon_stipple, Dirty::variant, GL_POLYGON_BIT},

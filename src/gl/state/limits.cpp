@@ -1,6 +1,7 @@
 // The glGet* queries whose answers depend on the device and the context's configuration alone.
 #include "gl/context.hpp"
 #include "gl/hooks.hpp"
+#include "gl/state/raster.hpp"
 
 namespace tepui::gl {
 
@@ -140,8 +141,8 @@ bool get_limit(Context& ctx, GLenum pname, StateWriter& out) {
         return out((ctx.config.forward_compatible ? GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT : 0) |
                    (ctx.config.debug ? GL_CONTEXT_FLAG_DEBUG_BIT : 0) |
                    (ctx.config.robust_access ? GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT : 0));
-    case GL_POINT_SIZE_GRANULARITY: return out(0.125F);
-    case GL_LINE_WIDTH_GRANULARITY: return out(1.0F);
+    case GL_POINT_SIZE_GRANULARITY:
+    case GL_LINE_WIDTH_GRANULARITY: return out(0.125F);
     case GL_MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB: return out(4);
     case GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION: return ctx.is_compatibility() && out(false);
     case GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT: return out(caps.storage_buffer_alignment);
@@ -155,7 +156,7 @@ bool get_limit(Context& ctx, GLenum pname, StateWriter& out) {
     case GL_MAX_VIEWPORT_DIMS: return out(caps.max_framebuffer_size, caps.max_framebuffer_size);
     case GL_POINT_SIZE_RANGE:
     case GL_ALIASED_POINT_SIZE_RANGE: return out(1.0F, caps.max_point_size);
-    case GL_LINE_WIDTH_RANGE:
+    case GL_SMOOTH_LINE_WIDTH_RANGE: return out(thinnest_smooth_line, widest_smooth_line(caps));
     case GL_ALIASED_LINE_WIDTH_RANGE: return out(1.0F, caps.max_line_width);
     case GL_MAX_ELEMENT_INDEX:
     case GL_MAX_ELEMENTS_INDICES:

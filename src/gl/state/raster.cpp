@@ -1,7 +1,10 @@
 // The viewport, scissor, rasteriser and multisample state, and the clear values and hints.
 // A flipped framebuffer is dealt with here, so that drivers see memory coordinates only.
+#include "gl/state/raster.hpp"
+
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "gl/api/arguments.hpp"
 #include "gl/context.hpp"
@@ -19,6 +22,21 @@ pipe::Cull culled_faces(const Context& ctx) {
     if (ctx.fixed.cull_face == GL_FRONT_AND_BACK)
         return pipe::Cull::both;
     return ctx.fixed.cull_face == GL_FRONT ? pipe::Cull::front : pipe::Cull::back;
+}
+
+// A plain line's width is measured along an axis, and a smooth one touches half a pixel more on each side.
+float drawn_line_width(const Context& ctx) {
+    const float width = ctx.route.smooths_lines
+                            ? std::ceil((smooth_line_width(ctx) + 1) * std::numbers::sqrt2_v<float>)
+                        : ctx.target.multisampled ? ctx.fixed.line_width
+                                                  : std::round(ctx.fixed.line_width);
+    return std::clamp(width, 1.0F, ctx.caps.max_line_width);
+}
+
+// Smooth lines have this state in their shaders too.
+DirtyMask with_smooth_lines(const Context& ctx, DirtyMask groups) {
+    groups.set(Dirty::state_uniforms, ctx.is_enabled(Capability::line_smooth));
+    return groups;
 }
 
 } // namespace
@@ -43,17 +61,35 @@ void derive_scissor(Context& ctx) {
     ctx.pipe_state.scissor = scissor_area(ctx.fixed, ctx.pipe_state.framebuffer, ctx.target.flipped);
 }
 
-void derive_viewport(Context& ctx) {
+pipe::Viewport viewport_of(const Context& ctx) {
     const pipe::Rect& box = ctx.fixed.viewport;
-    pipe::Viewport& viewport = ctx.pipe_state.viewport;
-    viewport = {static_cast<float>(box.x),      static_cast<float>(box.y), static_cast<float>(box.width),
-                static_cast<float>(box.height), ctx.fixed.depth_range[0],  ctx.fixed.depth_range[1]};
+    pipe::Viewport viewport = {static_cast<float>(box.x),     static_cast<float>(box.y),
+                               static_cast<float>(box.width), static_cast<float>(box.height),
+                               ctx.fixed.depth_range[0],      ctx.fixed.depth_range[1]};
     if (const pipe::Framebuffer& all = ctx.pipe_state.framebuffer; ctx.route.pixels != PixelSource::none)
         viewport = {0, 0, static_cast<float>(all.width), static_cast<float>(all.height)};
     if (ctx.target.flipped) {
         viewport.y = static_cast<float>(ctx.pipe_state.framebuffer.height) - viewport.y;
         viewport.height = -viewport.height;
     }
+    return viewport;
+}
+
+void derive_viewport(Context& ctx) {
+    ctx.pipe_state.viewport = viewport_of(ctx);
+}
+
+float widest_smooth_line(const pipe::Caps& caps) {
+    return std::max(std::floor(caps.max_line_width / std::numbers::sqrt2_v<float>) - 1, 1.0F);
+}
+
+float smooth_line_width(const Context& ctx) {
+    return std::clamp(ctx.fixed.line_width, thinnest_smooth_line, widest_smooth_line(ctx.caps));
+}
+
+bool wants_smooth_lines(const Context& ctx) {
+    return ctx.is_enabled(Capability::line_smooth) && ctx.caps.max_line_width >= 3 &&
+           !(ctx.target.multisampled && ctx.is_enabled(Capability::multisample));
 }
 
 void derive_rasterizer(Context& ctx) {
@@ -68,16 +104,15 @@ void derive_rasterizer(Context& ctx) {
         .first_vertex_provokes = fixed.provoking_vertex == GL_FIRST_VERTEX_CONVENTION,
         .depth_bias_factor = fixed.polygon_offset_factor,
         .depth_bias_units = fixed.polygon_offset_units,
-        .line_width = std::clamp(ctx.target.multisampled ? fixed.line_width : std::round(fixed.line_width),
-                                 1.0F, ctx.caps.max_line_width),
+        .line_width = drawn_line_width(ctx),
     };
 }
 
 void derive_multisample(Context& ctx) {
     const FixedState& fixed = ctx.fixed;
     pipe::Multisample& multisample = ctx.pipe_state.multisample;
-    multisample = {};
-    if (!ctx.target.multisampled || !ctx.is_enabled(Capability::multisample))
+    multisample = {.covers_by_centre = !ctx.is_enabled(Capability::multisample)};
+    if (!ctx.target.multisampled || multisample.covers_by_centre)
         return;
     multisample.alpha_to_coverage =
         ctx.is_enabled(Capability::sample_alpha_to_coverage) && !ctx.target.has_integer_alpha;
@@ -130,7 +165,8 @@ void api::Viewport(Context& ctx, GLint x, GLint y, GLsizei width, GLsizei height
     if (width < 0 || height < 0)
         return ctx.error(GL_INVALID_VALUE, "the size is negative");
     const auto limit = static_cast<GLsizei>(ctx.caps.max_framebuffer_size);
-    ctx.set(ctx.fixed.viewport, {x, y, std::min(width, limit), std::min(height, limit)}, Dirty::viewport);
+    ctx.set(ctx.fixed.viewport, {x, y, std::min(width, limit), std::min(height, limit)},
+            with_smooth_lines(ctx, Dirty::viewport));
 }
 
 void api::DepthRangef(Context& ctx, GLfloat n, GLfloat f) {
@@ -160,7 +196,7 @@ void api::LineWidth(Context& ctx, GLfloat width) {
     if (!(width > 0) || (width > 1 && ctx.config.forward_compatible))
         return ctx.error(GL_INVALID_VALUE,
                          "the width must be positive, and at most one if the context is forward-compatible");
-    ctx.set(ctx.fixed.line_width, width, Dirty::rasterizer);
+    ctx.set(ctx.fixed.line_width, width, with_smooth_lines(ctx, Dirty::rasterizer));
 }
 
 void api::PolygonOffset(Context& ctx, GLfloat factor, GLfloat units) {

@@ -23,7 +23,8 @@ public:
     VertexEmulator(nir::Builder& builder, const nir::Function& function, VariantWriter& writer,
                    uint64_t wanted)
         : OutputReplay(builder, function), writer_(writer), key_(writer.key),
-          kept_(wanted | low_bits(nir::varying_clip_vertex) | 1U << varying_edge_flag) {
+          kept_(wanted | low_bits(nir::varying_clip_vertex) | 1U << varying_edge_flag |
+                1U << varying_primitive_data) {
         for (const nir::XfbOutput& captured : info.xfb)
             kept_ |= uint64_t{1} << captured.slot;
         if (key_.has(Emulate::flat_colors))
@@ -42,6 +43,11 @@ private:
             set_output(nir::varying_point_size, writer_.state(b, StateValue::point_size, 0, 0, 0, 1));
         if (key_.has(Emulate::edge_flags))
             set_output(varying_edge_flag, b.channel(writer_.attribute(b, attrib::edge_flag), 0));
+        if (key_.has(Emulate::primitive_data)) {
+            const Value position = output(nir::varying_position);
+            set_output(varying_primitive_data,
+                       b.vec({position[0], position[1], position[3], b.imm_float(1)}));
+        }
         for (const unsigned slot : SetBits(~kept_))
             drop_output(slot);
         store_outputs();
@@ -90,6 +96,30 @@ private:
             const Value inside = b.fsub(real(0.5F), b.fsqrt(b.fdot(place, place)));
             coverage_ = b.fsat(b.fadd(b.fdiv(inside, b.fabs(b.ddx(b.channel(place, 0)))), real(0.5F)));
         }
+        if (key_.has(Emulate::smooth_lines))
+            coverage_ = line_coverage();
+    }
+
+    // Every fragment of a wide line gets the position of a point on its axis, which its neighbours' extend.
+    Value line_coverage() {
+        const Value clip = b.load_input(3, varying_primitive_data);
+        const Value viewport = writer_.state(b, StateValue::viewport);
+        const Value on_axis = b.ffma(b.fdiv(b.channels(clip, 0, 2), clip[2]), b.channels(viewport, 0, 2),
+                                     b.channels(viewport, 2, 2));
+        const Value by_x = b.ddx(on_axis), by_y = b.ddy(on_axis);
+        const Value along = b.bcsel(b.flt(b.fdot(by_x, by_x), b.fdot(by_y, by_y)), by_y, by_x);
+        const Value away = b.fsub(b.channels(b.load_system_value(SystemValue::frag_coord), 0, 2), on_axis);
+        const Value distance = b.fmul(b.fsub(b.fmul(away[0], along[1]), b.fmul(away[1], along[0])),
+                                      b.frsq(b.fdot(along, along)));
+        const Value half_width = writer_.state(b, StateValue::half_line_width, 0, 0, 0, 1);
+        const Value middle = b.fadd(distance, real(0.5F));
+        return b.fsub(b.fsat(b.fadd(middle, half_width)), b.fsat(b.fsub(middle, half_width)));
+    }
+
+    Value faces_front() {
+        return key_.has(Emulate::polygon_facing)
+                   ? b.flt(real(0.5F), b.load_input(4, varying_primitive_data)[3])
+                   : b.load_system_value(SystemValue::front_facing);
     }
 
     Value point_coord(Value given) {
@@ -102,8 +132,7 @@ private:
             return pixel_;
         if ((slot == nir::varying_color0 || slot == nir::varying_color1) &&
             key_.has(Emulate::two_sided_colors))
-            return b.bcsel(b.load_system_value(SystemValue::front_facing), b.load_input(4, slot),
-                           b.load_input(4, slot + 2));
+            return b.bcsel(faces_front(), b.load_input(4, slot), b.load_input(4, slot + 2));
         if (slot - nir::varying_tex0 >= legacy_units ||
             (key_.sprite_coords >> (slot - nir::varying_tex0) & 1) == 0)
             return {};
@@ -117,10 +146,13 @@ private:
         const nir::Instr& old = source[id];
         if (const Value whole = old.op == nir::Op::load_input ? replaced_input(old.io.slot) : Value())
             return b.channels(whole, old.io.component, old.shape.components);
+        const auto loads = [&](SystemValue value) {
+            return old.op == nir::Op::load_system_value && SystemValue{old.io.slot} == value;
+        };
+        if (loads(SystemValue::front_facing))
+            return faces_front();
         const Value value = OutputReplay::instr(id);
-        return old.op == nir::Op::load_system_value && SystemValue{old.io.slot} == SystemValue::point_coord
-                   ? point_coord(value)
-                   : value;
+        return loads(SystemValue::point_coord) ? point_coord(value) : value;
     }
 
     void apply_stipple() {

@@ -3,6 +3,7 @@
 #include "gl/legacy/legacy.hpp"
 #include "gl/program/assembly.hpp"
 #include "gl/query/query.hpp"
+#include "gl/state/raster.hpp"
 #include "gl/texture/derive.hpp"
 #include "gl/texture/texture.hpp"
 #include "gl/vertex/vertex_array.hpp"
@@ -134,6 +135,8 @@ private:
             facts_.tessellation = facts.tessellation;
         facts_.builtin_inputs |= facts.builtin_inputs;
         facts_.has_flat_inputs |= facts.has_flat_inputs;
+        facts_.varying_vectors = std::max(facts_.varying_vectors, facts.varying_vectors);
+        facts_.reads_facing |= facts.reads_facing;
         facts_.reads_vertex_id |= facts.reads_vertex_id;
         reads_state_ |= !installed.executable->reflection.state.empty();
         for (const UnitSlot& slot : installed.values.samplers)
@@ -285,6 +288,8 @@ private:
     PrimitiveKey describe_primitive(unsigned corners) const {
         PrimitiveKey key;
         key.emulated.set(Emulate::polygon_stipple, corners == 3 && on(Capability::polygon_stipple));
+        key.emulated.set({Emulate::smooth_lines, Emulate::primitive_data},
+                         corners == 2 && route_.smooths_lines);
         if (corners != 1)
             return key;
         const Points& points = ctx_.fixed.points;
@@ -305,6 +310,15 @@ private:
 
     bool makes_primitives() const { return facts_.has(Stage::geometry) || facts_.has(Stage::tess_eval); }
 
+    bool reads_primitive_id() const { return (facts_.builtin_inputs >> nir::varying_primitive_id & 1) != 0; }
+    bool tells_faces_apart() const { return facts_.reads_facing || key_.has(Emulate::two_sided_colors); }
+
+    bool has_spare_varying() const {
+        const unsigned builtins = std::popcount(facts_.builtin_inputs >> nir::varying_color0) +
+                                  (key_.has(Emulate::two_sided_colors) ? 2 : 0);
+        return facts_.varying_vectors + builtins < ctx_.limits.varying_vectors;
+    }
+
     bool has_edge_flags() const {
         return is_legacy_ && !makes_primitives() &&
                (((ctx_.vertex.array->enabled | legacy_.varying_attributes) >> attrib::edge_flag & 1) != 0 ||
@@ -315,18 +329,18 @@ private:
     bool has_plain_outlines() const {
         return ctx_.fixed.polygon_modes == std::array<GLenum16, 2>{GL_LINE, GL_LINE} && !makes_primitives() &&
                !on(Capability::cull_face) && !on(Capability::polygon_offset_line) &&
-               !facts_.has_flat_inputs &&
-               !key_.emulated.any({Emulate::flat_colors, Emulate::two_sided_colors}) && !has_edge_flags() &&
-               !stipples_lines(ctx_) && !is_capturing(ctx_);
+               !facts_.has_flat_inputs && !reads_primitive_id() && !key_.has(Emulate::flat_colors) &&
+               !tells_faces_apart() && !has_edge_flags() && !stipples_lines(ctx_) && !is_capturing(ctx_);
     }
 
     void choose_route() {
         const bool has_geometry = facts_.has(Stage::geometry);
-        const bool reads_id = (facts_.builtin_inputs >> nir::varying_primitive_id & 1) != 0;
+        const bool reads_id = reads_primitive_id();
         const bool reports = legacy_.reporting.mode != GL_RENDER;
         const bool is_unfilled = ctx_.fixed.polygon_modes != FixedState().polygon_modes;
         const bool always_stages = reports || (is_capturing(ctx_) && ctx_.caps.captures_lists_only) ||
                                    ((has_geometry || reads_id) && !ctx_.caps.geometry) ||
+                                   (reads_id && route_.splits_polygons) ||
                                    (makes_primitives() && ctx_.query.primitives_generated);
         route_.tessellated_corners = facts_.has(Stage::tess_eval) ? facts_.tessellation.corners() : 0;
         key_.last_patch_vertex = route_.tessellated_corners != 0 ? ctx_.fixed.patch_vertices - 1 : 0;
@@ -346,6 +360,8 @@ private:
         route_.outlines = !always_stages && route_.corners == 3 && is_unfilled && has_plain_outlines();
         route_.is_staged = is_indirect(route_.corners) && !route_.outlines;
         route_.watches_edge_flag = is_unfilled;
+        route_.numbers_primitives = reads_id;
+        ctx_.set(route_.smooths_lines, wants_smooth_lines(ctx_) && has_spare_varying(), Dirty::rasterizer);
 
         uint8_t plain = 0;
         for (const unsigned corners : {1, 2, 3})
@@ -361,9 +377,12 @@ private:
                                                                      : 1 << route_.corners;
         if (!route_.is_staged)
             return;
-        // The same vertices may be replayed as points, so they have their sizes from the start.
+        // The same vertices may be replayed as points or lines, so they have what those need from the start.
         key_.emulated |=
-            describe_primitive(1).emulated & Flags<Emulate>{Emulate::point_size, Emulate::attenuated_points};
+            (describe_primitive(1).emulated | describe_primitive(2).emulated) &
+            Flags<Emulate>{Emulate::point_size, Emulate::attenuated_points, Emulate::primitive_data};
+        if (is_unfilled && rasterized(route_.corners) == 3 && tells_faces_apart() && has_spare_varying())
+            key_.emulated |= {Emulate::polygon_facing, Emulate::primitive_data};
         set(Emulate::staged);
         set(Emulate::all_outputs, reports);
         set(Emulate::edge_flags, is_unfilled && has_edge_flags());

@@ -26,6 +26,9 @@ enum class Emulate : uint8_t {
     all_outputs, // even those that no fragment needs
     upside_down_points,
     smooth_points,
+    smooth_lines,
+    polygon_facing, // edges and corners face as their polygon did
+    primitive_data, // the vertices have the varying that those two read
     polygon_stipple,
     clamped_results,
     alpha_to_one,

@@ -1,6 +1,7 @@
 #include "gl/variant/state_values.hpp"
 
 #include "gl/legacy/legacy.hpp"
+#include "gl/state/raster.hpp"
 #include "gl/texture/texture.hpp"
 
 #include <cmath>
@@ -148,6 +149,11 @@ void write_state(Context& ctx, const StateRead& read, uint32_t* constants) {
 
     case point: return put(ctx.fixed.points);
     case point_size: return put(ctx.fixed.points.clamped_size());
+    case half_line_width: return put(smooth_line_width(ctx) / 2);
+    case viewport: {
+        const pipe::Viewport box = viewport_of(ctx);
+        return put(Vec4{box.width / 2, box.height / 2, box.x + box.width / 2, box.y + box.height / 2});
+    }
     case material:
         return put(
             reinterpret_cast<const std::array<Vec4, 5>&>(ctx.vertex.current[material_attribute(face, {})]));

@@ -40,6 +40,8 @@ enum class StateValue : uint8_t {
 
     alpha_reference,
     point_size,
+    half_line_width,
+    viewport, // the scales and offsets from normalised device coordinates to the pipe's
     polygon_stipple,
     default_levels,
     buffer_texels,    // indexed as buffer_in_slot() is

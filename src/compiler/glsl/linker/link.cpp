@@ -216,9 +216,9 @@ void note_builtins(Linker& linker) {
             continue;
         if (variable.mode == nir::Mode::input)
             facts.builtin_inputs |= bit_of(variable);
+        facts.reads_facing |= variable.name == "gl_FrontFacing";
         facts.has_flat_inputs |=
             variable.qualifiers.interpolation == nir::Interpolation::flat ||
-            variable.name == "gl_FrontFacing" ||
             (variable.mode == nir::Mode::input && variable.type->without_arrays()->is_record());
     }
 }

@@ -252,6 +252,12 @@ void prune_and_place_varyings(Linker& linker, const Boundary& boundary) {
         std::ranges::stable_partition(varyings, [](const Varying& v) { return v.kind != patch_kind; });
     pack_varyings(linker, std::span(varyings).first(varyings.size() - of_patch.size()),
                   std::min(linker.limits.varying_vectors + !has_position, generic_varying_slots));
+    for (const Varying& varying : std::span(varyings).first(varyings.size() - of_patch.size())) {
+        const int32_t slot = (varying.output ? varying.output : varying.input)->slot;
+        uint8_t& vectors = linker.reflection.facts.varying_vectors;
+        vectors =
+            std::max<int32_t>(vectors, slot - nir::varying_generic0 + static_cast<int32_t>(varying.height));
+    }
     pack_varyings(linker, of_patch, linker.limits.patch_components / 4);
     if (boundary.producer && !linker.failed())
         drop_unplaced_outputs(*boundary.producer);

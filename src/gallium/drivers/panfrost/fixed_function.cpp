@@ -34,7 +34,7 @@ bool writes(const pipe::StencilFace& face) {
 desc::RendererState fixed_functions(const pipe::DepthStencil& tests, const pipe::Rasterizer& rasterizer,
                                     const pipe::Multisample& multisample,
                                     const pipe::Framebuffer& framebuffer) {
-    const bool is_multisampled = framebuffer.samples > 1;
+    const bool is_multisampled = framebuffer.samples > 1 && !multisample.covers_by_centre;
     desc::RendererState state{.sample_mask = is_multisampled ? multisample.sample_mask : UINT16_MAX,
                               .multisample = is_multisampled,
                               .clamp_fixed_depth_to_unit = 1,

@@ -148,10 +148,11 @@ inline void Context::update_fixed_function(const pipe::State& state, DirtyMask d
         set_blend(recorder_, state, targets_, bound_.pipeline->exported_targets);
     if (dirty.any({Dirty::viewport, Dirty::scissor}))
         set_viewport(recorder_, state.viewport, state.scissor);
-    if (dirty.any({Dirty::rasterizer, Dirty::framebuffer}))
-        set_rasterizer(recorder_, state.rasterizer, targets_, samples);
+    const unsigned rasterized = state.multisample.covers_by_centre ? 1 : samples;
+    if (dirty.any({Dirty::rasterizer, Dirty::multisample, Dirty::framebuffer}))
+        set_rasterizer(recorder_, state.rasterizer, targets_, rasterized);
     if (dirty.any({Dirty::multisample, Dirty::framebuffer}))
-        set_multisample(recorder_, state.multisample, targets_, samples, bound_.pipeline->per_sample);
+        set_multisample(recorder_, state.multisample, targets_, rasterized, bound_.pipeline->per_sample);
     if (dirty.any({Dirty::depth_stencil, Dirty::framebuffer})) {
         set_depth_stencil(recorder_, state.depth_stencil);
         queries_.count_draws(!state.hidden_from_queries, samples);

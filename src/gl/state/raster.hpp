@@ -1,0 +1,17 @@
+// The part of the rasteriser's state that shaders also need.
+#pragma once
+
+#include "gallium/pipe/screen.hpp"
+#include "gl/types.hpp"
+
+namespace tepui::gl {
+
+pipe::Viewport viewport_of(const Context& ctx);
+
+// A smooth line is drawn as a wider plain one, whose fragments work out how much of them it covers.
+bool wants_smooth_lines(const Context& ctx);
+float smooth_line_width(const Context& ctx);
+float widest_smooth_line(const pipe::Caps& caps);
+inline constexpr float thinnest_smooth_line = 0.125F;
+
+} // namespace tepui::gl
