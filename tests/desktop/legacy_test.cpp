@@ -120,6 +120,31 @@ TEST_F(Legacy, AListKeepsItsArraysAndLeavesItsLastColour) {
     EXPECT_EQ(count_pixels(blue), 20);
 }
 
+TEST_F(Legacy, ArraysInAListLeaveTheCurrentColour) {
+    const std::array<GLshort, 8> corners = {0, 0, 4, 0, 4, 4, 0, 4};
+    const std::array<GLfloat, 12> reds = {1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0};
+    glVertexPointer(2, GL_SHORT, 0, corners.data());
+    glColorPointer(3, GL_FLOAT, 0, reds.data());
+    glEnableClientState(GL_VERTEX_ARRAY);
+    glEnableClientState(GL_COLOR_ARRAY);
+    glNewList(1, GL_COMPILE_AND_EXECUTE);
+    glDrawArrays(GL_QUADS, 0, 4);
+    glRecti(4, 0, 5, 1);
+    glEndList();
+    EXPECT_EQ(pixel(4, 0), white);
+    glNewList(2, GL_COMPILE);
+    glColor3f(0, 0, 1);
+    glDrawArrays(GL_QUADS, 0, 4);
+    glEndList();
+    glColor3f(0, 1, 0);
+    glCallList(1);
+    EXPECT_EQ(pixel(4, 0), green);
+    glCallList(2);
+    glRecti(4, 0, 5, 1);
+    EXPECT_EQ(pixel(4, 0), blue);
+    EXPECT_EQ(count_pixels(red), 16);
+}
+
 TEST_F(Legacy, AListThatCallsItselfStopsAtTheLimit) {
     glNewList(1, GL_COMPILE);
     glTranslatef(1, 0, 0);

@@ -156,12 +156,17 @@ void expand_draw(Context& ctx, const DrawRequest& request) {
     // Reading a vertex buffer ends the life of what was read before.
     const std::vector<std::byte> kept(indices.data, indices.data + size_t{indices.count} * indices.size);
     indices.data = indices.data ? kept.data() : nullptr;
+    const CurrentValues before = ctx.vertex.current;
+    ctx.recorder->mark_arrays(true);
     aux::for_each_run(indices, [&](std::span<const uint32_t> run) {
         call_begin(ctx, request.mode);
         for (const uint32_t index : run)
             send_vertex(ctx, index + request.first_vertex);
         call_end(ctx);
     });
+    ctx.recorder->mark_arrays(false);
+    for (const unsigned attribute : SetBits(ctx.vertex.array->enabled))
+        set_attribute(ctx, attribute, before[attribute]);
 }
 
 void api::ArrayElement(Context& ctx, GLint i) {

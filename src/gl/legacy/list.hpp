@@ -51,6 +51,8 @@ public:
     const GLubyte* copy_pixels(const void* data, PixelType type, ImageSize size, bool is_volume);
     const GLubyte* copy_blocks(const void* data, int64_t bytes);
 
+    // Around the vertices of an array draw, which leaves the current values as they were.
+    void mark_arrays(bool are_starting);
     void close();
 
     const Ref<DisplayList> list;

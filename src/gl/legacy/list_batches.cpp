@@ -30,6 +30,9 @@ std::optional<std::pair<unsigned, AttributeValue>> as_attribute(const ListComman
     return std::nullopt;
 }
 
+// A closed list has none of these.
+void arrays_mark(Context& /*ctx*/, bool /*are_starting*/) {}
+
 void draw_stored(Context& ctx, const StoredBatch* stored) {
     draw_batch(ctx, *stored, {stored->buffer.get()}, stored->draws.data());
 }
@@ -46,16 +49,18 @@ public:
             const auto attribute = as_attribute(given_[i]);
             if (const size_t end = add_primitive(i)) {
                 i = end;
+            } else if (const auto* mark = as_call(given_[i], arrays_mark)) {
+                std::get<0>(*mark) ? before_arrays_ = current_ : current_ = before_arrays_;
             } else if (attribute && attribute->first != attrib::position) {
                 note(attribute->first, attribute->second);
                 // A shader may see the colour as a material too.
                 if (batch_.primitives.empty()) {
                     put(given_[i]);
-                    unset_ &= ~(uint64_t{1} << attribute->first);
+                    current_.unset &= ~(uint64_t{1} << attribute->first);
                 }
             } else {
                 finish_batch();
-                known_ = 0;
+                current_.known = 0;
                 put(given_[i]);
             }
         }
@@ -70,9 +75,9 @@ private:
     }
 
     void note(unsigned attribute, AttributeValue value) {
-        values_[attribute] = value;
-        known_ |= uint64_t{1} << attribute;
-        unset_ |= uint64_t{1} << attribute;
+        current_.values[attribute] = value;
+        current_.known |= uint64_t{1} << attribute;
+        current_.unset |= uint64_t{1} << attribute;
     }
 
     // Returns where its glEnd is, or zero if it can't be batched.
@@ -80,7 +85,7 @@ private:
         const auto* begin = as_call(given_[start], api::Begin);
         if (!begin || std::get<0>(*begin) > GL_POLYGON)
             return 0;
-        uint64_t attributes = known_ & ~position;
+        uint64_t attributes = current_.known & ~position;
         size_t end = start + 1;
         for (; end < given_.size(); ++end) {
             const auto attribute = as_attribute(given_[end]);
@@ -98,7 +103,7 @@ private:
             const auto [attribute, value] = *as_attribute(given_[i]);
             note(attribute, value);
             if (attribute == attrib::position)
-                batch_.add_vertex(values_);
+                batch_.add_vertex(current_.values);
         }
         batch_.end();
         return end;
@@ -114,8 +119,8 @@ private:
         }
         batch_ = {};
         entry = Entry::ArrayElement;
-        for (const unsigned attribute : SetBits(std::exchange(unset_, 0) & ~position))
-            put(recorder_.make_command(api::Attribute, attribute, values_[attribute]));
+        for (const unsigned attribute : SetBits(std::exchange(current_.unset, 0) & ~position))
+            put(recorder_.make_command(api::Attribute, attribute, current_.values[attribute]));
     }
 
     static constexpr uint64_t position = 1U << attrib::position;
@@ -123,10 +128,16 @@ private:
     ListRecorder& recorder_;
     const std::vector<ListCommand> given_;
     GatheredBatch batch_;
-    CurrentValues values_ = {};
-    uint64_t known_ = 0; // attributes whose values the list has settled
-    uint64_t unset_ = 0; // of those, the ones that the context won't have been told
+    struct {
+        CurrentValues values = {};
+        uint64_t known = 0; // attributes whose values the list has settled
+        uint64_t unset = 0; // of those, the ones that the context won't have been told
+    } current_, before_arrays_;
 };
+
+void ListRecorder::mark_arrays(bool are_starting) {
+    keep(arrays_mark, are_starting);
+}
 
 void ListRecorder::close() {
     Batcher(*this).run();
