@@ -105,6 +105,25 @@ TEST_F(Primitives, DashesStartAtTheFirstPixelInEitherDirection) {
     EXPECT_EQ(count_pixels(white), 4 * 3);
 }
 
+TEST_F(Primitives, PlainPointsHaveOneWholeSize) {
+    glPointSize(2.4F);
+    draw(GL_POINTS, {{2.1F, 2.1F}, {6.4F, 6.4F}, {10.6F, 10.6F}});
+    EXPECT_EQ(count_pixels(white), 3 * 4);
+}
+
+TEST_F(Primitives, AStripWithAdjacencyIsNotTurnedForItsFirstVertex) {
+    link_and_use(
+        assemble_program({{GL_VERTEX_SHADER, "#version 150\nout int id; void main() { id = gl_VertexID; }"},
+                          {GL_GEOMETRY_SHADER, R"(#version 150
+            layout(triangles_adjacency) in; layout(points, max_vertices = 1) out; in int id[];
+            void main() { gl_Position = vec4((vec2(id[0], gl_PrimitiveIDIn) + 0.5) / 8 - 1, 0, 1); EmitVertex(); })"},
+                          {GL_FRAGMENT_SHADER, "#version 150\nvoid main() { gl_FragColor = vec4(1); }"}}));
+    glProvokingVertex(GL_FIRST_VERTEX_CONVENTION);
+    glDrawArrays(GL_TRIANGLE_STRIP_ADJACENCY, 0, 8);
+    EXPECT_EQ(pixel(0, 0), white);
+    EXPECT_EQ(pixel(4, 1), white);
+}
+
 TEST_F(Primitives, EdgesAndCornersFaceAsTheirPolygon) {
     use_shaders("", "", "gl_FragColor = gl_FrontFacing ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1);");
     for (const GLenum back : {GL_LINE, GL_POINT, GL_FILL}) {

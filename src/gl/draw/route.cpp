@@ -90,6 +90,9 @@ uint16_t direct_modes(const Context& ctx) {
         return route.geometry_input == 0 || route.geometry_input == route.tessellated_corners
                    ? 1 << GL_PATCHES
                    : 0;
+    // For the first vertex to provoke, GPUs turn a strip's odd triangles, which GL doesn't do with adjacency.
+    if (route.geometry_input == 6 && list_rules(ctx).first_vertex_provokes)
+        return 1 << GL_TRIANGLES_ADJACENCY;
     if (route.geometry_input != 0)
         return pipe_modes[route.geometry_input];
     uint16_t modes = 0;

@@ -41,6 +41,9 @@ private:
             clip_to_planes();
         if (key_.has(Emulate::point_size))
             set_output(nir::varying_point_size, writer_.state(b, StateValue::point_size, 0, 0, 0, 1));
+        if (key_.has(Emulate::whole_point_size))
+            set_output(nir::varying_point_size,
+                       b.fmax(b.fround_even(output(nir::varying_point_size)[0]), b.imm_float(1)));
         if (key_.has(Emulate::edge_flags))
             set_output(varying_edge_flag, b.channel(writer_.attribute(b, attrib::edge_flag), 0));
         if (key_.has(Emulate::primitive_data)) {

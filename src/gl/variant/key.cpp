@@ -8,6 +8,8 @@
 #include "gl/texture/texture.hpp"
 #include "gl/vertex/vertex_array.hpp"
 
+#include <cmath>
+
 namespace tepui::gl {
 namespace {
 
@@ -300,9 +302,13 @@ private:
         key.emulated.set(Emulate::point_size, has_own_size ? !on(Capability::program_point_size)
                                                            : !attenuates && points.clamped_size() != 1);
         key.emulated.set(Emulate::upside_down_points, points.sprite_origin == GL_LOWER_LEFT);
-        key.emulated.set(Emulate::smooth_points,
-                         !are_sprites && on(Capability::point_smooth) &&
-                             !(ctx_.target.multisampled && on(Capability::multisample)));
+        if (!are_sprites && !(ctx_.target.multisampled && on(Capability::multisample))) {
+            const bool may_be_fraction =
+                attenuates || (key.emulated.has(Emulate::point_size) &&
+                               points.clamped_size() != std::floor(points.clamped_size()));
+            key.emulated.set(Emulate::smooth_points, on(Capability::point_smooth));
+            key.emulated.set(Emulate::whole_point_size, may_be_fraction && !on(Capability::point_smooth));
+        }
         for (unsigned index = 0; are_sprites && index < legacy_units; ++index)
             key.sprite_coords |= legacy_.units[index].replaces_coords << index;
         return key;
@@ -378,9 +384,9 @@ private:
         if (!route_.is_staged)
             return;
         // The same vertices may be replayed as points or lines, so they have what those need from the start.
-        key_.emulated |=
-            (describe_primitive(1).emulated | describe_primitive(2).emulated) &
-            Flags<Emulate>{Emulate::point_size, Emulate::attenuated_points, Emulate::primitive_data};
+        key_.emulated |= (describe_primitive(1).emulated | describe_primitive(2).emulated) &
+                         Flags<Emulate>{Emulate::point_size, Emulate::whole_point_size,
+                                        Emulate::attenuated_points, Emulate::primitive_data};
         if (is_unfilled && rasterized(route_.corners) == 3 && tells_faces_apart() && has_spare_varying())
             key_.emulated |= {Emulate::polygon_facing, Emulate::primitive_data};
         set(Emulate::staged);

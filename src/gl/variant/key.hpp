@@ -20,6 +20,7 @@ enum class Emulate : uint8_t {
     flat_colors,
     two_sided_colors,
     point_size,
+    whole_point_size,
     edge_flags,
     staged, // see gallium/auxiliary/staged_shaders.hpp
     first_vertex_provokes,
