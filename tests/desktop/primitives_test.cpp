@@ -111,17 +111,20 @@ TEST_F(Primitives, PlainPointsHaveOneWholeSize) {
     EXPECT_EQ(count_pixels(white), 3 * 4);
 }
 
-TEST_F(Primitives, AStripWithAdjacencyIsNotTurnedForItsFirstVertex) {
+TEST_F(Primitives, AStripWithAdjacencyHasOneOrderWhicheverVertexProvokes) {
     link_and_use(
         assemble_program({{GL_VERTEX_SHADER, "#version 150\nout int id; void main() { id = gl_VertexID; }"},
                           {GL_GEOMETRY_SHADER, R"(#version 150
             layout(triangles_adjacency) in; layout(points, max_vertices = 1) out; in int id[];
             void main() { gl_Position = vec4((vec2(id[0], gl_PrimitiveIDIn) + 0.5) / 8 - 1, 0, 1); EmitVertex(); })"},
                           {GL_FRAGMENT_SHADER, "#version 150\nvoid main() { gl_FragColor = vec4(1); }"}}));
-    glProvokingVertex(GL_FIRST_VERTEX_CONVENTION);
-    glDrawArrays(GL_TRIANGLE_STRIP_ADJACENCY, 0, 8);
-    EXPECT_EQ(pixel(0, 0), white);
-    EXPECT_EQ(pixel(4, 1), white);
+    for (const GLenum convention : {GL_FIRST_VERTEX_CONVENTION, GL_LAST_VERTEX_CONVENTION}) {
+        glClear(GL_COLOR_BUFFER_BIT);
+        glProvokingVertex(convention);
+        glDrawArrays(GL_TRIANGLE_STRIP_ADJACENCY, 0, 8);
+        EXPECT_EQ(pixel(0, 0), white);
+        EXPECT_EQ(pixel(4, 1), white);
+    }
 }
 
 TEST_F(Primitives, EdgesAndCornersFaceAsTheirPolygon) {

@@ -269,7 +269,7 @@ void Translator::store_default_point_size() {
                                  info_.geometry.output == nir::Primitive::points ||
                                  info_.tessellation.point_mode;
     // A shader that fills the least number of components that Vulkan offers has no room for one.
-    const bool is_full = std::popcount(info_.outputs_written >> nir::varying_generic0) >= 31;
+    const bool is_full = std::popcount(info_.outputs_written >> nir::varying_color0) >= 31;
     if (!options_.feeds_rasterizer || !may_draw_points || is_full ||
         (info_.outputs_written >> nir::varying_point_size & 1))
         return;

@@ -18,7 +18,7 @@ constexpr uint16_t pipe_modes[] = {
     1 << GL_TRIANGLES | 1 << GL_TRIANGLE_STRIP | 1 << GL_TRIANGLE_FAN,
     1 << GL_LINES_ADJACENCY | 1 << GL_LINE_STRIP_ADJACENCY,
     0,
-    1 << GL_TRIANGLES_ADJACENCY | 1 << GL_TRIANGLE_STRIP_ADJACENCY,
+    1 << GL_TRIANGLES_ADJACENCY, // GPUs differ from GL in where a strip's odd triangles start
 };
 
 bool is_quad_or_polygon(GLenum mode) {
@@ -90,9 +90,6 @@ uint16_t direct_modes(const Context& ctx) {
         return route.geometry_input == 0 || route.geometry_input == route.tessellated_corners
                    ? 1 << GL_PATCHES
                    : 0;
-    // For the first vertex to provoke, GPUs turn a strip's odd triangles, which GL doesn't do with adjacency.
-    if (route.geometry_input == 6 && list_rules(ctx).first_vertex_provokes)
-        return 1 << GL_TRIANGLES_ADJACENCY;
     if (route.geometry_input != 0)
         return pipe_modes[route.geometry_input];
     uint16_t modes = 0;
