@@ -20,6 +20,7 @@ gl::DrawableConfig drawable_config(const Surface& surface) {
         .samples = static_cast<uint8_t>(std::max(config.samples, 1)),
         .flipped = static_cast<bool>(surface.window),
         .has_accumulation = surface.attributes.has_accumulation,
+        .is_linear_in_es = surface.attributes.is_linear_in_es,
         .buffering = surface.attributes.buffering.value_or(
             surface.window ? gl::DrawableConfig::Buffering::both : gl::DrawableConfig::Buffering::only_back)};
 }

@@ -15,6 +15,7 @@ struct SurfaceAttributes {
     // Beyond what EGL can ask for.
     std::optional<gl::DrawableConfig::Buffering> buffering;
     bool has_accumulation = false;
+    bool is_linear_in_es = false;
     bool is_shared = false; // several threads may have it current
 };
 

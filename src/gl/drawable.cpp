@@ -61,10 +61,18 @@ void Drawable::fetch(pipe::Screen& screen) {
     fetched_ = true;
 }
 
+pipe::Format Drawable::shown_color(const Context& ctx) const {
+    return config.is_linear_in_es && !ctx.is_desktop() ? format::to_linear(config.color) : config.color;
+}
+
+pipe::Format Drawable::drawn_color(const Context& ctx) const {
+    return converts_srgb(ctx) ? shown_color(ctx) : format::to_linear(config.color);
+}
+
 void Drawable::copy_color(Context& ctx, pipe::Texture& to, pipe::Texture& from) const {
     const pipe::Box box = to.description.level_box(0);
-    ctx.pipe.blit({.src = {&from, config.color},
-                   .dst = {&to, config.color},
+    ctx.pipe.blit({.src = {&from, drawn_color(ctx)},
+                   .dst = {&to, drawn_color(ctx)},
                    .src_corners = {0, 0, box.width, box.height},
                    .dst_corners = {0, 0, box.width, box.height},
                    .clip = {0, 0, box.width, box.height}});
@@ -128,7 +136,7 @@ bool Drawable::swap(Context& ctx, std::span<const pipe::Rect> damage) {
     if (current.depth_stencil && !ctx.is_desktop()) {
         // While the pass is still open, so that a tiler needn't store them.
         const pipe::Framebuffer framebuffer = {
-            .colors = {current.color->target_view(config.color, 0, 0)},
+            .colors = {current.color->target_view(drawn_color(ctx), 0, 0)},
             .depth_stencil = current.depth_stencil->target_view(config.depth_stencil, 0, 0),
             .width = current.extent.width,
             .height = current.extent.height,

@@ -35,6 +35,7 @@ struct DrawableConfig {
     uint8_t samples = 1;
     bool flipped = false; // the first row in memory is the top one, as in a window
     bool has_accumulation = false;
+    bool is_linear_in_es = false; // which, unlike desktop GL, can't turn sRGB off
     // What desktop GL is told. A window of one buffer shows it at each flush.
     enum class Buffering : uint8_t { only_back, only_front, both } buffering = Buffering::only_back;
 };
@@ -56,6 +57,9 @@ public:
     void bind(Context& ctx);
     void unbind(Context& ctx);
 
+    // The colour format that a context is told of, and the one through which it draws now.
+    pipe::Format shown_color(const Context& ctx) const;
+    pipe::Format drawn_color(const Context& ctx) const;
     // The buffers of this frame, fetched on first use.
     const Buffers& buffers(Context& ctx);
     // How many frames ago the colour buffer was last shown; zero if it is new.

@@ -44,7 +44,10 @@ Drawable make_drawable(Drawable::Kind kind, const Config& config, Ref<wsi::Windo
     attributes.buffering =
         config.is_double_buffered && kind != Drawable::pixmap ? Buffering::both : Buffering::only_front;
     attributes.has_accumulation = config.has_accumulation;
-    attributes.colorspace = config.is_srgb ? EGL_GL_COLORSPACE_SRGB : EGL_GL_COLORSPACE_LINEAR;
+    // Programs enable GL_FRAMEBUFFER_SRGB without asking for a config that has it, since other drivers let
+    // them.
+    attributes.colorspace = EGL_GL_COLORSPACE_SRGB;
+    attributes.is_linear_in_es = !config.is_srgb;
     attributes.is_shared = true;
     return {kind, &config,
             make_ref<egl::Surface>(*config.screen->session, *config.base, attributes, std::move(window))};

@@ -14,6 +14,21 @@ desktop_test = executable(
 )
 test('desktop', desktop_test, env: tepui_env, depends: tepui_libraries, protocol: 'gtest')
 
+glx_test = executable(
+  'glx_test',
+  'glx_test.cpp',
+  dependencies: [dep_gtest, dependency('gl'), dependency('x11')],
+  override_options: test_options,
+)
+test(
+  'glx',
+  system_python,
+  args: [files('../egl/with_server.py'), 'x11', files('../../bin/tepui'), 'run', '--', glx_test],
+  env: tools_env,
+  depends: native_depends,
+  protocol: 'gtest',
+)
+
 foreach driver, gpus : native_gpus
   if driver in gallium_drivers
     env = tepui_env

@@ -33,10 +33,6 @@ AttachedImage attached_image(const Attachment& attachment, bool converts_srgb) {
     return attached;
 }
 
-bool converts_srgb(const Context& ctx) {
-    return !ctx.is_desktop() || ctx.is_enabled(Capability::framebuffer_srgb);
-}
-
 bool is_attachment_complete(const Attachment& attachment, const AttachedImage& image, unsigned point) {
     if (!image.surface.texture || attachment.layer >= image.size.depth || image.format.gl->is_compressed())
         return false;
@@ -82,6 +78,10 @@ pipe::TextureView* attachment_view(const AttachedImage* image, unsigned first_la
 }
 
 } // namespace
+
+bool converts_srgb(const Context& ctx) {
+    return !ctx.is_desktop() || ctx.is_enabled(Capability::framebuffer_srgb);
+}
 
 Framebuffer::Framebuffer(GLuint name)
     : Object(name), read_buffer(name == 0 ? GL_BACK : GL_COLOR_ATTACHMENT0) {
@@ -139,9 +139,10 @@ void Framebuffer::describe_drawable(Context& ctx) {
     const auto describe = [&](unsigned point, const InternalFormat& format, pipe::Format stored) {
         resolved_.images[point] = {
             {storage_as(ctx.screen, format, stored), format.sized, {}, resolved_.samples},
-            {.format = resolved_.converts_srgb ? stored : format::to_linear(stored)}};
+            {.format = point == 0 ? drawable(ctx)->drawn_color(ctx) : stored}};
     };
-    describe(0, *find_surface_format(config.color, config.has_alpha), config.color);
+    const pipe::Format color = drawable(ctx)->shown_color(ctx);
+    describe(0, *find_surface_format(color, config.has_alpha), color);
     if (has_two_buffers_)
         resolved_.images[front_point] = resolved_.images[0];
     if (config.depth_bits != 0)

@@ -111,4 +111,6 @@ void detach_from_bound_framebuffers(Context& ctx, const Object& object);
 unsigned max_color_attachments(const Context& ctx);
 uint32_t largest_renderbuffer(const Context& ctx);
 
+bool converts_srgb(const Context& ctx);
+
 } // namespace tepui::gl
