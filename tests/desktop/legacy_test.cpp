@@ -2,6 +2,9 @@
 #include "desktop/fixture.hpp"
 
 #include <array>
+#include <cmath>
+#include <functional>
+#include <random>
 
 namespace tepui::test {
 namespace {
@@ -143,6 +146,62 @@ TEST_F(Legacy, ArraysInAListLeaveTheCurrentColour) {
     glRecti(4, 0, 5, 1);
     EXPECT_EQ(pixel(4, 0), blue);
     EXPECT_EQ(count_pixels(red), 16);
+}
+
+// Any sequence of calls draws the same from a list, however it is cut into batches or into lists.
+TEST_F(Legacy, AListDrawsAsItsCallsDo) {
+    glEnable(GL_LIGHT0);
+    for (unsigned seed = 0; seed < 150; ++seed) {
+        const auto call_at_random = [&](const std::function<void()>& may_cut) {
+            std::mt19937 random(seed);
+            const auto fraction = [&] { return static_cast<float>(random() % 5) / 4; };
+            int place = 0;
+            for (unsigned primitive = 0; primitive < 6; ++primitive) {
+                for (unsigned step = 0; step < 8; ++step) {
+                    if (step == 2)
+                        glBegin(GL_POINTS);
+                    const std::array color = {fraction(), fraction(), fraction(), 1.0F};
+                    switch (random() % (seed % 3 == 0 ? 40 : 10)) {
+                    case 0: glColor3fv(color.data()); break;
+                    case 1: glNormal3fv(color.data()); break;
+                    case 2: glMaterialfv(GL_FRONT, GL_DIFFUSE, color.data()); break;
+                    case 3: glMaterialfv(GL_FRONT_AND_BACK, GL_EMISSION, color.data()); break;
+                    case 4: may_cut(); break;
+                    default:
+                        if (step >= 2 && ++place < size * 4)
+                            glVertex2d(place % 8 + 0.5, std::floor(place / 8.0) + 0.5);
+                    }
+                }
+                glEnd();
+            }
+        };
+        const auto picture = [&](const std::function<void()>& draw) {
+            glPushAttrib(GL_CURRENT_BIT | GL_LIGHTING_BIT);
+            glClear(GL_COLOR_BUFFER_BIT);
+            (seed % 4 != 0 ? glEnable : glDisable)(GL_LIGHTING);
+            (seed % 4 == 1 ? glEnable : glDisable)(GL_COLOR_MATERIAL);
+            draw();
+            glRecti(12, 12, 13, 13); // shows what was left current
+            glPopAttrib();
+            std::vector<uint32_t> pixels(size_t{size} * size);
+            glReadPixels(0, 0, size, size, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
+            return pixels;
+        };
+        std::vector<GLuint> lists;
+        const auto start_list = [&] { glNewList(lists.emplace_back(lists.size() + 1), GL_COMPILE); };
+        start_list();
+        call_at_random([&] {
+            glEndList();
+            start_list();
+        });
+        glEndList();
+        const auto from_lists = picture([&] { std::ranges::for_each(lists, glCallList); }),
+                   from_calls = picture([&] { call_at_random([] {}); });
+        for (size_t byte = 0; byte < 4 * from_calls.size(); ++byte)
+            ASSERT_NEAR(from_lists[byte / 4] >> byte % 4 * 8 & 0xff,
+                        from_calls[byte / 4] >> byte % 4 * 8 & 0xff, 1)
+                << "seed " << seed << ", pixel " << byte / 4;
+    }
 }
 
 TEST_F(Legacy, AListThatCallsItselfStopsAtTheLimit) {

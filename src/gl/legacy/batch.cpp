@@ -89,9 +89,21 @@ void draw_run(Context& ctx, BatchPrimitives run, const pipe::Draw* stored) {
 } // namespace
 
 void GatheredBatch::add_vertex(const CurrentValues& current) {
+    if (values.capacity() - values.size() < current.size())
+        values.reserve(2 * values.size() + current.size()); // so that no vertex is ever half there
     for (const unsigned attribute : SetBits(attributes))
         values.push_back(current[attribute]);
     ++vertex_count;
+}
+
+std::vector<AttributeValue> GatheredBatch::take_back(uint32_t count) {
+    std::vector<AttributeValue> taken(values.end() - ptrdiff_t{count} * std::popcount(attributes),
+                                      values.end());
+    values.resize(values.size() - taken.size());
+    vertex_count -= count;
+    if (!primitives.empty() && primitives.back().count == 0)
+        primitives.pop_back();
+    return taken;
 }
 
 StoredBatch::StoredBatch(Context& ctx, GatheredBatch given) : VertexBatch(given) {

@@ -40,6 +40,8 @@ struct VertexBatch {
 // A batch whose vertices are in ordinary memory.
 struct GatheredBatch : VertexBatch {
     void add_vertex(const CurrentValues& current);
+    // Removes the vertices that were added since begin(), with no end().
+    std::vector<AttributeValue> take_back(uint32_t count);
 
     std::vector<AttributeValue> values;
 };

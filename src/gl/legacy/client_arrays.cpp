@@ -157,14 +157,14 @@ void expand_draw(Context& ctx, const DrawRequest& request) {
     const std::vector<std::byte> kept(indices.data, indices.data + size_t{indices.count} * indices.size);
     indices.data = indices.data ? kept.data() : nullptr;
     const CurrentValues before = ctx.vertex.current;
-    ctx.recorder->mark_arrays(true);
+    ctx.recorder->builder.begin_arrays();
     aux::for_each_run(indices, [&](std::span<const uint32_t> run) {
         call_begin(ctx, request.mode);
         for (const uint32_t index : run)
             send_vertex(ctx, index + request.first_vertex);
         call_end(ctx);
     });
-    ctx.recorder->mark_arrays(false);
+    ctx.recorder->builder.end_arrays();
     for (const unsigned attribute : SetBits(ctx.vertex.array->enabled))
         set_attribute(ctx, attribute, before[attribute]);
 }

@@ -1,6 +1,7 @@
 // What the rest of GL asks of the compatibility profile's topics.
 #pragma once
 
+#include "gl/api/arguments.hpp"
 #include "gl/context.hpp"
 #include "gl/state/writer.hpp"
 
@@ -33,6 +34,14 @@ LegacyUnit* active_legacy_unit(Context& ctx);
 uint16_t color_materials(const Context& ctx);
 // Copies the current colour to those.
 void settle_color_material(Context& ctx);
+
+struct MaterialChange {
+    uint16_t parts = 0; // counted from attrib::material0; none if the call is in error
+    AttributeValue value = {};
+};
+
+MaterialChange material_change(GLenum face, GLenum pname, const Setting& value);
+void set_material(Context& ctx, unsigned attribute, AttributeValue value);
 
 // Has a display list keep a draw as its vertices.
 void expand_draw(Context& ctx, const DrawRequest& request);

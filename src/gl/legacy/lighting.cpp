@@ -141,20 +141,30 @@ void api::LightModel(Context& ctx, GLenum pname, Setting value) {
     }
 }
 
-void api::Material(Context& ctx, GLenum face, GLenum pname, Setting value) {
-    const uint16_t parts = material_mask(face, pname);
-    if (parts == 0 || !value.suits(pname))
-        return ctx.error(GL_INVALID_ENUM, "unknown face or material parameter");
-    if (!is_in_range(pname, value.real()))
-        return ctx.error(GL_INVALID_VALUE, "the shininess is out of range");
+MaterialChange material_change(GLenum face, GLenum pname, const Setting& value) {
+    if (!value.suits(pname) || !is_in_range(pname, value.real()))
+        return {};
+    return {material_mask(face, pname), real_value(value_count(pname) == 4 ? value.color : value.values)};
+}
+
+void set_material(Context& ctx, unsigned attribute, AttributeValue value) {
     flush_vertices(ctx);
-    const AttributeValue given = real_value(value_count(pname) == 4 ? value.color : value.values);
-    for (const unsigned part : SetBits<uint16_t>(parts & ~color_materials(ctx))) {
-        if (ctx.mode == Mode::in_primitive)
-            set_attribute(ctx, attrib::material0 + part, given);
-        else
-            ctx.set(ctx.vertex.current[attrib::material0 + part].bits, given.bits, Dirty::state_uniforms);
-    }
+    if ((color_materials(ctx) >> (attribute - attrib::material0) & 1) != 0)
+        return;
+    if (ctx.mode == Mode::in_primitive)
+        set_attribute(ctx, attribute, value);
+    else
+        ctx.set(ctx.vertex.current[attribute].bits, value.bits, Dirty::state_uniforms);
+}
+
+void api::Material(Context& ctx, GLenum face, GLenum pname, Setting value) {
+    const MaterialChange change = material_change(face, pname, value);
+    if (change.parts == 0)
+        return material_mask(face, pname) != 0 && value.suits(pname)
+                   ? ctx.error(GL_INVALID_VALUE, "the shininess is out of range")
+                   : ctx.error(GL_INVALID_ENUM, "unknown face or material parameter");
+    for (const unsigned part : SetBits(change.parts))
+        set_material(ctx, attrib::material0 + part, change.value);
 }
 
 void api::GetMaterial(Context& ctx, GLenum face, GLenum pname, StateWriter out) {

@@ -121,7 +121,7 @@ void api::EndList(Context& ctx) {
     ctx.recorder = nullptr;
     ctx.dirty |= Dirty::fast_draw;
     const std::shared_ptr<ListRecorder> recorder = std::move(ctx.legacy.recorder);
-    recorder->close();
+    recorder->builder.flush();
     ctx.share.lists.remove(recorder->list->name);
     ctx.share.lists.insert(recorder->list);
     // Other contexts have no reason to wait for an upload that the program didn't ask for.

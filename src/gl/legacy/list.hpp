@@ -1,5 +1,5 @@
-// Display lists. A list is the calls that were made, with copies of all that their arguments pointed to. As
-// it is closed, its runs of vertices become batches in GPU memory.
+// Display lists. A list is the calls that were made, with copies of all that their arguments pointed to. Its
+// runs of vertices become batches in GPU memory.
 #pragma once
 
 #include "gl/context.hpp"
@@ -20,6 +20,20 @@ struct ListCommand {
     Entry entry;
 };
 
+// It points to `arguments`.
+template <class... Arguments>
+ListCommand make_command(Entry entry, void (*function)(Context&, Arguments...),
+                         const std::tuple<Arguments...>& arguments) {
+    const auto run = [](Context& ctx, const ListCommand& command) {
+        std::apply(
+            [&](const Arguments&... kept) {
+                reinterpret_cast<void (*)(Context&, Arguments...)>(command.function)(ctx, kept...);
+            },
+            *static_cast<const std::tuple<Arguments...>*>(command.arguments));
+    };
+    return {run, reinterpret_cast<Proc>(function), &arguments, nullptr, sizeof arguments, entry};
+}
+
 class DisplayList : public Object {
 public:
     using Object::Object;
@@ -29,16 +43,55 @@ public:
     std::list<StoredBatch> batches;
 };
 
+// Fills a list. Whole primitives, and the attributes set around them, become stored batches. A primitive
+// stays as its calls if it has any other call in it, or if it sets an attribute that its first vertex took
+// from outside the list.
+class ListBuilder {
+public:
+    ListBuilder(Context& ctx, DisplayList& list) : ctx_(ctx), list_(list) {}
+
+    void add(const ListCommand& command);
+    // Around the vertices of an array draw, which leaves the current values as they were.
+    void begin_arrays() { before_arrays_ = current_; }
+    void end_arrays() { current_ = before_arrays_; }
+    // Stores all that has been gathered.
+    void flush();
+
+private:
+    void put(ListCommand command);
+    template <class... Arguments>
+    void put(Entry entry, void (*function)(Context&, Arguments...), Arguments... arguments);
+    void put_attribute(unsigned attribute, AttributeValue value);
+    void add_attribute(unsigned attribute, const AttributeValue& value);
+    void add_vertex();
+    bool add_to_primitive(const ListCommand& command);
+    void store_batch();
+
+    Context& ctx_;
+    DisplayList& list_;
+    GatheredBatch batch_;
+    std::optional<GLenum> open_mode_; // of the primitive that is being gathered
+    uint32_t open_vertices_ = 0;
+    struct {
+        CurrentValues values = {};
+        uint64_t known = 0; // attributes whose values the list has settled
+        uint64_t unset = 0; // of those, the ones that the context won't have been told
+    } current_, before_arrays_;
+};
+
 class ListRecorder {
 public:
     ListRecorder(Context& ctx, GLuint name, bool also_executes)
-        : list(make_ref<DisplayList>(name)), executes(also_executes), ctx_(ctx) {}
+        : list(make_ref<DisplayList>(name)), executes(also_executes), builder(ctx, *list), ctx_(ctx) {}
 
     // Keeps a call of the context's current entry point. Returns whether the call should also run now.
     template <class... Arguments>
     [[gnu::noinline]] bool keep(void (*function)(Context&, Arguments...),
                                 std::type_identity_t<Arguments>... arguments) {
-        list->commands.push_back(make_command(function, arguments...));
+        const std::tuple<Arguments...> kept(arguments...);
+        ListCommand command = make_command(ctx_.entry, function, kept);
+        command.unpack = std::exchange(unpack_, nullptr);
+        builder.add(command);
         return executes;
     }
 
@@ -51,36 +104,12 @@ public:
     const GLubyte* copy_pixels(const void* data, PixelType type, ImageSize size, bool is_volume);
     const GLubyte* copy_blocks(const void* data, int64_t bytes);
 
-    // Around the vertices of an array draw, which leaves the current values as they were.
-    void mark_arrays(bool are_starting);
-    void close();
-
     const Ref<DisplayList> list;
     const bool executes;
+    ListBuilder builder;
 
 private:
-    class Batcher;
-
-    template <class... Arguments>
-    ListCommand make_command(void (*function)(Context&, Arguments...), Arguments... arguments) {
-        using Tuple = std::tuple<Arguments...>;
-        const auto run = [](Context& ctx, const ListCommand& command) {
-            std::apply(
-                [&](const Arguments&... kept) {
-                    reinterpret_cast<void (*)(Context&, Arguments...)>(command.function)(ctx, kept...);
-                },
-                *static_cast<const Tuple*>(command.arguments));
-        };
-        return {run,
-                reinterpret_cast<Proc>(function),
-                scratch_.make<Tuple>(arguments...),
-                std::exchange(unpack_, nullptr),
-                sizeof(Tuple),
-                ctx_.entry};
-    }
-
     Context& ctx_;
-    Arena scratch_; // arguments, most of which the closed list won't need
     const PixelStore* unpack_ = nullptr;
 };
 

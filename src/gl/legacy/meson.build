@@ -9,7 +9,7 @@ gl_sources += files(
   'immediate.cpp',
   'lighting.cpp',
   'list.cpp',
-  'list_batches.cpp',
+  'list_builder.cpp',
   'matrix.cpp',
   'reporting.cpp',
   'settings.cpp',

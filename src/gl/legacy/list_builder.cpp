@@ -1,0 +1,138 @@
+#include "gl/legacy/immediate.hpp"
+#include "gl/legacy/legacy.hpp"
+#include "gl/legacy/list.hpp"
+
+#include <cstring>
+
+namespace tepui::gl {
+namespace {
+
+constexpr uint64_t position_bit = 1U << attrib::position;
+
+// The call's arguments, if it is to `function`.
+template <class... Arguments>
+const std::tuple<Arguments...>* as_call(const ListCommand& command,
+                                        void (*function)(Context&, Arguments...)) {
+    return command.function == reinterpret_cast<Proc>(function)
+               ? static_cast<const std::tuple<Arguments...>*>(command.arguments)
+               : nullptr;
+}
+
+std::optional<std::pair<unsigned, AttributeValue>> as_attribute(const ListCommand& command) {
+    if (const auto* call = as_call(command, api::Attribute))
+        return {{std::get<0>(*call), std::get<1>(*call)}};
+    if (const auto* call = as_call(command, api::TextureAttribute);
+        call && std::get<0>(*call) - GL_TEXTURE0 < legacy_units)
+        return {{attrib::tex_coord0 + std::get<0>(*call) - GL_TEXTURE0, std::get<1>(*call)}};
+    if (const auto* call = as_call(command, api::GenericAttribute);
+        call && std::get<0>(*call) < pipe::max_vertex_attributes && std::get<1>(*call) == GL_FLOAT)
+        return {{std::get<0>(*call), std::get<2>(*call)}};
+    return std::nullopt;
+}
+
+void draw_stored(Context& ctx, const StoredBatch* stored) {
+    draw_batch(ctx, *stored, {stored->buffer.get()}, stored->draws.data());
+}
+
+} // namespace
+
+void ListBuilder::put(ListCommand command) {
+    void* kept = list_.arena.allocate(command.argument_bytes, alignof(double));
+    command.arguments = std::memcpy(kept, command.arguments, command.argument_bytes);
+    list_.commands.push_back(command);
+}
+
+template <class... Arguments>
+void ListBuilder::put(Entry entry, void (*function)(Context&, Arguments...), Arguments... arguments) {
+    put(make_command(entry, function, std::tuple(arguments...)));
+}
+
+void ListBuilder::put_attribute(unsigned attribute, AttributeValue value) {
+    put(Entry::ArrayElement, attribute >= attrib::material0 ? set_material : api::Attribute, attribute,
+        value);
+}
+
+void ListBuilder::store_batch() {
+    GatheredBatch gathered = std::exchange(batch_, {});
+    if (!gathered.primitives.empty())
+        put<const StoredBatch*>(Entry::DrawArrays, draw_stored,
+                                &list_.batches.emplace_back(ctx_, std::move(gathered)));
+}
+
+void ListBuilder::flush() {
+    const std::optional<GLenum> mode = std::exchange(open_mode_, std::nullopt);
+    const uint64_t known = std::exchange(current_.known, 0) & ~position_bit, attributes = batch_.attributes;
+    const std::vector<AttributeValue> unfinished = batch_.take_back(std::exchange(open_vertices_, 0));
+    store_batch();
+    for (const unsigned attribute : SetBits(std::exchange(current_.unset, 0) & ~position_bit))
+        put_attribute(attribute, current_.values[attribute]);
+    if (!mode)
+        return;
+    put(Entry::Begin, api::Begin, *mode);
+    for (auto value = unfinished.begin(); value != unfinished.end();) {
+        const AttributeValue place = *value++;
+        for (const unsigned attribute : SetBits(attributes & ~position_bit))
+            put_attribute(attribute, *value++);
+        put_attribute(attrib::position, place);
+    }
+    for (const unsigned attribute : SetBits(known))
+        put_attribute(attribute, current_.values[attribute]);
+}
+
+void ListBuilder::add_vertex() {
+    if (open_vertices_ == 0) {
+        if (batch_.attributes != current_.known)
+            store_batch();
+        batch_.attributes = current_.known;
+        batch_.begin(open_mode_.value_or(GL_POINTS));
+    }
+    batch_.add_vertex(current_.values);
+    ++open_vertices_;
+}
+
+void ListBuilder::add_attribute(unsigned attribute, const AttributeValue& value) {
+    const bool is_vertex = attribute == attrib::position;
+    if (open_vertices_ != 0 ? !batch_.has(attribute) : is_vertex && !open_mode_) [[unlikely]] {
+        flush();
+        return put_attribute(attribute, value);
+    }
+    current_.values[attribute] = value;
+    current_.known |= uint64_t{1} << attribute;
+    // A shader may see the colour as a material too.
+    if (!open_mode_ && batch_.primitives.empty())
+        return put_attribute(attribute, value);
+    current_.unset |= uint64_t{1} << attribute;
+    if (is_vertex)
+        add_vertex();
+}
+
+// Outside a primitive, a material is better left as a call, which sets uniforms.
+bool ListBuilder::add_to_primitive(const ListCommand& command) {
+    if (as_call(command, api::End)) {
+        if (std::exchange(open_vertices_, 0) != 0)
+            batch_.end();
+        open_mode_.reset();
+        return true;
+    }
+    const auto* call = as_call(command, api::Material);
+    const MaterialChange change = call ? std::apply(material_change, *call) : MaterialChange();
+    for (const unsigned part : SetBits(change.parts))
+        add_attribute(attrib::material0 + part, change.value);
+    return change.parts != 0;
+}
+
+void ListBuilder::add(const ListCommand& command) {
+    if (const auto attribute = as_attribute(command))
+        return add_attribute(attribute->first, attribute->second);
+    if (open_mode_ && add_to_primitive(command))
+        return;
+    if (const auto* begin = as_call(command, api::Begin);
+        begin && !open_mode_ && std::get<0>(*begin) <= GL_POLYGON) {
+        open_mode_ = std::get<0>(*begin);
+        return;
+    }
+    flush();
+    put(command);
+}
+
+} // namespace tepui::gl
