@@ -105,6 +105,16 @@ TEST_F(Primitives, DashesStartAtTheFirstPixelInEitherDirection) {
     EXPECT_EQ(count_pixels(white), 4 * 3);
 }
 
+TEST_F(Primitives, AQuadsCornersMayBeFarApartInTheirArray) {
+    std::vector<Point> points(1000);
+    points[500] = {4, 0}, points[999] = {4, 4}, points[20] = {0, 4};
+    const std::array<GLushort, 4> corners = {7, 500, 999, 20};
+    glVertexPointer(2, GL_FLOAT, 0, points.data());
+    glEnableClientState(GL_VERTEX_ARRAY);
+    glDrawElements(GL_QUADS, 4, GL_UNSIGNED_SHORT, corners.data());
+    EXPECT_EQ(count_pixels(white), 16);
+}
+
 TEST_F(Primitives, PlainPointsHaveOneWholeSize) {
     glPointSize(2.4F);
     draw(GL_POINTS, {{2.1F, 2.1F}, {6.4F, 6.4F}, {10.6F, 10.6F}});

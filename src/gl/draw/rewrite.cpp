@@ -8,12 +8,17 @@
 #include "gl/vertex/vertex_array.hpp"
 #include "util/bits.hpp"
 
+#include <numeric>
+
 namespace tepui::gl {
 
 namespace {
 
+// Places within a range of elements, which are to be copied one after another. If none, the whole range is.
+using Picks = std::span<const uint32_t>;
+
 // Gives the attribute a copy of its elements, in which element `origin` is number zero.
-void stream_attribute(Context& ctx, unsigned index, ElementRange range, uint64_t origin) {
+void stream_attribute(Context& ctx, unsigned index, ElementRange range, uint64_t origin, Picks picks = {}) {
     const VertexAttribute& attribute = ctx.vertex.array->feeding(index);
     const VertexBinding& binding = ctx.vertex.array->bindings[attribute.binding];
     const bool widen = attribute.fetched_as == pipe::Format::none ||
@@ -31,11 +36,18 @@ void stream_attribute(Context& ctx, unsigned index, ElementRange range, uint64_t
     if (source.count == 0)
         return;
     const uint64_t gap = (range.first - origin) * stride;
-    const uint64_t size = gap + uint64_t{source.count} * bytes;
+    const uint64_t size = gap + uint64_t{picks.empty() ? source.count : picks.size()} * bytes;
     if (size > ctx.caps.max_buffer_size)
         throw std::bad_alloc();
     const pipe::StreamSlice slice = ctx.pipe.stream(size, 4);
-    (widen ? aux::widen_vertices : aux::pack_vertices)(slice.data + gap, source);
+    const auto copy = widen ? aux::widen_vertices : aux::pack_vertices;
+    if (picks.empty())
+        copy(slice.data + gap, source);
+    for (size_t i = 0; i < picks.size(); ++i) {
+        const size_t element = std::min<size_t>(picks[i], source.count - 1);
+        copy(slice.data + i * bytes,
+             {source.format, source.data + element * source.stride, source.stride, 1});
+    }
     input.buffers[index] = {slice.buffer, slice.offset};
 }
 
@@ -55,13 +67,15 @@ void keep_attribute(Context& ctx, unsigned index, uint64_t origin) {
                                : pipe::VertexBuffer{};
 }
 
-void stream_vertices(Context& ctx, ElementRange vertices, pipe::Draw& draw) {
+void stream_vertices(Context& ctx, ElementRange vertices, pipe::Draw& draw, Picks picks) {
     const VertexArray& array = *ctx.vertex.array;
     // Unless the shader would notice, renumber the vertices from the first one that is used.
     const bool can_renumber = !ctx.shaders.reads_vertex_id &&
                               int64_t{draw.base_vertex} - static_cast<int64_t>(vertices.first) >= INT32_MIN;
-    const uint64_t origin = can_renumber ? vertices.first : 0;
-    if (draw.index_size)
+    const uint64_t origin = can_renumber || !picks.empty() ? vertices.first : 0;
+    if (!picks.empty())
+        draw.base_vertex = 0;
+    else if (draw.index_size)
         draw.base_vertex = static_cast<int32_t>(draw.base_vertex - static_cast<int64_t>(origin));
     else
         draw.first -= static_cast<uint32_t>(origin);
@@ -74,7 +88,7 @@ void stream_vertices(Context& ctx, ElementRange vertices, pipe::Draw& draw) {
         else if (divisor)
             stream_attribute(ctx, i, {0, (draw.instances - 1) / divisor + 1}, 0);
         else
-            stream_attribute(ctx, i, vertices, origin);
+            stream_attribute(ctx, i, vertices, origin, picks);
     }
 }
 
@@ -128,6 +142,24 @@ ElementRange indexed_vertices(const aux::Indices& indices, int32_t base_vertex) 
     return {static_cast<uint64_t>(first), static_cast<uint64_t>(std::max<int64_t>(last - first + 1, 0))};
 }
 
+// For a draw that uses few of the vertices in its range. Empty for others, or if they can't be renumbered.
+std::vector<uint32_t> pick_vertices(const Context& ctx, const aux::Indices& indices, int32_t base_vertex,
+                                    ElementRange vertices) {
+    constexpr uint64_t copies_for_a_pick = 8;
+    const VertexArray& array = *ctx.vertex.array;
+    std::vector<uint32_t> picks;
+    if (vertices.count <= indices.count * copies_for_a_pick || indices.restart || ctx.shaders.reads_vertex_id)
+        return picks;
+    for (const unsigned i : SetBits(array.slots & ctx.shaders.attributes & ~array.unfetchable)) {
+        if (array.bindings[array.feeding(i).binding].divisor == 0)
+            return picks;
+    }
+    aux::for_each_run(indices, [&](std::span<const uint32_t> run) { picks.assign(run.begin(), run.end()); });
+    for (uint32_t& pick : picks)
+        pick += base_vertex - vertices.first;
+    return picks;
+}
+
 bool is_direct(const Context& ctx, const DrawRequest& request) {
     const aux::Indices indices = request.index_size ? describe_indices(ctx, request) : aux::Indices{};
     return (ctx.fast.direct_modes >> (request.mode == GL_LINE_LOOP ? GL_LINE_STRIP : request.mode) & 1) !=
@@ -147,13 +179,15 @@ void draw_as_list(Context& ctx, const DrawRequest& request, bool streams_vertice
     pipe::Draw draw = {
         .index_size = sizeof(uint32_t), .instances = request.instances, .base_vertex = request.first_vertex};
     if (streams_vertices && list.size() != 0) {
-        const ElementRange vertices =
-            indexed_vertices({std::as_bytes(std::span(list.vertices)).data(),
-                              static_cast<uint32_t>(list.vertices.size()), sizeof(uint32_t)},
-                             draw.base_vertex);
+        const aux::Indices indices = {std::as_bytes(std::span(list.vertices)).data(),
+                                      static_cast<uint32_t>(list.vertices.size()), sizeof(uint32_t)};
+        const ElementRange vertices = indexed_vertices(indices, draw.base_vertex);
         if (vertices.count == 0)
             return;
-        stream_vertices(ctx, vertices, draw);
+        const std::vector<uint32_t> picks = pick_vertices(ctx, indices, draw.base_vertex, vertices);
+        if (!picks.empty())
+            std::iota(list.vertices.begin(), list.vertices.end(), 0);
+        stream_vertices(ctx, vertices, draw, picks);
     }
     draw_list(ctx, list, draw);
 }
@@ -195,11 +229,20 @@ void rewrite_and_draw(Context& ctx, const DrawRequest& request) {
         return draw_as_list(ctx, request, streams_vertices);
     pipe::Draw draw = {.topology = topology_of(request.mode), .instances = request.instances};
     ElementRange vertices = {static_cast<uint32_t>(request.first_vertex), request.count};
+    std::vector<uint32_t> picks;
     if (request.index_size) {
         draw.base_vertex = request.first_vertex;
         const aux::Indices indices = provide_indices(ctx, request, streams_vertices, draw);
-        if (streams_vertices && draw.count > 0)
+        if (streams_vertices && draw.count > 0) {
             vertices = indexed_vertices(indices, draw.base_vertex);
+            picks = pick_vertices(ctx, indices, draw.base_vertex, vertices);
+        }
+        if (!picks.empty() && request.mode == GL_LINE_LOOP)
+            picks.push_back(picks[0]);
+        if (!picks.empty())
+            draw = {.topology = draw.topology,
+                    .count = static_cast<uint32_t>(picks.size()),
+                    .instances = draw.instances};
     } else if (request.mode == GL_LINE_LOOP) {
         draw.base_vertex = request.first_vertex;
         aux::stream_indices(ctx.pipe, ctx.caps, {.count = request.count}, true, draw);
@@ -210,7 +253,7 @@ void rewrite_and_draw(Context& ctx, const DrawRequest& request) {
     if (draw.count == 0 || vertices.count == 0)
         return;
     if (streams_vertices)
-        stream_vertices(ctx, vertices, draw);
+        stream_vertices(ctx, vertices, draw, picks);
     submit_draw(ctx, draw);
 }
 

@@ -154,6 +154,16 @@ TEST_F(Draws, MultiDrawOutlastsItsBatch) {
     EXPECT_EQ(lit(), (Numbers{3, 9, 10, 20}));
 }
 
+TEST_F(Draws, FarApartVerticesAreCopiedAlone) {
+    use_grid(false);
+    const uint32_t last_row = size * (size - 1);
+    for (const IndexCase& kind : index_cases) {
+        EXPECT_EQ(lit_by(GL_POINTS, {last_row, 1, 2}, kind, 3), (Numbers{4, 5, last_row + 3}));
+        const Numbers outline = lit_by(GL_LINE_LOOP, {0, size - 1, last_row}, kind);
+        EXPECT_EQ(std::ranges::count(outline, 3 * size), 1);
+    }
+}
+
 TEST_F(Draws, IndicesPastTheBufferAreNotRead) {
     make_buffer(GL_ELEMENT_ARRAY_BUFFER, std::vector<uint16_t>{7, 8});
     for (const uintptr_t offset : {uintptr_t{4}, UINTPTR_MAX - 1, UINTPTR_MAX})
