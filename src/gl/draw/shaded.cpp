@@ -36,7 +36,10 @@ void ShadedVertices::clip(std::vector<uint32_t>& corners, bool clamps_depth) {
                    : position[3] + position[plane / 2] * (plane % 2 != 0 ? -1.0F : 1.0F);
     };
     const size_t open_ends = corners.size() < 3 ? 1 : 0;
-    for (unsigned plane = 0; plane < view_planes + max_clip_planes && !corners.empty(); ++plane) {
+    const unsigned planes = view_planes + (record.has(nir::varying_clip_distance0) ? max_clip_planes : 0);
+    for (unsigned plane = 0; plane < planes && !corners.empty(); ++plane) {
+        if (std::ranges::all_of(corners, [&](uint32_t corner) { return distance(corner, plane) >= 0; }))
+            continue;
         std::vector<uint32_t> kept;
         for (size_t i = 0; i < corners.size(); ++i) {
             const uint32_t from = corners[i], to = corners[(i + 1) % corners.size()];

@@ -71,7 +71,9 @@ void flush_vertices(Context& ctx) noexcept {
 }
 
 void api::Attribute(Context& ctx, unsigned attribute, AttributeValue value) {
-    set_attribute(ctx, attribute, value);
+    // A display list's calls come here with no thunk.
+    if (!quick::Attribute(ctx, attribute, value))
+        set_attribute(ctx, attribute, value);
 }
 
 void api::GenericAttribute(Context& ctx, GLuint index, GLenum type, AttributeValue value) {
