@@ -171,6 +171,31 @@ void run_legacy(const Bench& bench) {
             });
         }
     }
+    if (Scene s{bench, "display list, with materials", Style::legacy}) {
+        constexpr GLenum diffuse = 0x1201;
+        function<GLuint, GLenum>("glNewList")(1, compile);
+        begin(quads);
+        for (unsigned corner = 0; corner < 400; ++corner) {
+            const std::array<float, 4> shade = {0, 1, static_cast<float>(corner), 1};
+            function<GLenum, GLenum, const float*>("glMaterialfv")(GL_FRONT, diffuse, shade.data());
+            vertex(-1, -1);
+        }
+        end();
+        function<>("glEndList")();
+        glEnable(lighting);
+        glEnable(light0);
+        s.time_calls(many, [&](unsigned) { call_list(1); });
+    }
+    if (Scene s{bench, "recording a list, 400 vertices", Style::legacy}) {
+        const auto new_list = function<GLuint, GLenum>("glNewList");
+        const auto end_list = function<>("glEndList");
+        s.time_calls(many / 100, [&](unsigned) {
+            new_list(1, compile);
+            draw_quads(100);
+            end_list();
+            call_list(1);
+        });
+    }
     if (Scene s{bench, "fixed-function state", Style::legacy}) {
         function<GLuint, GLenum>("glNewList")(1, compile);
         draw_quads(1);

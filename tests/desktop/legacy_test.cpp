@@ -204,6 +204,33 @@ TEST_F(Legacy, AListDrawsAsItsCallsDo) {
     }
 }
 
+TEST_F(Legacy, ArraysAfterAListsMaterialsTakeTheCurrentOne) {
+    const std::array<GLshort, 8> corners = {0, 0, 4, 0, 4, 4, 0, 4};
+    const std::array<GLfloat, 4> glows[] = {{1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 1, 1}}, dark = {};
+    glEnable(GL_LIGHTING);
+    glLightModelfv(GL_LIGHT_MODEL_AMBIENT, dark.data());
+    glNewList(1, GL_COMPILE);
+    glBegin(GL_POINTS);
+    glMaterialfv(GL_FRONT, GL_EMISSION, glows[0].data());
+    glVertex2f(8.5F, 8.5F);
+    glEnd();
+    glEndList();
+    glCallList(1);
+    GLuint buffer = 0;
+    glGenBuffers(1, &buffer);
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    glBufferData(GL_ARRAY_BUFFER, sizeof corners, corners.data(), GL_STATIC_DRAW);
+    glVertexPointer(2, GL_SHORT, 0, nullptr);
+    glEnableClientState(GL_VERTEX_ARRAY);
+    for (const unsigned channel : {0, 1, 2}) {
+        if (channel != 0)
+            glMaterialfv(GL_FRONT, GL_EMISSION, glows[channel].data());
+        glDrawArrays(GL_TRIANGLE_FAN, 0, 4);
+        EXPECT_EQ(pixel(), red >> 8 * channel);
+    }
+    EXPECT_EQ(pixel(8, 8), red);
+}
+
 TEST_F(Legacy, AListThatCallsItselfStopsAtTheLimit) {
     glNewList(1, GL_COMPILE);
     glTranslatef(1, 0, 0);

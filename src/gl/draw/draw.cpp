@@ -57,6 +57,7 @@ bool check_unmapped(Context& ctx, const Buffer* buffer) {
 }
 
 void restore_vertex_input(Context& ctx) {
+    ctx.set(ctx.legacy.varying_attributes, 0, Dirty::variant);
     if (ctx.vertex.is_borrowed && (ctx.dirty.any({Dirty::program, Dirty::variant}) ||
                                    (ctx.vertex.array->unfetchable & ctx.shaders.attributes) == 0))
         ctx.dirty |= Dirty::vertex_array;
@@ -172,7 +173,7 @@ bool derive_fast_draw(Context& ctx) {
     }
     const bool is_plain = !ctx.vertex.is_borrowed && !(array.unfetchable & ctx.shaders.attributes) &&
                           !ctx.pipe_state.stream_output && ctx.pipe_state.framebuffer.width > 0 &&
-                          !ctx.legacy.recorder;
+                          !ctx.legacy.recorder && ctx.legacy.varying_attributes == 0;
     FastDraw& fast = ctx.fast;
     fast.direct_modes = direct_modes(ctx);
     fast.array_modes = is_plain ? fast.direct_modes : 0;

@@ -141,7 +141,6 @@ void draw_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer
         bind_batch(ctx, batch, vertices);
         draw_run(ctx, run, stored_draws ? &stored_draws[index] : nullptr);
     }
-    ctx.set(ctx.legacy.varying_attributes, 0, Dirty::variant);
 }
 
 void draw_batch(Context& ctx, const GatheredBatch& batch) {

@@ -34,9 +34,9 @@ uint64_t attributes_read(const ActiveShaders& shaders) {
         stream.reopen(ctx.screen, ctx.pipe, attributes, ctx.vertex.current);
         note_batch(ctx);
     }
-    ctx.vertex.current[attribute] = value;
+    store_whole(ctx.vertex.current[attribute], value);
     if (is_vertex)
-        stream.append(lanes_of(value.floats()), ctx.vertex.current);
+        stream.append(lanes_of(ctx.vertex.current[attribute].floats()), ctx.vertex.current);
 }
 
 } // namespace
@@ -71,9 +71,7 @@ void flush_vertices(Context& ctx) noexcept {
 }
 
 void api::Attribute(Context& ctx, unsigned attribute, AttributeValue value) {
-    // A display list's calls come here with no thunk.
-    if (!quick::Attribute(ctx, attribute, value))
-        set_attribute(ctx, attribute, value);
+    set_attribute(ctx, attribute, value);
 }
 
 void api::GenericAttribute(Context& ctx, GLuint index, GLenum type, AttributeValue value) {
@@ -100,6 +98,7 @@ void api::Begin(Context& ctx, GLenum mode) {
         flush_vertices(ctx);
     if (ctx.mode == Mode::plain) {
         const uint32_t errors = ctx.error_count;
+        ctx.set(ctx.legacy.varying_attributes, 0, Dirty::variant);
         if (!prepare_primitives(ctx, mode) && ctx.error_count != errors)
             return;
         stream.open(ctx.screen, ctx.pipe, attributes_read(ctx.shaders));

@@ -52,6 +52,14 @@ namespace quick {
 
 } // namespace quick
 
+// For a value that came in two registers. The next vertex reads it as one vector, and would wait for halves.
+[[gnu::always_inline]] inline void store_whole(AttributeValue& place, AttributeValue value) {
+    auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(value);
+    asm("" : "+r"(low), "+r"(high)); // or GCC joins them on the stack
+    const Lanes<uint64_t, 2> whole = {low, high};
+    std::memcpy(&place, &whole, sizeof whole);
+}
+
 void set_attribute(Context& ctx, unsigned attribute, AttributeValue value);
 
 // Draws what is waiting. Does nothing between glBegin and glEnd.

@@ -62,7 +62,7 @@ private:
     template <class... Arguments>
     void put(Entry entry, void (*function)(Context&, Arguments...), Arguments... arguments);
     void put_attribute(unsigned attribute, AttributeValue value);
-    void add_attribute(unsigned attribute, const AttributeValue& value);
+    void add_attribute(unsigned attribute, AttributeValue value);
     void add_vertex();
     bool add_to_primitive(const ListCommand& command);
     void store_batch();

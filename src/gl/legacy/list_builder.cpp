@@ -18,7 +18,7 @@ const std::tuple<Arguments...>* as_call(const ListCommand& command,
                : nullptr;
 }
 
-std::optional<std::pair<unsigned, AttributeValue>> as_attribute(const ListCommand& command) {
+std::optional<std::pair<unsigned, const AttributeValue&>> as_attribute(const ListCommand& command) {
     if (const auto* call = as_call(command, api::Attribute))
         return {{std::get<0>(*call), std::get<1>(*call)}};
     if (const auto* call = as_call(command, api::TextureAttribute);
@@ -90,13 +90,13 @@ void ListBuilder::add_vertex() {
     ++open_vertices_;
 }
 
-void ListBuilder::add_attribute(unsigned attribute, const AttributeValue& value) {
+void ListBuilder::add_attribute(unsigned attribute, AttributeValue value) {
     const bool is_vertex = attribute == attrib::position;
     if (open_vertices_ != 0 ? !batch_.has(attribute) : is_vertex && !open_mode_) [[unlikely]] {
         flush();
         return put_attribute(attribute, value);
     }
-    current_.values[attribute] = value;
+    store_whole(current_.values[attribute], value);
     current_.known |= uint64_t{1} << attribute;
     // A shader may see the colour as a material too.
     if (!open_mode_ && batch_.primitives.empty())

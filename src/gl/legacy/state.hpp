@@ -163,7 +163,7 @@ inline constexpr uint64_t attributes_that_choose_variants =
 struct LegacyState : LegacySettings {
     VertexStream stream;
     Ref<pipe::Buffer> quad_indices;
-    uint64_t varying_attributes = 0; // of the batch being drawn
+    uint64_t varying_attributes = 0; // of the last batch, until something else is drawn
     MatrixStack modelview, projection;
     std::array<MatrixStack, legacy_units> texture_matrices;
     unsigned client_unit = 0;
