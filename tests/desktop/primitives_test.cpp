@@ -105,6 +105,17 @@ TEST_F(Primitives, DashesStartAtTheFirstPixelInEitherDirection) {
     EXPECT_EQ(count_pixels(white), 4 * 3);
 }
 
+TEST_F(Primitives, ADashSeenEndOnIsOnePixel) {
+    glEnable(GL_LINE_STIPPLE);
+    glLineStipple(1, 0x00ff);
+    glBegin(GL_LINES);
+    glVertex4f(8.45F, 8.5F, 0, 1);
+    glVertex4f(855, 850, 0, 100);
+    glEnd();
+    EXPECT_EQ(pixel(8, 8), white);
+    EXPECT_EQ(count_pixels(white), 1);
+}
+
 TEST_F(Primitives, AQuadsCornersMayBeFarApartInTheirArray) {
     std::vector<Point> points(1000);
     points[500] = {4, 0}, points[999] = {4, 4}, points[20] = {0, 4};

@@ -76,7 +76,14 @@ private:
         // Just before a centre, every rule for rasterising lines agrees on which dash has it.
         const auto vertex_at = [&](uint32_t pixel) {
             const float t = (first_centre + static_cast<float>(pixel) - 0.25F - place(start)) / length;
-            return vertices_.between(from, to, t * start[3] / std::lerp(end[3], start[3], t));
+            // Past an end only x and y move on, since w could change its sign.
+            const float within = clamp_to_unit(t);
+            const uint32_t cut =
+                vertices_.between(from, to, within * start[3] / std::lerp(end[3], start[3], within));
+            const Vec4 span = position(to) * (1 / end[3]) + position(from) * (-1 / start[3]);
+            Vec4& moved = vertices_.at(cut, nir::varying_position);
+            moved = moved + Vec4{span[0], span[1]} * ((t - within) * moved[3]);
+            return cut;
         };
         const auto is_on = [&](uint32_t pixel) {
             return pixel < pixels &&

@@ -108,9 +108,9 @@ void ListBuilder::add_attribute(unsigned attribute, AttributeValue value) {
 
 // Outside a primitive, a material is better left as a call, which sets uniforms.
 bool ListBuilder::add_to_primitive(const ListCommand& command) {
-    if (as_call(command, api::End)) {
-        if (std::exchange(open_vertices_, 0) != 0)
-            batch_.end();
+    if (as_call(command, api::End) && open_vertices_ != 0) {
+        batch_.end();
+        open_vertices_ = 0;
         open_mode_.reset();
         return true;
     }

@@ -72,8 +72,9 @@ void Context::draw(const pipe::State& state, DirtyMask dirty, const pipe::Draw& 
     else
         vk_.CmdDraw(commands, draw.count, draw.instances, draw.first, 0);
 
+    // The next draw may read the same streams, so they go only when they must.
     if (--recorder_.draws_left == 0) [[unlikely]]
-        flush();
+        streamed_bytes_ > most_bytes_in_batch ? flush() : submit();
 }
 
 void Context::draw_runs(const pipe::State& state, DirtyMask dirty, Topology topology,
@@ -296,7 +297,7 @@ void Context::dispatch(const pipe::State& state, DirtyMask dirty, const pipe::Di
         vkCmdDispatch(commands, dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
     }
     if (--recorder_.draws_left == 0)
-        flush();
+        submit();
 }
 
 } // namespace tepui::zink
