@@ -97,8 +97,8 @@ void GatheredBatch::add_vertex(const CurrentValues& current) {
 }
 
 std::vector<AttributeValue> GatheredBatch::take_back(uint32_t count) {
-    std::vector<AttributeValue> taken(values.end() - ptrdiff_t{count} * std::popcount(attributes),
-                                      values.end());
+    std::vector<AttributeValue> taken(
+        values.end() - static_cast<ptrdiff_t>(count) * std::popcount(attributes), values.end());
     values.resize(values.size() - taken.size());
     vertex_count -= count;
     if (!primitives.empty() && primitives.back().count == 0)
