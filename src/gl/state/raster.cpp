@@ -87,9 +87,12 @@ float smooth_line_width(const Context& ctx) {
     return std::clamp(ctx.fixed.line_width, thinnest_smooth_line, widest_smooth_line(ctx.caps));
 }
 
+bool multisamples(const Context& ctx) {
+    return ctx.target.multisampled && ctx.is_enabled(Capability::multisample);
+}
+
 bool wants_smooth_lines(const Context& ctx) {
-    return ctx.is_enabled(Capability::line_smooth) && ctx.caps.max_line_width >= 3 &&
-           !(ctx.target.multisampled && ctx.is_enabled(Capability::multisample));
+    return ctx.is_enabled(Capability::line_smooth) && ctx.caps.max_line_width >= 3 && !multisamples(ctx);
 }
 
 void derive_rasterizer(Context& ctx) {
@@ -112,7 +115,7 @@ void derive_multisample(Context& ctx) {
     const FixedState& fixed = ctx.fixed;
     pipe::Multisample& multisample = ctx.pipe_state.multisample;
     multisample = {.covers_by_centre = !ctx.is_enabled(Capability::multisample)};
-    if (!ctx.target.multisampled || multisample.covers_by_centre)
+    if (!multisamples(ctx))
         return;
     multisample.alpha_to_coverage =
         ctx.is_enabled(Capability::sample_alpha_to_coverage) && !ctx.target.has_integer_alpha;

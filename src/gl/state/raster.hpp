@@ -7,6 +7,8 @@
 namespace tepui::gl {
 
 pipe::Viewport viewport_of(const Context& ctx);
+// Whether the target has samples and GL_MULTISAMPLE is on.
+bool multisamples(const Context& ctx);
 
 // A smooth line is drawn as a wider plain one, whose fragments work out how much of them it covers.
 bool wants_smooth_lines(const Context& ctx);

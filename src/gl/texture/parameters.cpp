@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "gl/api/arguments.hpp"
 #include "gl/context.hpp"
 #include "gl/state/writer.hpp"
 #include "gl/texture/texture.hpp"
@@ -26,7 +27,7 @@ public:
 
     float as_float() const { return type_ == Type::floats ? at<float>(0) : static_cast<float>(at<GLint>(0)); }
 
-    float as_fraction() const { return type_ == Type::floats ? at<float>(0) : normalized(0); }
+    float as_fraction() const { return type_ == Type::floats ? at<float>(0) : normalized(at<GLint>(0)); }
 
     GLint as_integer() const {
         if (type_ != Type::floats)
@@ -43,15 +44,12 @@ public:
     pipe::ColorBits as_color() const {
         pipe::ColorBits color;
         for (size_t i = 0; i < 4; ++i)
-            color[i] = type_ == Type::integers ? std::bit_cast<uint32_t>(normalized(i)) : at<uint32_t>(i);
+            color[i] =
+                type_ == Type::integers ? std::bit_cast<uint32_t>(normalized(at<GLint>(i))) : at<uint32_t>(i);
         return color;
     }
 
 private:
-    float normalized(size_t index) const {
-        return static_cast<float>(std::max(at<GLint>(index) / double{INT32_MAX}, -1.0));
-    }
-
     template <class T>
     T at(size_t index) const {
         T value;

@@ -111,8 +111,8 @@ private:
             describe_fixed_vertex();
         if (is_legacy_)
             describe_legacy();
-        set(Emulate::alpha_to_one, on(Capability::sample_alpha_to_one) && on(Capability::multisample) &&
-                                       ctx_.target.multisampled && !ctx_.target.has_integer_alpha &&
+        set(Emulate::alpha_to_one, on(Capability::sample_alpha_to_one) && multisamples(ctx_) &&
+                                       !ctx_.target.has_integer_alpha &&
                                        !on(Capability::sample_alpha_to_coverage));
         for (const unsigned target : SetBits(ctx_.target.unblendable))
             key_.signed_results |= ctx_.fixed.blend[target].enabled << target;
@@ -302,7 +302,7 @@ private:
         key.emulated.set(Emulate::point_size, has_own_size ? !on(Capability::program_point_size)
                                                            : !attenuates && points.clamped_size() != 1);
         key.emulated.set(Emulate::upside_down_points, points.sprite_origin == GL_LOWER_LEFT);
-        if (!are_sprites && !(ctx_.target.multisampled && on(Capability::multisample))) {
+        if (!are_sprites && !multisamples(ctx_)) {
             const bool may_be_fraction =
                 attenuates || (key.emulated.has(Emulate::point_size) &&
                                points.clamped_size() != std::floor(points.clamped_size()));
