@@ -186,6 +186,17 @@ void run_legacy(const Bench& bench) {
         glEnable(light0);
         s.time_calls(many, [&](unsigned) { call_list(1); });
     }
+    if (Scene s{bench, "display list, 1000 strips", Style::legacy}) {
+        function<GLuint, GLenum>("glNewList")(1, compile);
+        for (unsigned strip = 0; strip < 1000; ++strip) {
+            begin(GL_TRIANGLE_STRIP);
+            for (unsigned corner = 0; corner < 4; ++corner)
+                vertex(-1, -1);
+            end();
+        }
+        function<>("glEndList")();
+        s.time_calls(many / 10, [&](unsigned) { call_list(1); });
+    }
     if (Scene s{bench, "recording a list, 400 vertices", Style::legacy}) {
         const auto new_list = function<GLuint, GLenum>("glNewList");
         const auto end_list = function<>("glEndList");

@@ -37,7 +37,11 @@ struct VertexState {
     uint64_t last_serial = 0;
     pipe::VertexInput rewritten; // stands in for an array that the screen can't read as it is
     bool is_borrowed = false;  // the pipe has `rewritten`, so a draw of the array itself must derive it again
-    uint64_t batch_layout = 0; // the attributes of the batch that `rewritten` is laid out for, if any
+    struct {
+        bool has_input = false;  // `rewritten` serves batches, and the array needn't follow the shaders
+        uint64_t attributes = 0; // that it is laid out for; zero if that is out of date
+        uint64_t stored = 0;     // the serial number of the stored batch whose buffer it has, if any
+    } batch;
     NameTable<VertexArray> arrays;
 };
 

@@ -58,7 +58,7 @@ bool check_unmapped(Context& ctx, const Buffer* buffer) {
 
 void restore_vertex_input(Context& ctx) {
     ctx.set(ctx.legacy.varying_attributes, 0, Dirty::variant);
-    if (ctx.vertex.is_borrowed && (ctx.dirty.any({Dirty::program, Dirty::variant}) ||
+    if (ctx.vertex.is_borrowed && (ctx.vertex.batch.has_input || ctx.dirty.any({Dirty::program, Dirty::variant}) ||
                                    (ctx.vertex.array->unfetchable & ctx.shaders.attributes) == 0))
         ctx.dirty |= Dirty::vertex_array;
 }

@@ -113,7 +113,7 @@ bool stipples_lines(const Context& ctx) {
 
 pipe::VertexInput& borrow_vertex_input(Context& ctx) {
     ctx.vertex.is_borrowed = true;
-    ctx.vertex.batch_layout = 0;
+    ctx.vertex.batch = {};
     ctx.fast.array_modes = 0;
     ctx.fast.element_modes = {};
     ctx.vertex.sent_serial = 0;

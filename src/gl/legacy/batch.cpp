@@ -8,6 +8,8 @@ namespace {
 
 using BatchPrimitives = std::span<const VertexBatch::Primitive>;
 
+constinit std::atomic<uint64_t> stored_batches = 0;
+
 // Takes those at the front that are all points, all lines or all polygons.
 BatchPrimitives take_run(BatchPrimitives& rest) {
     const auto end = std::ranges::find_if(rest, [&](const VertexBatch::Primitive& primitive) {
@@ -25,9 +27,9 @@ void split_run(const Context& ctx, aux::PrimitiveList& list, BatchPrimitives run
         list.add(static_cast<aux::Mode>(mode), first, count, rules);
 }
 
-void lay_out_batch(Context& ctx, const VertexBatch& batch) {
+[[gnu::noinline]] void lay_out_batch(Context& ctx, const VertexBatch& batch) {
     pipe::VertexInput& input = borrow_vertex_input(ctx);
-    ctx.vertex.batch_layout = batch.attributes;
+    ctx.vertex.batch = {.has_input = true, .attributes = batch.attributes};
     input.layout.steps[0] = {static_cast<uint32_t>(std::popcount(batch.attributes) * sizeof(AttributeValue))};
     for (unsigned slot = 0; slot < pipe::max_vertex_attributes; ++slot) {
         const unsigned attribute = ctx.shaders.sources[slot];
@@ -45,11 +47,20 @@ void lay_out_batch(Context& ctx, const VertexBatch& batch) {
     }
 }
 
-void bind_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& place) {
-    if (!ctx.vertex.is_borrowed || ctx.vertex.batch_layout != batch.attributes)
+// `stored` is the batch's serial number, if it has one.
+[[gnu::always_inline]] inline bool prepare_batch(Context& ctx, const VertexBatch& batch, GLenum mode,
+                                                 const pipe::VertexBuffer& place, uint64_t stored) {
+    ctx.set(ctx.legacy.varying_attributes, batch.attributes & attributes_that_choose_variants,
+            Dirty::variant);
+    if (!prepare_primitives(ctx, mode))
+        return false;
+    if (ctx.vertex.batch.attributes != batch.attributes)
         lay_out_batch(ctx, batch);
-    ctx.vertex.rewritten.buffers[0] = place;
-    ctx.pipe_dirty |= pipe::Dirty::vertex_buffers;
+    if (std::exchange(ctx.vertex.batch.stored, stored) != stored || stored == 0) {
+        ctx.vertex.rewritten.buffers[0] = place;
+        ctx.pipe_dirty |= pipe::Dirty::vertex_buffers;
+    }
+    return true;
 }
 
 // Every list of quads has the same indices, so they are made once.
@@ -72,7 +83,7 @@ void draw_quads(Context& ctx, uint32_t first, uint32_t count) {
                           .indices = indices.get()});
 }
 
-void draw_run(Context& ctx, BatchPrimitives run, const pipe::Draw* stored) {
+[[gnu::always_inline]] inline void draw_run(Context& ctx, BatchPrimitives run, const pipe::Draw* stored) {
     const auto [mode, first, count] = run[0];
     const bool is_direct = (ctx.fast.direct_modes >> list_mode(mode) & 1) != 0;
     if (run.size() == 1 && (ctx.fast.direct_modes >> mode & 1) != 0)
@@ -106,17 +117,18 @@ std::vector<AttributeValue> GatheredBatch::take_back(uint32_t count) {
     return taken;
 }
 
-StoredBatch::StoredBatch(Context& ctx, GatheredBatch given) : VertexBatch(given) {
+StoredBatch::StoredBatch(Context& ctx, GatheredBatch given) : VertexBatch(given), serial(++stored_batches) {
     std::vector<AttributeValue>& values = given.values;
     const size_t value_count = values.size(), vertex_bytes = std::span(values).size_bytes();
     std::vector<uint32_t> indices;
     aux::PrimitiveList list;
     for (BatchPrimitives rest = primitives; !rest.empty();) {
-        split_run(ctx, list, take_run(rest), {});
-        draws.push_back({.topology = aux::list_of(list.corners),
+        const BatchPrimitives run = take_run(rest);
+        split_run(ctx, list, run, {});
+        runs.push_back({run, {.topology = aux::list_of(list.corners),
                          .index_size = sizeof(uint32_t),
                          .first = static_cast<uint32_t>(vertex_bytes / sizeof(uint32_t) + indices.size()),
-                         .count = static_cast<uint32_t>(list.vertices.size())});
+                         .count = static_cast<uint32_t>(list.vertices.size())}});
         indices.insert(indices.end(), list.vertices.begin(), list.vertices.end());
     }
     const size_t index_bytes = std::span(indices).size_bytes();
@@ -125,21 +137,22 @@ StoredBatch::StoredBatch(Context& ctx, GatheredBatch given) : VertexBatch(given)
                 reinterpret_cast<std::byte*>(values.data() + value_count));
     buffer = ctx.screen.create_buffer(vertex_bytes + index_bytes, pipe::BufferAccess::rare);
     ctx.pipe.write_buffer(*buffer, 0, buffer->size, values.data());
-    for (pipe::Draw& draw : draws)
-        draw.indices = buffer.get();
+    for (Run& run : runs)
+        run.indexed.indices = buffer.get();
 }
 
-void draw_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& vertices,
-                const pipe::Draw* stored_draws) {
-    ctx.set(ctx.legacy.varying_attributes, batch.attributes & attributes_that_choose_variants,
-            Dirty::variant);
-    size_t index = 0;
-    for (BatchPrimitives rest = batch.primitives; !rest.empty(); ++index) {
+void draw_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& vertices) {
+    for (BatchPrimitives rest = batch.primitives; !rest.empty();) {
         const BatchPrimitives run = take_run(rest);
-        if (!prepare_primitives(ctx, run[0].mode))
-            continue;
-        bind_batch(ctx, batch, vertices);
-        draw_run(ctx, run, stored_draws ? &stored_draws[index] : nullptr);
+        if (prepare_batch(ctx, batch, run[0].mode, vertices, 0))
+            draw_run(ctx, run, nullptr);
+    }
+}
+
+void draw_stored(Context& ctx, const StoredBatch* batch) {
+    for (const auto& [primitives, indexed] : batch->runs) {
+        if (prepare_batch(ctx, *batch, primitives[0].mode, {batch->buffer.get()}, batch->serial))
+            draw_run(ctx, primitives, &indexed);
     }
 }
 

@@ -48,14 +48,23 @@ struct GatheredBatch : VertexBatch {
 
 // A batch in a display list. Its vertices have moved to a buffer, along with indices that serve most states.
 struct StoredBatch : VertexBatch {
-    StoredBatch(Context& ctx, GatheredBatch given);
+    // All points, all lines or all polygons.
+    struct Run {
+        std::span<const Primitive> primitives;
+        pipe::Draw indexed;
+    };
 
+    StoredBatch(Context& ctx, GatheredBatch given);
+    StoredBatch(const StoredBatch&) = delete;
+    StoredBatch& operator=(const StoredBatch&) = delete;
+
+    const uint64_t serial; // unlike its address, no later batch has it
     Ref<pipe::Buffer> buffer;
-    std::vector<pipe::Draw> draws; // for each run of points, lines or polygons
+    std::vector<Run> runs;
 };
 
-void draw_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& vertices,
-                const pipe::Draw* stored_draws = nullptr);
+void draw_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& vertices);
+void draw_stored(Context& ctx, const StoredBatch* batch);
 void draw_batch(Context& ctx, const GatheredBatch& batch);
 
 } // namespace tepui::gl

@@ -78,7 +78,7 @@ void api::GenericAttribute(Context& ctx, GLuint index, GLenum type, AttributeVal
     if (!check_index(ctx, index, pipe::max_vertex_attributes))
         return;
     if (std::exchange(ctx.vertex.current_types[index], type) != type)
-        ctx.vertex.batch_layout = 0;
+        ctx.vertex.batch.attributes = 0;
     set_attribute(ctx, index, value);
 }
 

@@ -30,10 +30,6 @@ std::optional<std::pair<unsigned, const AttributeValue&>> as_attribute(const Lis
     return std::nullopt;
 }
 
-void draw_stored(Context& ctx, const StoredBatch* stored) {
-    draw_batch(ctx, *stored, {stored->buffer.get()}, stored->draws.data());
-}
-
 } // namespace
 
 void ListBuilder::put(ListCommand command) {

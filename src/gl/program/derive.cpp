@@ -11,8 +11,12 @@ void publish_program(Context& ctx, const Variant& variant, const ProgramValues& 
                      bool reads_vertex_id) {
     ctx.pipe_state.program = variant.code.get();
     ctx.pipe_state.constants = reinterpret_cast<const std::byte*>(values.constants.data());
-    if (ctx.shaders.sources != variant.sources)
-        ctx.dirty |= {Dirty::current_values, Dirty::vertex_array};
+    if (ctx.shaders.sources != variant.sources) {
+        ctx.dirty |= Dirty::current_values;
+        ctx.vertex.batch.attributes = 0;
+        if (!ctx.vertex.batch.has_input)
+            ctx.dirty |= Dirty::vertex_array;
+    }
     ctx.shaders = {variant.attributes,     reads_vertex_id,        variant.sources,
                    values.samplers,        values.images,          values.uniform_buffers,
                    values.storage_buffers, variant.buffer_textures};

@@ -84,8 +84,9 @@ public:
     explicit KeyMaker(Context& ctx)
         : ctx_(ctx), route_(ctx.route), legacy_(ctx.legacy), is_legacy_(ctx.is_compatibility()) {
         for (const Installation* installed : installations_in_use(ctx)) {
-            if (installed)
-                add_part(*installed);
+            if (!installed)
+                break;
+            add_part(*installed);
         }
     }
 

@@ -107,6 +107,7 @@ void VertexArray::rebuild(const pipe::Caps& caps, uint64_t buffer_epoch,
 
 void derive_vertex_array(Context& ctx) {
     ctx.vertex.is_borrowed = false;
+    ctx.vertex.batch = {};
     VertexArray& array = *ctx.vertex.array;
     array.refresh(ctx.caps, ctx.share.epoch(Shared::buffers), ctx.shaders.sources);
     ctx.pipe_state.vertex_input = &array.input;
