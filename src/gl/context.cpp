@@ -6,9 +6,9 @@
 
 #include "gl/api/dispatch.hpp"
 #include "gl/debug/log.hpp"
+#include "gl/draw/kept_lists.hpp"
 #include "gl/feedback/feedback.hpp"
 #include "gl/hooks.hpp"
-#include "gl/legacy/immediate.hpp"
 #include "gl/legacy/legacy.hpp"
 #include "gl/query/query.hpp"
 #include "gl/vertex/vertex_array.hpp"
@@ -18,7 +18,7 @@ namespace tepui::gl {
 namespace {
 
 void flush_all(Context& ctx) {
-    flush_vertices(ctx);
+    ctx.end_batch();
     if (ctx.draw_drawable)
         ctx.draw_drawable->flush_front(ctx);
     ctx.pipe.flush();
@@ -49,6 +49,7 @@ Context::Context(const Ref<Device>& owner, const ContextConfig& requested)
     vertex.current_types.fill(GL_FLOAT);
     fixed.points.max_size = caps.max_point_size;
     pipe_state.vertex_input = &vertex.rewritten;
+    route.kept = std::make_unique<KeptLists>();
 
     feedback.default_object = make_ref<TransformFeedback>(0);
     feedback.object = feedback.default_object.get();
@@ -86,6 +87,7 @@ void Context::catch_up() {
     static constexpr std::array<DirtyMask, shared_kind_count> dependents = {{
         {vertex_array, uniform_buffers, storage_buffers, state_uniforms},
         {Dirty::framebuffer, textures, images},
+        {textures, images},
         {Dirty::program},
     }};
     seen_epoch_ = share.epoch();
@@ -145,7 +147,7 @@ void make_current(Context* ctx, Drawable* draw, Drawable* read) {
 }
 
 pipe::Context& pipe_context(Context& ctx) {
-    flush_vertices(ctx);
+    ctx.end_batch();
     return ctx.pipe;
 }
 

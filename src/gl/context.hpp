@@ -36,7 +36,7 @@ struct VertexState {
     uint64_t sent_serial = 0;
     uint64_t last_serial = 0;
     pipe::VertexInput rewritten; // stands in for an array that the screen can't read as it is
-    bool is_borrowed = false;  // the pipe has `rewritten`, so a draw of the array itself must derive it again
+    bool is_borrowed = false; // the pipe has `rewritten`, so a draw of the array itself must derive it again
     struct {
         bool has_input = false;  // `rewritten` serves batches, and the array needn't follow the shaders
         uint64_t attributes = 0; // that it is laid out for; zero if that is out of date
@@ -90,6 +90,21 @@ public:
         dirty |= groups;
     }
 
+    // Likewise, for a call that is let in while vertices wait.
+    template <class T>
+    void set_after_batch(T& state, const std::type_identity_t<T>& value, DirtyMask groups) {
+        if (state == value)
+            return;
+        end_batch();
+        state = value;
+        dirty |= groups;
+    }
+    // Draws the vertices or bitmaps that are waiting. Does nothing between glBegin and glEnd.
+    void end_batch() noexcept {
+        if (mode != Mode::plain) [[unlikely]]
+            draw_waiting();
+    }
+
     // Brings pipe_state.framebuffer and `target` up to date. False, with the error raised, if incomplete.
     bool update_framebuffer();
     // Dirties what any context of the share group has changed.
@@ -104,6 +119,7 @@ public:
 
 private:
     void catch_up();
+    void draw_waiting() noexcept;
 
     // First, so that they outlive every object.
     const Ref<ShareGroup> share_owner_;

@@ -1,7 +1,6 @@
 // The buffers of a surface that GL, rather than the window system, provides.
 #include "gl/context.hpp"
 #include "gl/framebuffer/framebuffer.hpp"
-#include "gl/legacy/immediate.hpp"
 
 namespace tepui::gl {
 
@@ -128,7 +127,7 @@ void Drawable::tell_users(Context& ctx) {
 }
 
 bool Drawable::swap(Context& ctx, std::span<const pipe::Rect> damage) {
-    flush_vertices(ctx);
+    ctx.end_batch();
     const std::lock_guard lock(mutex_);
     if (config.buffering == DrawableConfig::Buffering::both && ctx.framebuffer.default_read->uses_front())
         use_front(ctx);

@@ -20,10 +20,11 @@ class Texture;
 
 enum class Shared : uint8_t {
     buffers,  // a buffer's storage
-    textures, // a texture's or renderbuffer's storage, or anything that its views and samplers depend on
+    textures, // a texture's or renderbuffer's storage, or anything that its views depend on
+    samplers, // the sampling state of a texture or a sampler
     programs, // a program's executable
 };
-inline constexpr unsigned shared_kind_count = 3;
+inline constexpr unsigned shared_kind_count = 4;
 
 class ShareGroup : public RefCounted {
 public:

@@ -24,6 +24,7 @@ enum class Mode : uint8_t {
     plain,
     batching,     // vertices from glBegin and glEnd are waiting for more, or for any other call
     in_primitive, // between the two
+    batching_bitmaps,
 };
 using Modes = Flags<Mode, uint8_t>;
 

@@ -1,6 +1,7 @@
 desktop_test = executable(
   'desktop_test',
   files(
+    'batching_test.cpp',
     'core_test.cpp',
     'fixture.cpp',
     'legacy_test.cpp',
@@ -13,6 +14,18 @@ desktop_test = executable(
   override_options: test_options,
 )
 test('desktop', desktop_test, env: tepui_env, depends: tepui_libraries, protocol: 'gtest')
+test('desktop-fallbacks', desktop_test, env: fallback_env, depends: tepui_libraries, protocol: 'gtest')
+# Only so does Zink take lavapipe's stipple.
+discrete_env = tepui_env
+discrete_env.append('TEPUI_DEBUG', 'zink-discrete', separator: ',')
+test(
+  'desktop-stipple',
+  desktop_test,
+  args: '--gtest_filter=*Stipple*',
+  env: discrete_env,
+  depends: tepui_libraries,
+  protocol: 'gtest',
+)
 
 glx_test = executable(
   'glx_test',

@@ -111,19 +111,17 @@ TEPUI_WIDE_LANES IndexRange index_range(const Indices& indices) {
 }
 
 void for_each_run(const Indices& indices, const std::function<void(std::span<const uint32_t>)>& use) {
-    std::vector<uint32_t> run;
-    run.reserve(indices.count);
-    visit_indices(indices, [&](const auto& source) {
-        for (uint32_t i = 0; i < indices.count; ++i) {
-            if (!source.is_restart(i)) {
-                run.push_back(source[i]);
-                continue;
-            }
-            use(run);
-            run.clear();
+    const auto values = std::make_unique_for_overwrite<uint32_t[]>(indices.count);
+    visit_indices(indices, [&](const auto source) {
+        uint32_t* end = values.get();
+        for (uint32_t i = 0, count = indices.count; i < count; ++i) {
+            if (source.is_restart(i))
+                use({values.get(), std::exchange(end, values.get())});
+            else
+                *end++ = source[i];
         }
+        use({values.get(), end});
     });
-    use(run);
 }
 
 void stream_indices(pipe::Context& context, const pipe::Caps& caps, const Indices& indices, bool close_loops,

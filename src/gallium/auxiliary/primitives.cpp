@@ -1,53 +1,72 @@
 #include "gallium/auxiliary/primitives.hpp"
 
+#include <bit>
 #include <cstring>
 
 namespace tepui::aux {
 namespace {
 
+// Where the next piece goes.
+struct Cursor {
+    uint32_t* vertices;
+    uint8_t* marks;
+};
+
+Cursor grow(PrimitiveList& list, size_t pieces) {
+    const size_t before = list.size();
+    if (pieces > list.vertices.max_size() / list.corners - before)
+        throw std::bad_alloc();
+    list.vertices.resize((before + pieces) * list.corners);
+    list.marks.resize(before + pieces);
+    return {list.vertices.data() + before * list.corners, list.marks.data() + before};
+}
+
 // `Vertex` gives the index at each place in a run.
 template <class Vertex>
 class Splitter {
 public:
-    Splitter(PrimitiveList& list, PrimitiveList::Rules rules, uint32_t count, Vertex vertex)
-        : list_(list), rules_(rules), count_(count), vertex_(vertex) {}
+    Splitter(const PrimitiveList& list, Cursor out, PrimitiveList::Rules rules, uint32_t count, Vertex vertex)
+        : out_(out), corners_(list.corners), rules_(rules), count_(count), vertex_(vertex) {}
 
-    void run(Mode mode) {
-        using enum Mode;
-        constexpr uint8_t flagged = mark_flagged;
-        switch (mode) {
-        case points: return each(1, 1, [&](uint32_t i) { emit(0, i); });
-        case lines: return each(2, 2, [&](uint32_t i) { emit(0, i, i + 1); });
-        case line_loop:
-        case line_strip:
-            each(2, 1, [&](uint32_t i) { emit(joined(i), i, i + 1); });
-            return mode == line_loop && count_ >= 2 ? emit(mark_joined, count_ - 1, 0) : void();
-        case triangles: return each(3, 3, [&](uint32_t i) { emit(mark_edges | flagged, i, i + 1, i + 2); });
-        case triangle_strip:
-            return each(3, 1, [&](uint32_t i) { strip_triangle(i % 2 != 0, i, i + 1, i + 2); });
-        case triangle_fan: return each(3, 1, [&](uint32_t i) { fan_triangle(i); });
-        case quads: return each(4, 4, [&](uint32_t i) { quad(flagged, i, i + 1, i + 2, i + 3); });
-        case quad_strip: return each(4, 2, [&](uint32_t i) { quad(0, i + 2, i, i + 1, i + 3); });
-        case polygon: return each(3, 1, [&](uint32_t i) { polygon_triangle(i); });
-        case lines_adjacency: return each(4, 4, [&](uint32_t i) { adjacent_line(0, i); });
-        case line_strip_adjacency: return each(4, 1, [&](uint32_t i) { adjacent_line(joined(i), i); });
-        case triangles_adjacency: return each(6, 6, [&](uint32_t i) { adjacent_triangle(i); });
-        case triangle_strip_adjacency: return each(6, 2, [&](uint32_t i) { adjacent_strip_triangle(i); });
-        case patches: return each(list_.corners, list_.corners, [&](uint32_t i) { patch(i); });
-        }
+    // All in one function, so that the members stay in registers.
+    [[gnu::flatten, gnu::always_inline]] Cursor run(Mode mode) {
+        split(mode);
+        return out_;
     }
 
 private:
-    template <class Action>
-    void each(uint32_t needed, uint32_t step, Action action) {
-        for (uint32_t i = 0; count_ - i >= needed; i += step)
-            action(i);
+    void split(Mode mode) {
+        using enum Mode;
+        constexpr uint8_t flagged = mark_flagged;
+        const auto each = [&, steps = piece_steps(mode, corners_)](auto action) {
+            for (uint32_t i = 0; count_ - i >= steps.first; i += steps.further)
+                action(i);
+        };
+        switch (mode) {
+        case points: return each([&](uint32_t i) { emit(0, i); });
+        case lines: return each([&](uint32_t i) { emit(0, i, i + 1); });
+        case line_loop:
+        case line_strip:
+            each([&](uint32_t i) { emit(joined(i), i, i + 1); });
+            return mode == line_loop && count_ >= 2 ? emit(mark_joined, count_ - 1, 0) : void();
+        case triangles: return each([&](uint32_t i) { emit(mark_edges | flagged, i, i + 1, i + 2); });
+        case triangle_strip: return each([&](uint32_t i) { strip_triangle(i % 2 != 0, i, i + 1, i + 2); });
+        case triangle_fan: return each([&](uint32_t i) { fan_triangle(i); });
+        case quads: return each([&](uint32_t i) { quad(flagged, i, i + 1, i + 2, i + 3); });
+        case quad_strip: return each([&](uint32_t i) { quad(0, i + 2, i, i + 1, i + 3); });
+        case polygon: return each([&](uint32_t i) { polygon_triangle(i); });
+        case lines_adjacency: return each([&](uint32_t i) { adjacent_line(0, i); });
+        case line_strip_adjacency: return each([&](uint32_t i) { adjacent_line(joined(i), i); });
+        case triangles_adjacency: return each([&](uint32_t i) { adjacent_triangle(i); });
+        case triangle_strip_adjacency: return each([&](uint32_t i) { adjacent_strip_triangle(i); });
+        case patches: return each([&](uint32_t i) { patch(i); });
+        }
     }
 
     template <class... Places>
     void emit(uint8_t marks, Places... places) {
-        (list_.vertices.push_back(vertex_(places)), ...);
-        list_.marks.push_back(marks);
+        ((*out_.vertices++ = vertex_(places)), ...);
+        *out_.marks++ = marks;
     }
 
     static uint8_t joined(uint32_t i) { return i > 0 ? mark_joined : 0; }
@@ -87,8 +106,8 @@ private:
     }
 
     void patch(uint32_t first) {
-        for (uint32_t i = 1; i < list_.corners; ++i)
-            list_.vertices.push_back(vertex_(first++));
+        for (uint32_t i = 1; i < corners_; ++i)
+            *out_.vertices++ = vertex_(first++);
         emit(0, first);
     }
 
@@ -117,7 +136,8 @@ private:
             emit(mark_edges, i, before, i + 2, after, i + 4, i + 3);
     }
 
-    PrimitiveList& list_;
+    Cursor out_;
+    const uint8_t corners_;
     const PrimitiveList::Rules rules_;
     const uint32_t count_;
     const Vertex vertex_;
@@ -125,26 +145,62 @@ private:
 
 } // namespace
 
-void PrimitiveList::add(Mode mode, uint32_t first, uint32_t count, Rules rules) {
-    Splitter(*this, rules, count, [first](uint32_t i) { return first + i; }).run(mode);
+void PrimitiveList::add(std::span<const Primitive> primitives, Rules rules) {
+    size_t pieces = 0;
+    for (const Primitive& primitive : primitives)
+        pieces += piece_count(static_cast<Mode>(primitive.mode), primitive.count, corners);
+    Cursor out = grow(*this, pieces);
+    for (const Primitive& primitive : primitives)
+        out = Splitter(*this, out, rules, primitive.count, [first = primitive.first](uint32_t i) {
+                  return first + i;
+              }).run(static_cast<Mode>(primitive.mode));
 }
 
 void PrimitiveList::add(Mode mode, const Indices& indices, Rules rules) {
     for_each_run(indices, [&](std::span<const uint32_t> run) {
-        Splitter(*this, rules, run.size(), [run](uint32_t i) { return run[i]; }).run(mode);
+        const Cursor out = grow(*this, piece_count(mode, run.size(), corners));
+        Splitter(*this, out, rules, run.size(), [run](uint32_t i) { return run[i]; }).run(mode);
     });
 }
 
-void PrimitiveList::add_outlines(const PrimitiveList& triangles) {
-    for (size_t i = 0; i < triangles.size(); ++i) {
-        for (unsigned corner = 0; corner < 3; ++corner) {
-            if ((triangles.marks[i] >> corner & 1) == 0)
-                continue;
-            vertices.insert(vertices.end(), {triangles.vertices[3 * i + corner],
-                                             triangles.vertices[3 * i + (corner + 1) % 3]});
-            marks.push_back(0);
+void PrimitiveList::assign(const PrimitiveList& pieces, ListForm form) {
+    clear(form == ListForm::corners ? 1 : 2);
+    const uint32_t* in = pieces.vertices.data();
+    if (form == ListForm::strips) {
+        is_strips = true;
+        for (const uint8_t given : pieces.marks) {
+            if ((given & mark_joined) == 0)
+                vertices.insert(vertices.end(), {UINT32_MAX, in[0]});
+            vertices.push_back(in[1]);
+            in += 2;
         }
+        return;
     }
+    size_t edges = 0;
+    for (const uint8_t given : pieces.marks)
+        edges += std::popcount<uint8_t>(given & mark_edges);
+    uint32_t* out = grow(*this, edges).vertices;
+    for (const uint8_t given : pieces.marks) {
+        const auto add_edge = [&](unsigned from, unsigned to) {
+            if ((given >> from & 1) == 0)
+                return;
+            *out++ = in[from];
+            if (form == ListForm::edges)
+                *out++ = in[to];
+        };
+        add_edge(0, 1);
+        add_edge(1, 2);
+        add_edge(2, 0);
+        in += 3;
+    }
+}
+
+pipe::Topology PrimitiveList::topology() const {
+    return is_patches     ? pipe::Topology::patches
+           : is_strips    ? pipe::Topology::line_strip
+           : corners == 4 ? pipe::Topology::lines_adjacency
+           : corners == 6 ? pipe::Topology::triangles_adjacency
+                          : list_of(corners);
 }
 
 void stream_list(pipe::Context& context, const pipe::Caps& caps, const PrimitiveList& list,
@@ -154,12 +210,9 @@ void stream_list(pipe::Context& context, const pipe::Caps& caps, const Primitive
         throw std::bad_alloc();
     const pipe::StreamSlice slice = context.stream(bytes, sizeof(uint32_t));
     std::memcpy(slice.data, list.vertices.data(), bytes);
-    draw.topology = list.is_patches     ? pipe::Topology::patches
-                    : list.corners == 4 ? pipe::Topology::lines_adjacency
-                    : list.corners == 6 ? pipe::Topology::triangles_adjacency
-                                        : list_of(list.corners);
+    draw.topology = list.topology();
     draw.index_size = sizeof(uint32_t);
-    draw.primitive_restart = false;
+    draw.primitive_restart = list.is_strips;
     draw.indices = slice.buffer;
     draw.first = static_cast<uint32_t>(slice.offset / sizeof(uint32_t));
     draw.count = list.vertices.size();

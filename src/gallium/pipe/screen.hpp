@@ -66,6 +66,8 @@ struct Caps {
     bool tessellation = false;        // with at least the limits that GL asks for
     bool captures_lists_only = false; // stream output takes only lists without indices, for which it has room
     bool depth_clamp = false;
+    bool outlines = false;
+    bool line_stipple = false; // in single-sampled framebuffers
     bool logic_ops = false;
     bool dual_source_blend = false;
     bool border_color = false;

@@ -134,6 +134,9 @@ struct Rasterizer {
     bool depth_bias = false;
     bool depth_clamp = false; // instead of clipping to the near and far planes
     bool first_vertex_provokes = false;
+    bool outlines = false;          // triangles are drawn as their edges; needs Caps::outlines
+    uint16_t line_pattern = 0xffff; // any other needs Caps::line_stipple. It runs on along a strip.
+    uint16_t line_repeat = 1;
     float depth_bias_factor = 0;
     float depth_bias_units = 0;
     float line_width = 1;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gl/types.hpp"
+#include "util/lanes.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -11,11 +12,14 @@ namespace tepui::gl {
 // Maps the whole range of an integer type onto [0, 1] or [-1, 1].
 template <class Number>
 constexpr float normalized(Number value) {
+    // In doubles, the product rounds to the same float as the quotient would.
+    const auto scaled = [&] {
+        return static_cast<float>(value * (1.0 / std::numeric_limits<Number>::max()));
+    };
     if constexpr (std::is_floating_point_v<Number>)
         return static_cast<float>(value);
     else
-        return std::max(static_cast<float>(value / static_cast<double>(std::numeric_limits<Number>::max())),
-                        -1.0F);
+        return std::is_signed_v<Number> ? std::max(scaled(), -1.0F) : scaled();
 }
 
 constexpr AttributeValue integer_value(uint32_t x, uint32_t y = 0, uint32_t z = 0, uint32_t w = 1) {
@@ -37,8 +41,14 @@ struct Setting {
     template <class Number>
     Setting(const Number* given, GLenum pname) : is_vector(true) {
         const unsigned count = value_count(pname);
-        std::transform(given, given + count, values.begin(), [](Number n) { return static_cast<float>(n); });
-        std::transform(given, given + count, color.begin(), normalized<Number>);
+        // Each vector is made whole, since it is read so.
+        const auto at = [&](unsigned i) { return i < count ? given[i] : Number{}; };
+        const auto all = [&](auto convert) {
+            return std::bit_cast<Vec4>(
+                Lanes<float, 4>{convert(at(0)), convert(at(1)), convert(at(2)), convert(at(3))});
+        };
+        values = all([](Number n) { return static_cast<float>(n); });
+        color = all([](Number n) { return normalized(n); });
     }
 
     float real() const { return values[0]; }

@@ -24,6 +24,10 @@ UNLISTED = re.compile(
     r".*(Pointer|ClientState|ClientAttrib|VertexAttribArray|DebugGroup|Multisample)|(Feedback|Select)Buffer")
 WITHIN_PRIMITIVES = re.compile(r"Attribute|GenericAttribute|TextureAttribute|Material|ArrayElement|Eval(Coord|Point).*|"
                                r"CallLists?|End")
+# Programs repeat these between primitives. They draw the waiting vertices themselves, if they change anything.
+BETWEEN_PRIMITIVES = re.compile(r"Begin|Rect|Enable|Disable|(Bind|Active)Texture|(Blend|Alpha|Depth)Func|DepthMask|"
+                                r"CullFace|ShadeModel|LineWidth|PointSize|MatrixMode")
+BETWEEN_BITMAPS = re.compile(r"Bitmap|CallLists?|PixelStore[if]|(Push|Pop)ClientAttrib")
 
 
 @dataclass
@@ -177,5 +181,7 @@ def modes_of(call: Call) -> Iterator[str]:
     yield "plain"
     if WITHIN_PRIMITIVES.fullmatch(call.function):
         yield "in_primitive"
-    if call.function == "Begin" or WITHIN_PRIMITIVES.fullmatch(call.function):
+    if BETWEEN_PRIMITIVES.fullmatch(call.function) or WITHIN_PRIMITIVES.fullmatch(call.function):
         yield "batching"
+    if BETWEEN_BITMAPS.fullmatch(call.function):
+        yield "batching_bitmaps"

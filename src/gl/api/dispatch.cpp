@@ -24,7 +24,7 @@ bool admit_slowly(Context& ctx) noexcept {
         return ctx.fail(GL_INVALID_OPERATION, "this context's version and extensions lack the function");
     if (ctx.mode == Mode::in_primitive)
         return ctx.fail(GL_INVALID_OPERATION, "the call is between glBegin and glEnd");
-    flush_vertices(ctx);
+    ctx.end_batch();
     return true;
 }
 

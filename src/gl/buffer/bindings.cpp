@@ -98,6 +98,8 @@ void bind_indexed_buffer(Context& ctx, GLenum token, GLuint index, GLuint name, 
 
     IndexedBuffer& range = target.ranges[index];
     Buffer* buffer = buffer_to_bind(ctx, range.buffer, name);
+    if (buffer && token != GL_UNIFORM_BUFFER)
+        buffer->allow_unseen_writes();
     rebind(*target.general, buffer);
     if (rebind(range.buffer, buffer))
         ctx.dirty |= target.groups;
@@ -204,9 +206,13 @@ void api::BindBuffer(Context& ctx, GLenum target, GLuint buffer) {
     Ref<Buffer>* binding = buffer_binding(ctx, target);
     if (!binding)
         return ctx.error(GL_INVALID_ENUM, "unknown buffer target");
-    if (ctx.share.buffers.check_bindable(ctx, buffer) &&
-        rebind(*binding, buffer_to_bind(ctx, *binding, buffer)) && target == GL_ELEMENT_ARRAY_BUFFER)
+    if (!ctx.share.buffers.check_bindable(ctx, buffer) ||
+        !rebind(*binding, buffer_to_bind(ctx, *binding, buffer)))
+        return;
+    if (target == GL_ELEMENT_ARRAY_BUFFER)
         ctx.dirty |= Dirty::fast_draw;
+    else if (target == GL_PIXEL_PACK_BUFFER && *binding)
+        (*binding)->allow_unseen_writes();
 }
 
 void api::BindBufferBase(Context& ctx, GLenum target, GLuint index, GLuint buffer) {

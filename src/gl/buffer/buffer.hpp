@@ -23,6 +23,11 @@ public:
     // Negative arguments, once converted, are never contained.
     bool contains(size_t offset, size_t bytes) const { return offset <= size && bytes <= size - offset; }
 
+    // Names what it holds now. Zero if that may change without a call to note_write().
+    uint64_t contents_serial();
+    void note_write() { serial_.store(0, std::memory_order_relaxed); }
+    void allow_unseen_writes() { has_unseen_writes_.store(true, std::memory_order_relaxed); }
+
     Ref<pipe::Buffer> storage; // null while the size is zero
     size_t size = 0;
     Mapping mapping;
@@ -30,6 +35,10 @@ public:
     GLenum16 usage = GL_STATIC_DRAW;
     GLenum16 legacy_access = GL_READ_WRITE; // of the mapping
     bool immutable = false;
+
+private:
+    std::atomic<bool> has_unseen_writes_ = false;
+    std::atomic<uint64_t> serial_ = 0;
 };
 
 // Points a binding at `object`, without touching a reference count if it is there already.

@@ -1,5 +1,6 @@
 // The contents of buffers: storage, updates, copies and mapping.
 #include "gl/context.hpp"
+#include "gl/draw/kept_lists.hpp"
 #include "gl/hooks.hpp"
 #include <cstring>
 
@@ -45,6 +46,7 @@ bool specify_storage(Context& ctx, Buffer& buffer, size_t size, pipe::BufferAcce
     if (size > std::min<size_t>(ctx.caps.max_buffer_size, UINT32_MAX))
         return ctx.fail(GL_OUT_OF_MEMORY, "the device has no buffers of that size");
     unmap(ctx, buffer);
+    buffer.note_write();
     if (!buffer.storage || buffer.size != size || buffer.storage->access != access) {
         buffer.storage = size ? ctx.screen.create_buffer(size, access) : nullptr;
         buffer.size = size;
@@ -88,6 +90,9 @@ void* map_range(Context& ctx, Buffer& buffer, GLintptr offset, GLsizeiptr size, 
     if (size == 0 || buffer.is_mapped())
         return ctx.fail(GL_INVALID_OPERATION, "the range is empty or the buffer is already mapped");
 
+    buffer.note_write();
+    if (access & GL_MAP_PERSISTENT_BIT_EXT)
+        buffer.allow_unseen_writes();
     pipe::MapFlags flags;
     flags.set(pipe::Map::read, access & GL_MAP_READ_BIT);
     flags.set(pipe::Map::write, access & GL_MAP_WRITE_BIT);
@@ -126,6 +131,14 @@ void query_buffer(Context& ctx, GLenum target, GLenum pname, StateWriter out) {
 }
 
 } // namespace
+
+uint64_t Buffer::contents_serial() {
+    if (has_unseen_writes_.load(std::memory_order_relaxed))
+        return 0;
+    if (serial_.load(std::memory_order_relaxed) == 0)
+        serial_.store(new_contents_serial(), std::memory_order_relaxed);
+    return serial_.load(std::memory_order_relaxed);
+}
 
 void unmap(Context& ctx, Buffer& buffer) {
     if (!buffer.is_mapped())
@@ -172,6 +185,7 @@ void api::BufferSubData(Context& ctx, GLenum target, GLintptr offset, GLsizeiptr
         return;
     if (buffer->immutable && !(buffer->storage_flags & GL_DYNAMIC_STORAGE_BIT_EXT))
         return ctx.error(GL_INVALID_OPERATION, "the storage is not dynamic");
+    buffer->note_write();
     if (size > 0 && data)
         ctx.pipe.write_buffer(*buffer->storage, offset, size, data);
 }
@@ -209,6 +223,7 @@ void api::CopyBufferSubData(Context& ctx, GLenum readTarget, GLenum writeTarget,
         return;
     if (src == dst && std::abs(readOffset - writeOffset) < size)
         return ctx.error(GL_INVALID_VALUE, "the ranges overlap");
+    dst->note_write();
     if (size > 0)
         ctx.pipe.copy_buffer(*dst->storage, writeOffset, *src->storage, readOffset, size);
 }

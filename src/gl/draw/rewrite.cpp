@@ -5,6 +5,7 @@
 
 #include "gallium/auxiliary/index_rewrite.hpp"
 #include "gl/context.hpp"
+#include "gl/draw/kept_lists.hpp"
 #include "gl/vertex/vertex_array.hpp"
 #include "util/bits.hpp"
 
@@ -167,17 +168,43 @@ bool is_direct(const Context& ctx, const DrawRequest& request) {
            indices.restart_index == UINT32_MAX && !(indices.restart && request.mode >= GL_LINES_ADJACENCY);
 }
 
+// Nothing for indices that may differ next time.
+std::optional<ListSource> source_of(const Context& ctx, const DrawRequest& request) {
+    if (request.index_size == 0)
+        return ListSource{.count = request.count, .mode = request.mode};
+    Buffer* buffer = ctx.vertex.array->indices.get();
+    const uint64_t contents = buffer ? buffer->contents_serial() : 0;
+    if (contents == 0)
+        return std::nullopt;
+    const aux::Indices indices = describe_indices(ctx, request);
+    return ListSource{contents,       std::bit_cast<uintptr_t>(request.indices),
+                      indices.count,  indices.restart_index,
+                      request.mode,   indices.size,
+                      indices.restart};
+}
+
 void draw_as_list(Context& ctx, const DrawRequest& request, bool streams_vertices) {
-    aux::PrimitiveList& list = ctx.route.list;
-    const aux::PrimitiveList::Rules rules = list_rules(ctx);
-    const auto mode = static_cast<aux::Mode>(request.mode);
-    start_list(ctx, list, request.mode, rules);
-    if (request.index_size)
-        list.add(mode, read_indices(ctx, request), rules);
-    else
-        list.add(mode, 0, request.count, rules);
     pipe::Draw draw = {
         .index_size = sizeof(uint32_t), .instances = request.instances, .base_vertex = request.first_vertex};
+    KeptLists& kept = *ctx.route.kept;
+    if (request.index_size == 0) {
+        if (std::exchange(streams_vertices, false))
+            stream_vertices(ctx, {static_cast<uint32_t>(request.first_vertex), request.count}, draw, {});
+        if (kept.draw_in_order(ctx, request.mode, request.count, draw))
+            return;
+    }
+    const std::optional<ListSource> source = streams_vertices ? std::nullopt : source_of(ctx, request);
+    if (source && kept.draw_again(ctx, *source, draw))
+        return;
+    aux::PrimitiveList& list = ctx.route.list;
+    const aux::PrimitiveList::Rules rules = list_rules(ctx);
+    start_list(ctx, list, request.mode, rules);
+    if (request.index_size)
+        list.add(static_cast<aux::Mode>(request.mode), read_indices(ctx, request), rules);
+    else
+        list.add(std::array{aux::Primitive{static_cast<uint16_t>(request.mode), 0, request.count}}, rules);
+    if (source)
+        return kept.draw_and_note(ctx, *source, list, draw);
     if (streams_vertices && list.size() != 0) {
         const aux::Indices indices = {std::as_bytes(std::span(list.vertices)).data(),
                                       static_cast<uint32_t>(list.vertices.size()), sizeof(uint32_t)};

@@ -21,10 +21,6 @@ constexpr uint16_t pipe_modes[] = {
     1 << GL_TRIANGLES_ADJACENCY, // GPUs differ from GL in where a strip's odd triangles start
 };
 
-bool is_quad_or_polygon(GLenum mode) {
-    return mode >= GL_QUADS && mode <= GL_POLYGON;
-}
-
 unsigned list_corners(GLenum mode, bool keeps_adjacency) {
     return corners_of(mode) * (keeps_adjacency && mode >= GL_LINES_ADJACENCY ? 2 : 1);
 }
@@ -51,14 +47,9 @@ Query* generated_count(const Context& ctx) {
 }
 
 void route_list(Context& ctx, const aux::PrimitiveList& list, pipe::Draw draw) {
-    Route& route = ctx.route;
-    if (route.is_staged)
+    if (ctx.route.is_staged)
         return draw_staged(ctx, list, draw);
-    if (route.outlines) {
-        route.outline.clear(2);
-        route.outline.add_outlines(list);
-    }
-    aux::stream_list(ctx.pipe, ctx.caps, route.outlines ? route.outline : list, draw);
+    aux::stream_list(ctx.pipe, ctx.caps, in_route_form(ctx, list), draw);
     submit_draw(ctx, draw);
 }
 
@@ -76,7 +67,7 @@ bool prepare_primitives(Context& ctx, GLenum mode) {
     if (ctx.is_desktop() && !(ctx.is_clean() && ctx.route.direct_corners >> corners_of(mode) & 1))
         ctx.set(ctx.route.corners, corners_of(mode), Dirty::variant);
     ctx.set(ctx.route.splits_polygons, is_quad_or_polygon(mode),
-            ctx.route.numbers_primitives ? Dirty::variant : DirtyMask());
+            ctx.route.watches_splitting ? Dirty::variant : DirtyMask());
     return (ctx.is_clean() || derive_dirty_state(ctx, Work::draw)) && check_stages_take(ctx, mode) &&
            !ctx.query.skips_drawing;
 }
@@ -109,6 +100,19 @@ void start_list(const Context& ctx, aux::PrimitiveList& list, GLenum mode, aux::
 
 bool stipples_lines(const Context& ctx) {
     return ctx.is_enabled(Capability::line_stipple) && ctx.legacy.line_pattern != 0xffff;
+}
+
+bool works_on_pieces(const Context& ctx) {
+    return ctx.route.is_staged || generated_count(ctx) || ctx.program.variant_key.signed_results != 0;
+}
+
+const aux::PrimitiveList& in_route_form(Context& ctx, const aux::PrimitiveList& list) {
+    Route& route = ctx.route;
+    if (route.form == aux::ListForm::pieces ||
+        (route.form == aux::ListForm::strips && list.topology() != pipe::Topology::lines))
+        return list;
+    route.formed.assign(list, route.form);
+    return route.formed;
 }
 
 pipe::VertexInput& borrow_vertex_input(Context& ctx) {

@@ -7,6 +7,8 @@
 
 namespace tepui::gl {
 
+class KeptLists;
+
 enum class PixelSource : uint8_t { none, colors, depths, bitmap };
 
 struct Route {
@@ -21,13 +23,15 @@ struct Route {
     uint8_t geometry_input = 0, geometry_output = 0; // vertices of a primitive; zero without the stage
     uint8_t tessellated_corners = 0;                 // likewise
     bool is_staged = false;
-    bool outlines = false;          // polygons are drawn as their edges, and nothing else changes
+    aux::ListForm form = {};
+    bool pipe_outlines = false, pipe_stipples = false;
     bool tells_draws_apart = false; // so glBegin and glEnd can't be batched
     bool watches_edge_flag = false;
-    bool numbers_primitives = false;
+    bool watches_splitting = false;
     bool smooths_lines = false;
 
-    aux::PrimitiveList list, outline; // kept for their memory
+    aux::PrimitiveList list, formed; // kept for their memory
+    std::unique_ptr<KeptLists> kept;
 };
 
 constexpr unsigned corners_of(GLenum mode) {
@@ -36,6 +40,10 @@ constexpr unsigned corners_of(GLenum mode) {
 
 constexpr GLenum list_mode(GLenum mode) {
     return corners_of(mode) == 1 ? GL_POINTS : corners_of(mode) == 2 ? GL_LINES : GL_TRIANGLES;
+}
+
+constexpr bool is_quad_or_polygon(GLenum mode) {
+    return mode >= GL_QUADS && mode <= GL_POLYGON;
 }
 
 // A line loop becomes a strip. Quads and polygons have none.
@@ -57,6 +65,9 @@ aux::PrimitiveList::Rules list_rules(const Context& ctx);
 // Empties a list, for the pieces of primitives of this mode.
 void start_list(const Context& ctx, aux::PrimitiveList& list, GLenum mode, aux::PrimitiveList::Rules rules);
 bool stipples_lines(const Context& ctx);
+// Whether draw_list() does more than give the pipe the result of in_route_form().
+bool works_on_pieces(const Context& ctx);
+const aux::PrimitiveList& in_route_form(Context& ctx, const aux::PrimitiveList& list);
 
 // The vertex input of one draw, with no attribute enabled.
 pipe::VertexInput& borrow_vertex_input(Context& ctx);

@@ -1,14 +1,12 @@
 #include "gl/legacy/batch.hpp"
 
 #include "gl/context.hpp"
-#include "gl/draw/route.hpp"
+#include "gl/draw/kept_lists.hpp"
 
 namespace tepui::gl {
 namespace {
 
 using BatchPrimitives = std::span<const VertexBatch::Primitive>;
-
-constinit std::atomic<uint64_t> stored_batches = 0;
 
 // Takes those at the front that are all points, all lines or all polygons.
 BatchPrimitives take_run(BatchPrimitives& rest) {
@@ -20,11 +18,16 @@ BatchPrimitives take_run(BatchPrimitives& rest) {
     return run;
 }
 
+// One that stands for all in choosing a route.
+GLenum mode_of(BatchPrimitives run) {
+    const auto split = std::ranges::find_if(run, is_quad_or_polygon, &VertexBatch::Primitive::mode);
+    return (split != run.end() ? *split : run[0]).mode;
+}
+
 void split_run(const Context& ctx, aux::PrimitiveList& list, BatchPrimitives run,
                aux::PrimitiveList::Rules rules) {
     start_list(ctx, list, run[0].mode, rules);
-    for (const auto& [mode, first, count] : run)
-        list.add(static_cast<aux::Mode>(mode), first, count, rules);
+    list.add(run, rules);
 }
 
 [[gnu::noinline]] void lay_out_batch(Context& ctx, const VertexBatch& batch) {
@@ -63,38 +66,29 @@ void split_run(const Context& ctx, aux::PrimitiveList& list, BatchPrimitives run
     return true;
 }
 
-// Every list of quads has the same indices, so they are made once.
-void draw_quads(Context& ctx, uint32_t first, uint32_t count) {
-    constexpr uint32_t most_vertices = 1 << 14;
-    Ref<pipe::Buffer>& indices = ctx.legacy.quad_indices;
-    if (!indices) {
-        aux::PrimitiveList list;
-        list.add(aux::Mode::quads, 0, most_vertices, {});
-        const std::vector<uint16_t> narrow(list.vertices.begin(), list.vertices.end());
-        const Ref<pipe::Buffer> made =
-            ctx.screen.create_buffer(std::span(narrow).size_bytes(), pipe::BufferAccess::rare);
-        ctx.pipe.write_buffer(*made, 0, made->size, narrow.data());
-        indices = made;
-    }
-    for (uint32_t done = 0; done + 4 <= count; done += most_vertices)
-        submit_draw(ctx, {.index_size = sizeof(uint16_t),
-                          .count = std::min(count - done, most_vertices) / 4 * 6,
-                          .base_vertex = static_cast<int32_t>(first + done),
-                          .indices = indices.get()});
+// `stored` is the batch's serial number, if it has one.
+[[gnu::noinline]] void draw_run_as_list(Context& ctx, BatchPrimitives run, uint64_t stored) {
+    const auto [mode, first, count] = run[0];
+    KeptLists& kept = *ctx.route.kept;
+    if (run.size() == 1 && kept.draw_in_order(ctx, mode, count, {.base_vertex = static_cast<int32_t>(first)}))
+        return;
+    const ListSource source = {.contents = stored, .first = first};
+    if (stored != 0 && kept.draw_again(ctx, source, {}))
+        return;
+    split_run(ctx, ctx.route.list, run, list_rules(ctx));
+    if (stored != 0)
+        kept.draw_and_note(ctx, source, ctx.route.list, {});
+    else
+        draw_list(ctx, ctx.route.list, {});
 }
 
-[[gnu::always_inline]] inline void draw_run(Context& ctx, BatchPrimitives run, const pipe::Draw* stored) {
+[[gnu::always_inline]] inline bool draw_run_as_it_is(Context& ctx, BatchPrimitives run) {
     const auto [mode, first, count] = run[0];
-    const bool is_direct = (ctx.fast.direct_modes >> list_mode(mode) & 1) != 0;
-    if (run.size() == 1 && (ctx.fast.direct_modes >> mode & 1) != 0)
-        return count != 0 ? submit_draw(ctx, {.topology = topology_of(mode), .first = first, .count = count})
-                          : void();
-    if (stored && is_direct && !ctx.pipe_state.rasterizer.first_vertex_provokes)
-        return stored->count != 0 ? submit_draw(ctx, *stored) : void();
-    if (run.size() == 1 && mode == GL_QUADS && is_direct && !ctx.pipe_state.rasterizer.first_vertex_provokes)
-        return draw_quads(ctx, first, count);
-    split_run(ctx, ctx.route.list, run, list_rules(ctx));
-    draw_list(ctx, ctx.route.list, {});
+    if (run.size() != 1 || (ctx.fast.direct_modes >> mode & 1) == 0)
+        return false;
+    if (count != 0)
+        submit_draw(ctx, {.topology = topology_of(mode), .first = first, .count = count});
+    return true;
 }
 
 } // namespace
@@ -117,7 +111,8 @@ std::vector<AttributeValue> GatheredBatch::take_back(uint32_t count) {
     return taken;
 }
 
-StoredBatch::StoredBatch(Context& ctx, GatheredBatch given) : VertexBatch(given), serial(++stored_batches) {
+StoredBatch::StoredBatch(Context& ctx, GatheredBatch given)
+    : VertexBatch(given), serial(new_contents_serial()) {
     std::vector<AttributeValue>& values = given.values;
     const size_t value_count = values.size(), vertex_bytes = std::span(values).size_bytes();
     std::vector<uint32_t> indices;
@@ -125,7 +120,9 @@ StoredBatch::StoredBatch(Context& ctx, GatheredBatch given) : VertexBatch(given)
     for (BatchPrimitives rest = primitives; !rest.empty();) {
         const BatchPrimitives run = take_run(rest);
         split_run(ctx, list, run, {});
-        runs.push_back({run, {.topology = aux::list_of(list.corners),
+        runs.push_back({run,
+                        mode_of(run),
+                        {.topology = aux::list_of(list.corners),
                          .index_size = sizeof(uint32_t),
                          .first = static_cast<uint32_t>(vertex_bytes / sizeof(uint32_t) + indices.size()),
                          .count = static_cast<uint32_t>(list.vertices.size())}});
@@ -144,15 +141,21 @@ StoredBatch::StoredBatch(Context& ctx, GatheredBatch given) : VertexBatch(given)
 void draw_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& vertices) {
     for (BatchPrimitives rest = batch.primitives; !rest.empty();) {
         const BatchPrimitives run = take_run(rest);
-        if (prepare_batch(ctx, batch, run[0].mode, vertices, 0))
-            draw_run(ctx, run, nullptr);
+        if (prepare_batch(ctx, batch, mode_of(run), vertices, 0) && !draw_run_as_it_is(ctx, run))
+            draw_run_as_list(ctx, run, 0);
     }
 }
 
 void draw_stored(Context& ctx, const StoredBatch* batch) {
-    for (const auto& [primitives, indexed] : batch->runs) {
-        if (prepare_batch(ctx, *batch, primitives[0].mode, {batch->buffer.get()}, batch->serial))
-            draw_run(ctx, primitives, &indexed);
+    for (const auto& [primitives, mode, indexed] : batch->runs) {
+        if (!prepare_batch(ctx, *batch, mode, {batch->buffer.get()}, batch->serial) ||
+            draw_run_as_it_is(ctx, primitives))
+            continue;
+        if ((ctx.fast.direct_modes >> list_mode(mode) & 1) == 0 || ctx.route.form != aux::ListForm::pieces ||
+            ctx.pipe_state.rasterizer.first_vertex_provokes)
+            draw_run_as_list(ctx, primitives, batch->serial);
+        else if (indexed.count != 0)
+            submit_draw(ctx, indexed);
     }
 }
 

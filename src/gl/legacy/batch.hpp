@@ -1,7 +1,7 @@
 // Vertices that were given one by one, gathered so that few draws serve many primitives.
 #pragma once
 
-#include "gallium/pipe/context.hpp"
+#include "gallium/auxiliary/primitives.hpp"
 #include "gl/types.hpp"
 #include "util/bits.hpp"
 
@@ -11,12 +11,12 @@ namespace tepui::gl {
 
 // How some vertices are laid out and grouped. The vertices themselves are elsewhere.
 struct VertexBatch {
-    struct Primitive {
-        GLenum16 mode;
-        uint32_t first;
-        uint32_t count;
-    };
+    using Primitive = aux::Primitive;
     static constexpr int64_t no_mode = -1;
+
+    static constexpr bool is_list(GLenum mode) {
+        return mode == GL_POINTS || mode == GL_LINES || mode == GL_TRIANGLES || mode == GL_QUADS;
+    }
 
     bool has(unsigned attribute) const { return (attributes >> attribute & 1) != 0; }
     // The mode of the last primitive, if that is a list which a later one can simply lengthen.
@@ -51,6 +51,7 @@ struct StoredBatch : VertexBatch {
     // All points, all lines or all polygons.
     struct Run {
         std::span<const Primitive> primitives;
+        GLenum mode;
         pipe::Draw indexed;
     };
 
@@ -58,7 +59,7 @@ struct StoredBatch : VertexBatch {
     StoredBatch(const StoredBatch&) = delete;
     StoredBatch& operator=(const StoredBatch&) = delete;
 
-    const uint64_t serial; // unlike its address, no later batch has it
+    const uint64_t serial; // from new_contents_serial()
     Ref<pipe::Buffer> buffer;
     std::vector<Run> runs;
 };

@@ -78,6 +78,15 @@ void set_client_state(Context& ctx, GLenum token, bool on) {
 void send_element(Context& ctx, unsigned array, unsigned attribute, uint64_t vertex) {
     const VertexAttribute& given = ctx.vertex.array->attributes[array];
     const VertexBinding& binding = ctx.vertex.array->bindings[given.binding];
+    if (binding.client_memory && binding.divisor == 0 && given.type.type == GL_FLOAT) {
+        const std::byte* element = binding.client_memory + given.relative_offset + vertex * binding.stride;
+        const auto at = [&](size_t i, float value) {
+            if (i < given.format.channels)
+                std::memcpy(&value, element + i * sizeof value, sizeof value);
+            return value;
+        };
+        return call_attribute(ctx, attribute, GL_FLOAT, real_value(at(0, 0), at(1, 0), at(2, 0), at(3, 1)));
+    }
     AttributeValue value = given.type.integer ? AttributeValue{{0, 0, 0, 1}} : real_value(0);
     aux::widen_vertices(reinterpret_cast<std::byte*>(&value),
                         attribute_source(ctx, given, binding, {binding.divisor == 0 ? vertex : 0, 1}));

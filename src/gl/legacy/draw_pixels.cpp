@@ -1,6 +1,6 @@
-// glDrawPixels, glCopyPixels and glBitmap. Colours and depths become a texture on a rectangle, and a bitmap a
-// rectangle for each run of its bits. Their fragments have the raster position's attributes. Stencil values
-// aren't fragments, and are written by the CPU.
+// glDrawPixels, glCopyPixels and glBitmap. Colours and depths become a texture on a rectangle, and a bitmap
+// small rectangles that carry its bits, which wait for those of the next. Their fragments have the raster
+// position's attributes. Stencil values aren't fragments, and are written by the CPU.
 #include "gl/draw/derive.hpp"
 #include "gl/framebuffer/framebuffer.hpp"
 #include "gl/framebuffer/read_source.hpp"
@@ -16,36 +16,50 @@ namespace {
 
 class WindowRectangles {
 public:
-    explicit WindowRectangles(Context& ctx) : ctx_(ctx), values_(ctx.legacy.raster.values) {
-        batch_.attributes |= 1U << pixel_coord_attribute;
-        batch_.begin(GL_QUADS);
+    WindowRectangles(Context& ctx, PixelSource source, size_t count) : ctx_(ctx), source_(source) {
+        static_assert(pixel_coord_attribute < pixel_bits_attribute);
+        const pipe::Framebuffer& framebuffer = ctx.pipe_state.framebuffer;
+        scale_ = {2 / static_cast<float>(framebuffer.width), 2 / static_cast<float>(framebuffer.height), 2,
+                  1};
+        VertexStream& stream = ctx.legacy.stream;
+        stream.open(ctx.screen, ctx.pipe,
+                    1U << attrib::position | 1U << pixel_coord_attribute | 1U << pixel_bits_attribute,
+                    4 * count);
+        stream.batch.begin(GL_QUADS);
     }
 
-    void add(float left, float bottom, float right, float top) {
-        const pipe::Framebuffer& framebuffer = ctx_.pipe_state.framebuffer;
-        for (const auto& [s, t] : {std::pair(0.0F, 0.0F), {1, 0}, {1, 1}, {0, 1}}) {
-            values_[attrib::position] =
-                real_value(std::lerp(left, right, s) * 2 / static_cast<float>(framebuffer.width) - 1,
-                           std::lerp(bottom, top, t) * 2 / static_cast<float>(framebuffer.height) - 1,
-                           clamp_to_unit(ctx_.legacy.raster.window[2]) * 2 - 1);
-            values_[pixel_coord_attribute] = real_value(s, t);
-            batch_.add_vertex(values_);
-        }
+    // `extent` is what the pixel coordinates reach.
+    void add(std::array<float, 2> from, std::array<float, 2> to, std::array<float, 2> extent,
+             const Vec4& bits) {
+        const float depth = clamp_to_unit(ctx_.legacy.raster.window[2]);
+        const auto position = [&](float x, float y) {
+            return real_value(Vec4{x, y, depth, 1} * scale_ + Vec4{-1, -1, -1});
+        };
+        const auto [s, t] = extent;
+        const AttributeValue tile = real_value(bits);
+        // clang-format off
+        ctx_.legacy.stream.append(std::array{position(from[0], from[1]), real_value(0, 0), tile,
+                                             position(to[0], from[1]),   real_value(s, 0), tile,
+                                             position(to[0], to[1]),     real_value(s, t), tile,
+                                             position(from[0], to[1]),   real_value(0, t), tile});
+        // clang-format on
     }
 
-    void draw(PixelSource source) {
-        batch_.end();
-        const Override<CurrentValues> values(ctx_, ctx_.vertex.current, values_, Dirty::current_values);
+    void draw() {
+        VertexStream& stream = ctx_.legacy.stream;
+        stream.batch.end();
+        const Override<CurrentValues> values(ctx_, ctx_.vertex.current, ctx_.legacy.raster.values,
+                                             Dirty::current_values);
         const Override<PixelSource> pixels(
-            ctx_, ctx_.route.pixels, source,
+            ctx_, ctx_.route.pixels, source_,
             {Dirty::variant, Dirty::textures, Dirty::viewport, Dirty::rasterizer, Dirty::feedback});
-        draw_batch(ctx_, batch_);
+        draw_batch(ctx_, stream.batch, stream.place());
     }
 
 private:
     Context& ctx_;
-    CurrentValues values_;
-    GatheredBatch batch_;
+    const PixelSource source_;
+    Vec4 scale_;
 };
 
 // False if nothing is to be drawn.
@@ -74,11 +88,10 @@ Image& scratch_image(Context& ctx, GLenum sized, ImageSize size) {
 }
 
 void draw_scratch_image(Context& ctx, const pipe::Rect& area, PixelSource source) {
-    const auto [left, bottom] = zoomed(ctx, area.x, area.y);
-    const auto [right, top] = zoomed(ctx, area.x + area.width, area.y + area.height);
-    WindowRectangles rectangle(ctx);
-    rectangle.add(left, bottom, right, top);
-    rectangle.draw(source);
+    WindowRectangles rectangle(ctx, source, 1);
+    rectangle.add(zoomed(ctx, area.x, area.y), zoomed(ctx, area.x + area.width, area.y + area.height), {1, 1},
+                  {});
+    rectangle.draw();
 }
 
 // `area` is the pixels' place among those of the call. Large images go in pieces that fit a texture.
@@ -156,21 +169,42 @@ void draw_pixels(Context& ctx, const pipe::Rect& area, const ClientPixels& pixel
         draw_as_fragments(ctx, area, pixels);
 }
 
-void draw_bitmap(Context& ctx, ImageSize size, float left, float bottom, std::span<const uint8_t> bits) {
-    WindowRectangles rectangles(ctx);
-    for (GLsizei y = 0; y < size.height; ++y) {
-        const std::span row = bits.subspan(static_cast<size_t>(y) * size.width, size.width);
-        for (auto run = std::ranges::find(row, 1); run != row.end();) {
-            const auto end = std::find(run, row.end(), 0);
-            rectangles.add(left + static_cast<float>(run - row.begin()), bottom + static_cast<float>(y),
-                           left + static_cast<float>(end - row.begin()), bottom + static_cast<float>(y + 1));
-            run = std::find(end, row.end(), 1);
+void add_bitmap(Context& ctx, ImageSize size, float left, float bottom, std::span<const uint8_t> bits) {
+    constexpr size_t most_waiting_tiles = 1024;
+    const unsigned width = size.width, height = size.height, row_bytes = bits.size() / height;
+    for (unsigned y = 0; y < height; y += bitmap_tile_height) {
+        const unsigned rows = std::min(height - y, bitmap_tile_height);
+        for (unsigned x = 0; x < width; x += bitmap_tile_width) {
+            std::array<int32_t, 4> words = {};
+            for (unsigned row = 0; row < rows; ++row)
+                words[row % 4] |= bits[size_t{y + row} * row_bytes + x / 8] << row / 4 * 8;
+            if ((words[0] | words[1] | words[2] | words[3]) == 0)
+                continue;
+            if (ctx.legacy.waiting_tiles.size() == most_waiting_tiles)
+                ctx.end_batch();
+            const auto real = [](auto whole) { return static_cast<float>(whole); };
+            ctx.legacy.waiting_tiles.push_back(
+                {{left + real(x), bottom + real(y)},
+                 {real(std::min(width - x, bitmap_tile_width)), real(rows)},
+                 {real(words[0]), real(words[1]), real(words[2]), real(words[3])}});
+            ctx.mode = Mode::batching_bitmaps;
         }
     }
-    rectangles.draw(PixelSource::bitmap);
 }
 
 } // namespace
+
+void draw_waiting_bitmaps(Context& ctx) {
+    std::vector<BitmapTile> tiles = std::exchange(ctx.legacy.waiting_tiles, {});
+    if (!ctx.update_framebuffer())
+        return;
+    WindowRectangles rectangles(ctx, PixelSource::bitmap, tiles.size());
+    for (const auto& [place, size, rows] : tiles)
+        rectangles.add(place, {place[0] + size[0], place[1] + size[1]}, size, rows);
+    tiles.clear();
+    ctx.legacy.waiting_tiles = std::move(tiles); // for its memory
+    rectangles.draw();
+}
 
 void api::DrawPixels(Context& ctx, GLsizei width, GLsizei height, GLenum format, GLenum type,
                      const void* pixels) {
@@ -225,8 +259,8 @@ void api::Bitmap(Context& ctx, GLsizei width, GLsizei height, GLfloat xorig, GLf
     // A position that should be whole may have come out just under.
     constexpr float slack = 1.0F / 1024;
     if (source && prepare_pixels(ctx, GL_BITMAP_TOKEN) && source->bytes != 0)
-        draw_bitmap(ctx, size, std::floor(place[0] - xorig + slack), std::floor(place[1] - yorig + slack),
-                    unpack_bitmap(ctx, *source, size));
+        add_bitmap(ctx, size, std::floor(place[0] - xorig + slack), std::floor(place[1] - yorig + slack),
+                   unpack_bitmap(ctx, *source, size));
     if (source && ctx.legacy.raster.is_valid)
         place = place + Vec4{xmove, ymove};
 }

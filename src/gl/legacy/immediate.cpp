@@ -1,6 +1,7 @@
 #include "gl/legacy/immediate.hpp"
 
 #include "gl/draw/route.hpp"
+#include "gl/legacy/legacy.hpp"
 #include "gl/legacy/list.hpp"
 
 namespace tepui::gl {
@@ -44,30 +45,29 @@ uint64_t attributes_read(const ActiveShaders& shaders) {
 void set_attribute(Context& ctx, unsigned attribute, AttributeValue value) {
     if (ctx.mode != Mode::plain)
         return set_in_batch(ctx, attribute, value);
-    // By halves, as the value came in two registers.
-    using Halves = std::array<uint64_t, 2>;
-    const auto given = std::bit_cast<Halves>(value),
-               held = std::bit_cast<Halves>(ctx.vertex.current[attribute]);
-    if (given[0] == held[0] && given[1] == held[1])
+    if (is_same(ctx.vertex.current[attribute], value))
         return;
     ctx.vertex.current[attribute] = value;
     ctx.dirty |= Dirty::current_values;
 }
 
-void flush_vertices(Context& ctx) noexcept {
-    if (ctx.mode != Mode::batching)
+void Context::draw_waiting() noexcept {
+    if (mode == Mode::in_primitive)
         return;
-    ctx.mode = Mode::plain;
-    note_batch(ctx);
-    const VertexStream& stream = ctx.legacy.stream;
+    const bool are_bitmaps = std::exchange(mode, Mode::plain) == Mode::batching_bitmaps;
+    note_batch(*this);
+    legacy.batches_ended_by_materials = 0;
+    const VertexStream& stream = legacy.stream;
     try {
-        draw_batch(ctx, stream.batch, stream.place());
+        if (are_bitmaps)
+            return draw_waiting_bitmaps(*this);
+        draw_batch(*this, stream.batch, stream.place());
     } catch (const std::bad_alloc&) {
-        ctx.out_of_memory();
+        out_of_memory();
     }
-    ctx.dirty |= Dirty::current_values;
+    dirty |= Dirty::current_values;
     if (stream.batch.attributes >> attrib::material0 != 0)
-        ctx.dirty |= Dirty::state_uniforms;
+        dirty |= Dirty::state_uniforms;
 }
 
 void api::Attribute(Context& ctx, unsigned attribute, AttributeValue value) {
@@ -95,7 +95,7 @@ void api::Begin(Context& ctx, GLenum mode) {
     // A batch has one kind of primitive, so that it is one draw, and the state is known to suit it.
     if (ctx.mode == Mode::batching &&
         (corners_of(stream.batch.primitives[0].mode) != corners_of(mode) || mode == GL_PATCHES))
-        flush_vertices(ctx);
+        ctx.end_batch();
     if (ctx.mode == Mode::plain) {
         const uint32_t errors = ctx.error_count;
         ctx.set(ctx.legacy.varying_attributes, 0, Dirty::variant);
@@ -115,15 +115,17 @@ void api::End(Context& ctx) {
     ctx.mode = Mode::batching;
     note_batch(ctx);
     if (ctx.route.tells_draws_apart || ctx.legacy.stream.is_nearly_full())
-        flush_vertices(ctx);
+        ctx.end_batch();
 }
 
 void api::Rect(Context& ctx, GLfloat x1, GLfloat y1, GLfloat x2, GLfloat y2) {
     Begin(ctx, GL_POLYGON);
     if (ctx.mode != Mode::in_primitive)
         return;
-    for (const auto& [x, y] : {std::pair(x1, y1), {x2, y1}, {x2, y2}, {x1, y2}})
-        set_attribute(ctx, attrib::position, real_value(x, y));
+    for (const AttributeValue corner : rectangle_corners(x1, y1, x2, y2)) {
+        if (!quick::Attribute(ctx, attrib::position, corner))
+            set_attribute(ctx, attrib::position, corner);
+    }
     End(ctx);
 }
 
@@ -140,6 +142,9 @@ void call_end(Context& ctx) {
 }
 
 void call_attribute(Context& ctx, unsigned attribute, GLenum type, AttributeValue value) {
+    if ((attribute >= pipe::max_vertex_attributes || ctx.vertex.current_types[attribute] == type) &&
+        quick::Attribute(ctx, attribute, value))
+        return;
     ctx.entry = Entry::ArrayElement;
     if (attribute >= pipe::max_vertex_attributes) {
         if (!ctx.recorder || ctx.recorder->keep(api::Attribute, attribute, value))

@@ -60,10 +60,18 @@ namespace quick {
     std::memcpy(&place, &whole, sizeof whole);
 }
 
-void set_attribute(Context& ctx, unsigned attribute, AttributeValue value);
+// By halves, as a value comes in two registers.
+[[gnu::always_inline]] inline bool is_same(AttributeValue a, AttributeValue b) {
+    using Halves = std::array<uint64_t, 2>;
+    const auto first = std::bit_cast<Halves>(a), second = std::bit_cast<Halves>(b);
+    return first[0] == second[0] && first[1] == second[1];
+}
 
-// Draws what is waiting. Does nothing between glBegin and glEnd.
-void flush_vertices(Context& ctx) noexcept;
+constexpr std::array<AttributeValue, 4> rectangle_corners(float x1, float y1, float x2, float y2) {
+    return {real_value(x1, y1), real_value(x2, y1), real_value(x2, y2), real_value(x1, y2)};
+}
+
+void set_attribute(Context& ctx, unsigned attribute, AttributeValue value);
 
 // Calls a function as the program would have, so that a display list that is being compiled keeps the call.
 void call_begin(Context& ctx, GLenum mode);

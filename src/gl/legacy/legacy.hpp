@@ -17,6 +17,7 @@ bool get_lighting_state(Context& ctx, GLenum pname, StateWriter& out);
 bool get_client_array_state(Context& ctx, GLenum pname, StateWriter& out);
 bool get_evaluator_state(Context& ctx, GLenum pname, StateWriter& out);
 bool get_reporting_state(Context& ctx, GLenum pname, StateWriter& out);
+bool get_stack_state(Context& ctx, GLenum pname, StateWriter& out);
 bool get_legacy_state(Context& ctx, GLenum pname, StateWriter& out);
 bool get_legacy_pointer(Context& ctx, GLenum pname, void** pointer);
 
@@ -42,6 +43,9 @@ struct MaterialChange {
 
 MaterialChange material_change(GLenum face, GLenum pname, const Setting& value);
 void set_material(Context& ctx, unsigned attribute, AttributeValue value);
+
+// Only for Context::end_batch().
+void draw_waiting_bitmaps(Context& ctx);
 
 // Has a display list keep a draw as its vertices.
 void expand_draw(Context& ctx, const DrawRequest& request);

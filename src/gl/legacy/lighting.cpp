@@ -11,10 +11,18 @@ namespace {
 
 // The attributes that a face and a parameter name, counted from attrib::material0. None if either is unknown.
 uint16_t material_mask(GLenum face, GLenum pname) {
-    constexpr GLenum16 tokens[] = {GL_EMISSION, GL_AMBIENT,   GL_DIFFUSE,
-                                   GL_SPECULAR, GL_SHININESS, GL_COLOR_INDEXES};
-    const auto part = static_cast<unsigned>(std::ranges::find(tokens, pname) - tokens);
-    const unsigned parts = pname == GL_AMBIENT_AND_DIFFUSE ? 0b110 : (1U << part) & low_bits(material_parts);
+    const auto only = [](MaterialPart part) { return 1U << static_cast<unsigned>(part); };
+    unsigned parts = 0;
+    switch (pname) {
+    case GL_EMISSION: parts = only(MaterialPart::emission); break;
+    case GL_AMBIENT: parts = only(MaterialPart::ambient); break;
+    case GL_DIFFUSE: parts = only(MaterialPart::diffuse); break;
+    case GL_AMBIENT_AND_DIFFUSE: parts = only(MaterialPart::ambient) | only(MaterialPart::diffuse); break;
+    case GL_SPECULAR: parts = only(MaterialPart::specular); break;
+    case GL_SHININESS: parts = only(MaterialPart::shininess); break;
+    case GL_COLOR_INDEXES: parts = only(MaterialPart::color_indexes); break;
+    default: break;
+    }
     return (face == GL_FRONT || face == GL_FRONT_AND_BACK ? parts : 0) |
            (face == GL_BACK || face == GL_FRONT_AND_BACK ? parts << material_parts : 0);
 }
@@ -55,6 +63,18 @@ bool is_in_range(GLenum pname, float value) {
     }
 }
 
+// Whether a material that is set between primitives is better kept in each vertex than in a draw of its own.
+// That takes other shaders, which pays only if materials keep ending small batches.
+bool joins_batch(const Context& ctx, unsigned attribute) {
+    constexpr uint32_t vertices_worth_a_draw = 32, draws_worth_a_variant = 3;
+    const VertexBatch& batch = ctx.legacy.stream.batch;
+    return ctx.program.variant_key.emulated.contains({Emulate::fixed_vertex, Emulate::fixed_fragment}) &&
+           (batch.has(attribute) ||
+            (ctx.legacy.batches_ended_by_materials >= draws_worth_a_variant &&
+             batch.vertex_count < vertices_worth_a_draw &&
+             std::cmp_less(std::popcount(batch.attributes), pipe::max_vertex_attributes)));
+}
+
 } // namespace
 
 uint16_t color_materials(const Context& ctx) {
@@ -88,7 +108,7 @@ bool get_lighting_state(Context& ctx, GLenum pname, StateWriter& out) {
 void api::ShadeModel(Context& ctx, GLenum mode) {
     if (mode != GL_FLAT && mode != GL_SMOOTH)
         return ctx.error(GL_INVALID_ENUM, "unknown shade model");
-    ctx.set(ctx.legacy.lighting.shade_model, mode, Dirty::variant);
+    ctx.set_after_batch(ctx.legacy.lighting.shade_model, mode, Dirty::variant);
 }
 
 void api::Light(Context& ctx, GLenum name, GLenum pname, Setting value) {
@@ -142,19 +162,23 @@ void api::LightModel(Context& ctx, GLenum pname, Setting value) {
 }
 
 MaterialChange material_change(GLenum face, GLenum pname, const Setting& value) {
-    if (!value.suits(pname) || !is_in_range(pname, value.real()))
+    const bool is_color = pname != GL_SHININESS && pname != GL_COLOR_INDEXES;
+    if (pname == GL_SHININESS ? !is_in_range(pname, value.real()) : !value.is_vector)
         return {};
-    return {material_mask(face, pname), real_value(value_count(pname) == 4 ? value.color : value.values)};
+    return {material_mask(face, pname), real_value(is_color ? value.color : value.values)};
 }
 
 void set_material(Context& ctx, unsigned attribute, AttributeValue value) {
-    flush_vertices(ctx);
-    if ((color_materials(ctx) >> (attribute - attrib::material0) & 1) != 0)
+    AttributeValue& current = ctx.vertex.current[attribute];
+    if (is_same(current, value) || (color_materials(ctx) >> (attribute - attrib::material0) & 1) != 0)
         return;
-    if (ctx.mode == Mode::in_primitive)
-        set_attribute(ctx, attribute, value);
-    else
-        ctx.set(ctx.vertex.current[attribute].bits, value.bits, Dirty::state_uniforms);
+    if (ctx.mode == Mode::in_primitive || (ctx.mode == Mode::batching && joins_batch(ctx, attribute)))
+        return set_attribute(ctx, attribute, value);
+    const unsigned ended = ctx.legacy.batches_ended_by_materials + (ctx.mode == Mode::batching ? 1 : 0);
+    ctx.end_batch();
+    ctx.legacy.batches_ended_by_materials = ended;
+    store_whole(current, value);
+    ctx.dirty |= Dirty::state_uniforms;
 }
 
 void api::Material(Context& ctx, GLenum face, GLenum pname, Setting value) {

@@ -45,7 +45,7 @@ public:
 
 // Fills a list. Whole primitives, and the attributes set around them, become stored batches. A primitive
 // stays as its calls if it has any other call in it, or if it sets an attribute that its first vertex took
-// from outside the list.
+// from outside the list. A call that repeats a setting is dropped, so that it doesn't end a batch.
 class ListBuilder {
 public:
     ListBuilder(Context& ctx, DisplayList& list) : ctx_(ctx), list_(list) {}
@@ -65,7 +65,10 @@ private:
     void add_attribute(unsigned attribute, AttributeValue value);
     void add_vertex();
     bool add_to_primitive(const ListCommand& command);
+    bool repeats_setting(const ListCommand& command);
     void store_batch();
+    void end_primitive();
+    void resume_gathering();
 
     Context& ctx_;
     DisplayList& list_;
@@ -77,6 +80,20 @@ private:
         uint64_t known = 0; // attributes whose values the list has settled
         uint64_t unset = 0; // of those, the ones that the context won't have been told
     } current_, before_arrays_;
+    // A list of points, lines, triangles or quads that has become calls, until the end of one of them.
+    struct Interruption {
+        GLenum mode;
+        uint32_t vertices;
+    };
+    std::optional<Interruption> interruption_;
+    // What the list has set since it last did anything else but draw.
+    struct {
+        std::array<std::optional<decltype(AttributeValue::bits)>, attrib::count - attrib::material0>
+            materials;
+        std::optional<std::tuple<GLenum>> shade_model;
+        std::optional<std::tuple<GLenum, GLuint>> texture;
+        std::optional<std::tuple<GLfloat>> line_width, point_size;
+    } settings_;
 };
 
 class ListRecorder {

@@ -86,11 +86,28 @@ void ListBuilder::add_vertex() {
     ++open_vertices_;
 }
 
+// After a vertex that was left as a call.
+void ListBuilder::resume_gathering() {
+    if (!interruption_ ||
+        ++interruption_->vertices % aux::piece_steps(static_cast<aux::Mode>(interruption_->mode)).first != 0)
+        return;
+    put(Entry::End, api::End);
+    open_mode_ = interruption_->mode;
+    interruption_.reset();
+}
+
 void ListBuilder::add_attribute(unsigned attribute, AttributeValue value) {
     const bool is_vertex = attribute == attrib::position;
     if (open_vertices_ != 0 ? !batch_.has(attribute) : is_vertex && !open_mode_) [[unlikely]] {
+        const uint64_t known = current_.known;
+        if (open_mode_ && VertexBatch::is_list(*open_mode_))
+            interruption_ = {*open_mode_, open_vertices_};
         flush();
-        return put_attribute(attribute, value);
+        current_.known = known;
+        if (is_vertex) {
+            put_attribute(attribute, value);
+            return resume_gathering();
+        }
     }
     store_whole(current_.values[attribute], value);
     current_.known |= uint64_t{1} << attribute;
@@ -102,19 +119,47 @@ void ListBuilder::add_attribute(unsigned attribute, AttributeValue value) {
         add_vertex();
 }
 
+void ListBuilder::end_primitive() {
+    batch_.end();
+    open_vertices_ = 0;
+    open_mode_.reset();
+}
+
 // Outside a primitive, a material is better left as a call, which sets uniforms.
 bool ListBuilder::add_to_primitive(const ListCommand& command) {
     if (as_call(command, api::End) && open_vertices_ != 0) {
-        batch_.end();
-        open_vertices_ = 0;
-        open_mode_.reset();
+        end_primitive();
         return true;
     }
     const auto* call = as_call(command, api::Material);
     const MaterialChange change = call ? std::apply(material_change, *call) : MaterialChange();
-    for (const unsigned part : SetBits(change.parts))
+    for (const unsigned part : SetBits(change.parts)) {
+        settings_.materials[part].reset();
         add_attribute(attrib::material0 + part, change.value);
+    }
     return change.parts != 0;
+}
+
+// Also notes what it sets.
+bool ListBuilder::repeats_setting(const ListCommand& command) {
+    const auto repeats = [](auto& last, const auto& value) { return std::exchange(last, value) == value; };
+    if (const auto* call = as_call(command, api::Material)) {
+        const MaterialChange change = std::apply(material_change, *call);
+        bool is_repeat = change.parts != 0;
+        for (const unsigned part : SetBits(change.parts))
+            is_repeat &= repeats(settings_.materials[part], change.value.bits);
+        return is_repeat;
+    }
+    if (const auto* call = as_call(command, api::ShadeModel))
+        return repeats(settings_.shade_model, *call);
+    if (const auto* call = as_call(command, api::BindTexture))
+        return repeats(settings_.texture, *call);
+    if (const auto* call = as_call(command, api::LineWidth))
+        return repeats(settings_.line_width, *call);
+    if (const auto* call = as_call(command, api::PointSize))
+        return repeats(settings_.point_size, *call);
+    settings_ = {};
+    return false;
 }
 
 void ListBuilder::add(const ListCommand& command) {
@@ -122,11 +167,22 @@ void ListBuilder::add(const ListCommand& command) {
         return add_attribute(attribute->first, attribute->second);
     if (open_mode_ && add_to_primitive(command))
         return;
+    const bool is_in_primitive = open_mode_ || std::exchange(interruption_, std::nullopt);
     if (const auto* begin = as_call(command, api::Begin);
-        begin && !open_mode_ && std::get<0>(*begin) <= GL_POLYGON) {
+        begin && !is_in_primitive && std::get<0>(*begin) <= GL_POLYGON) {
         open_mode_ = std::get<0>(*begin);
         return;
     }
+    if (const auto* rectangle = as_call(command, api::Rect); rectangle && !is_in_primitive) {
+        open_mode_ = GL_POLYGON;
+        for (const AttributeValue corner : std::apply(rectangle_corners, *rectangle))
+            add_attribute(attrib::position, corner);
+        return end_primitive();
+    }
+    if (is_in_primitive)
+        settings_ = {};
+    else if (repeats_setting(command))
+        return;
     flush();
     put(command);
 }

@@ -4,12 +4,6 @@
 
 namespace tepui::gl {
 
-Vec4 unit_vector(Vec4 vector) {
-    vector[3] = 0;
-    const float length = std::sqrt(dot(vector, vector));
-    return length > 0 ? vector * (1 / length) : vector;
-}
-
 Matrix Matrix::transposed() const {
     Matrix result;
     for (unsigned i = 0; i < 16; ++i)

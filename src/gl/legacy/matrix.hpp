@@ -4,6 +4,8 @@
 #include "gl/types.hpp"
 #include "util/lanes.hpp"
 
+#include <cmath>
+
 namespace tepui::gl {
 
 inline Lanes<float, 4> lanes_of(const Vec4& vector) {
@@ -33,7 +35,13 @@ inline Vec4 cross(const Vec4& a, const Vec4& b) {
     const Lanes<float, 4> turned = lanes_of(a) * rotated(lanes_of(b)) - rotated(lanes_of(a)) * lanes_of(b);
     return std::bit_cast<Vec4>(__builtin_shufflevector(turned, Lanes<float, 4>{}, 1, 2, 0, 4));
 }
-Vec4 unit_vector(Vec4 vector);
+
+inline Vec4 unit_vector(const Vec4& vector) {
+    const auto xyz =
+        std::bit_cast<Vec4>(__builtin_shufflevector(lanes_of(vector), Lanes<float, 4>{}, 0, 1, 2, 4));
+    const float length = std::sqrt(dot(xyz, xyz));
+    return length > 0 ? xyz * (1 / length) : xyz;
+}
 
 struct Matrix {
     std::array<Vec4, 4> columns = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};

@@ -98,7 +98,7 @@ std::optional<bool> is_legacy_enabled(Context& ctx, GLenum token) {
 
 bool set_legacy_enabled(Context& ctx, GLenum token, bool on) {
     return set_client_array_enabled(ctx, token, on) || with_switch(ctx, token, [&](auto& mask, unsigned bit) {
-               ctx.set(mask, on ? mask | bit : mask & ~bit, Dirty::variant);
+               ctx.set_after_batch(mask, on ? mask | bit : mask & ~bit, Dirty::variant);
            });
 }
 
@@ -120,10 +120,6 @@ bool get_legacy_state(Context& ctx, GLenum pname, StateWriter& out) {
     case GL_ACCUM_CLEAR_VALUE: return out.normalized(state.clear_accum);
     case GL_INDEX_CLEAR_VALUE: return out(state.clear_index);
     case GL_INDEX_WRITEMASK: return out(static_cast<GLint>(state.index_mask));
-    case GL_ATTRIB_STACK_DEPTH: return out(state.pushed.size());
-    case GL_CLIENT_ATTRIB_STACK_DEPTH: return out(state.pushed_client.size());
-    case GL_MAX_ATTRIB_STACK_DEPTH:
-    case GL_MAX_CLIENT_ATTRIB_STACK_DEPTH: return out(max_attribute_depth);
     case GL_MAX_TEXTURE_UNITS:
     case GL_MAX_TEXTURE_COORDS: return out(legacy_units);
     case GL_RGBA_MODE: return out(true);
@@ -156,8 +152,8 @@ void api::Fog(Context& ctx, GLenum pname, Setting value) {
 void api::AlphaFunc(Context& ctx, GLenum func, GLfloat ref) {
     if (func < GL_NEVER || func > GL_ALWAYS)
         return ctx.error(GL_INVALID_ENUM, "unknown comparison");
-    ctx.set(ctx.legacy.alpha_function, func, Dirty::variant);
-    ctx.set(ctx.legacy.alpha_reference, ref, Dirty::state_uniforms);
+    ctx.set_after_batch(ctx.legacy.alpha_function, func, Dirty::variant);
+    ctx.set_after_batch(ctx.legacy.alpha_reference, ref, Dirty::state_uniforms);
 }
 
 void api::ClampColor(Context& ctx, GLenum target, GLenum clamp) {
@@ -171,8 +167,8 @@ void api::ClampColor(Context& ctx, GLenum target, GLenum clamp) {
 }
 
 void api::LineStipple(Context& ctx, GLint factor, GLushort pattern) {
-    ctx.legacy.line_repeat = std::clamp(factor, 1, 256);
-    ctx.set(ctx.legacy.line_pattern, pattern, Dirty::variant);
+    ctx.set(ctx.legacy.line_repeat, std::clamp(factor, 1, 256), Dirty::rasterizer);
+    ctx.set(ctx.legacy.line_pattern, pattern, {Dirty::variant, Dirty::rasterizer});
 }
 
 void api::PolygonStipple(Context& ctx, const GLubyte* mask) {
@@ -182,7 +178,7 @@ void api::PolygonStipple(Context& ctx, const GLubyte* mask) {
     const std::vector<uint8_t> bits = unpack_bitmap(ctx, *source, {32, 32});
     ctx.legacy.polygon_stipple = {};
     for (unsigned i = 0; i < bits.size(); ++i)
-        ctx.legacy.polygon_stipple[i / 32] |= uint32_t{bits[i]} << i % 32;
+        ctx.legacy.polygon_stipple[i / 4] |= uint32_t{bits[i]} << i % 4 * 8;
     ctx.dirty |= Dirty::state_uniforms;
 }
 

@@ -10,8 +10,7 @@
 namespace tepui::gl {
 
 class ListRecorder;
-struct PushedAttributes;
-struct PushedClientAttributes;
+struct AttributeStacks;
 
 inline constexpr unsigned legacy_units = 8; // of texture coordinates, and of texture environments
 inline constexpr unsigned max_lights = 8;
@@ -160,9 +159,16 @@ struct LegacySettings {
 inline constexpr uint64_t attributes_that_choose_variants =
     ~uint64_t{0} << attrib::material0 | 1U << attrib::edge_flag;
 
+struct BitmapTile {
+    std::array<float, 2> place; // in the window
+    std::array<float, 2> size;
+    Vec4 rows; // see pixel_bits_attribute
+};
+
 struct LegacyState : LegacySettings {
     VertexStream stream;
-    Ref<pipe::Buffer> quad_indices;
+    unsigned batches_ended_by_materials = 0; // in a row
+    std::vector<BitmapTile> waiting_tiles;
     uint64_t varying_attributes = 0; // of the last batch, until something else is drawn
     MatrixStack modelview, projection;
     std::array<MatrixStack, legacy_units> texture_matrices;
@@ -172,8 +178,7 @@ struct LegacyState : LegacySettings {
     Reporting reporting;
     unsigned list_depth = 0;
     std::shared_ptr<ListRecorder> recorder;
-    std::vector<std::shared_ptr<PushedAttributes>> pushed;
-    std::vector<std::shared_ptr<PushedClientAttributes>> pushed_client;
+    std::shared_ptr<AttributeStacks> stacks; // made on first use
 };
 
 } // namespace tepui::gl

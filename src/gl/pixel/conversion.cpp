@@ -157,10 +157,25 @@ void convert_pixels(Context& ctx, const ClientPixels& to, const ClientPixels& fr
 }
 
 std::vector<uint8_t> unpack_bitmap(Context& ctx, const ClientPixels& source, ImageSize size) {
-    std::vector<uint8_t> bits(size_t{1} * size.width * size.height);
-    const std::byte* data = bytes_of(ctx, source);
-    for (size_t i = 0; i < bits.size(); ++i)
-        bits[i] = read_bit(source, data + i / size.width * source.row_stride, i % size.width);
+    static constexpr auto mirrored = [] {
+        std::array<uint8_t, 256> table = {};
+        for (unsigned i = 1; i < table.size(); ++i)
+            table[i] = table[i / 2] >> 1 | (i & 1) << 7;
+        return table;
+    }();
+    const size_t width = size.width, row_bytes = div_round_up<size_t>(width, 8);
+    std::vector<uint8_t> bits(row_bytes * size.height);
+    const std::byte* row = bytes_of(ctx, source);
+    const auto byte_at = [&](size_t i) {
+        const uint8_t given = 8 * i < source.first_bit + width ? std::to_integer<uint8_t>(row[i]) : 0;
+        return source.lsb_first ? given : mirrored[given];
+    };
+    for (size_t first = 0; first < bits.size(); first += row_bytes) {
+        row += first != 0 ? source.row_stride : 0;
+        for (size_t i = 0; i < row_bytes; ++i)
+            bits[first + i] = (byte_at(i) | byte_at(i + 1) << 8) >> source.first_bit &
+                              low_bits(std::min<size_t>(width - 8 * i, 8));
+    }
     return bits;
 }
 

@@ -21,8 +21,9 @@ PixelType lossless_type(const InternalFormat& format);
 // Between any two kinds of colour, or of depth and stencil.
 void convert_pixels(Context& ctx, const ClientPixels& to, const ClientPixels& from, ImageSize size,
                     bool bottom_up = false);
-// With a byte for each bit.
+// Into rows of whole bytes, with the leftmost pixel in bit 0.
 std::vector<uint8_t> unpack_bitmap(Context& ctx, const ClientPixels& source, ImageSize size);
+// From a byte for each bit.
 void pack_bitmap(Context& ctx, std::span<const uint8_t> bits, ImageSize size,
                  const ClientPixels& destination);
 

@@ -35,6 +35,7 @@ void edit_blend(Context& ctx, DrawBufferChoice buffer, Edit edit) {
         edit(edited[*buffer]);
     static_assert(std::has_unique_object_representations_v<pipe::BlendEquation> && sizeof(TargetBlend) == 8);
     if (std::memcmp(&edited, &ctx.fixed.blend, sizeof edited) != 0) {
+        ctx.end_batch();
         ctx.fixed.blend = edited;
         ctx.dirty |= Dirty::blend;
     }

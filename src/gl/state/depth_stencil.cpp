@@ -81,11 +81,11 @@ bool get_depth_stencil_state(Context& ctx, GLenum pname, StateWriter& out) {
 
 void api::DepthFunc(Context& ctx, GLenum func) {
     if (const auto compare = comparisons.parse(ctx, func))
-        ctx.set(ctx.fixed.depth_compare, *compare, Dirty::depth_stencil);
+        ctx.set_after_batch(ctx.fixed.depth_compare, *compare, Dirty::depth_stencil);
 }
 
 void api::DepthMask(Context& ctx, GLboolean flag) {
-    ctx.set(ctx.fixed.depth_write, flag != GL_FALSE, Dirty::depth_stencil);
+    ctx.set_after_batch(ctx.fixed.depth_write, flag != GL_FALSE, Dirty::depth_stencil);
 }
 
 void api::StencilFuncSeparate(Context& ctx, GLenum face, GLenum func, GLint ref, GLuint mask) {

@@ -61,8 +61,8 @@ constexpr CapabilityInfo capability_table[] = {
     {GL_LINE_STIPPLE, Capability::line_stipple, Dirty::variant, GL_LINE_BIT},
     {GL_POLYGON_SMOOTH, Capability::polygon_smooth, {}, GL_POLYGON_BIT},
     {GL_POLYGON_STIPPLE, Capability::polygon_stipple, Dirty::variant, GL_POLYGON_BIT},
-    {GL_POLYGON_OFFSET_LINE, Capability::polygon_offset_line, Dirty::variant, GL_POLYGON_BIT},
-    {GL_POLYGON_OFFSET_POINT, Capability::polygon_offset_point, {}, GL_POLYGON_BIT},
+    {GL_POLYGON_OFFSET_LINE, Capability::polygon_offset_line, {Dirty::variant, Dirty::rasterizer}, GL_POLYGON_BIT},
+    {GL_POLYGON_OFFSET_POINT, Capability::polygon_offset_point, Dirty::variant, GL_POLYGON_BIT},
     {GL_POINT_SMOOTH, Capability::point_smooth, Dirty::variant, GL_POINT_BIT},
     {GL_POINT_SPRITE, Capability::point_sprite, Dirty::variant, GL_POINT_BIT},
     {GL_COLOR_MATERIAL, Capability::color_material, {Dirty::variant, Dirty::state_uniforms}, GL_LIGHTING_BIT},
@@ -93,7 +93,7 @@ void set_capability(Context& ctx, GLenum token, bool on) {
         settle_color_material(ctx);
     Capabilities enabled = ctx.fixed.enabled;
     enabled.set(info->capability, on);
-    ctx.set(ctx.fixed.enabled, enabled, info->groups);
+    ctx.set_after_batch(ctx.fixed.enabled, enabled, info->groups);
 }
 
 bool check_indexed_capability(Context& ctx, GLenum token, GLuint index) {
@@ -111,11 +111,33 @@ std::optional<bool> is_switched_on(Context& ctx, GLenum token) {
 } // namespace
 
 Capabilities capabilities_in(GLbitfield groups) {
+    static constexpr auto by_group = [] {
+        std::array<Capabilities, 32> table = {};
+        for (const CapabilityInfo& info : capability_table) {
+            if (info.pushed_with == 0)
+                continue;
+            table[std::countr_zero(info.pushed_with)] |= info.capability;
+            table[std::countr_zero(GLbitfield{GL_ENABLE_BIT})] |= info.capability;
+        }
+        return table;
+    }();
     Capabilities found;
-    for (const CapabilityInfo& info : capability_table)
-        found.set(info.capability,
-                  info.pushed_with != 0 && (groups & (info.pushed_with | GL_ENABLE_BIT)) != 0);
+    for (const unsigned group : SetBits(groups))
+        found |= by_group[group];
     return found;
+}
+
+void set_capabilities(Context& ctx, Capabilities which, Capabilities values) {
+    static constexpr auto dependents = [] {
+        std::array<DirtyMask, 64> table = {};
+        for (const CapabilityInfo& info : capability_table)
+            table[static_cast<size_t>(info.capability)] = info.groups;
+        return table;
+    }();
+    const Capabilities before = ctx.fixed.enabled;
+    ctx.fixed.enabled = (before - which) | (values & which);
+    for (const unsigned changed : SetBits(before.bits() ^ ctx.fixed.enabled.bits()))
+        ctx.dirty |= dependents[changed];
 }
 
 bool get_capability_state(Context& ctx, GLenum pname, StateWriter& out) {

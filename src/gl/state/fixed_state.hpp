@@ -56,6 +56,8 @@ using Capabilities = Flags<Capability, uint64_t>;
 
 // Those that these groups of glPushAttrib hold.
 Capabilities capabilities_in(GLbitfield groups);
+// Sets those of `which` as they are in `values`.
+void set_capabilities(Context& ctx, Capabilities which, Capabilities values);
 
 // As GLSL's gl_PointParameters has it.
 struct Points {

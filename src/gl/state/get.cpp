@@ -16,7 +16,7 @@ constexpr std::array topics = {get_capability_state,    get_raster_state,
                                get_debug_state,         get_transform_state,
                                get_lighting_state,      get_client_array_state,
                                get_evaluator_state,     get_reporting_state,
-                               get_legacy_state};
+                               get_stack_state,         get_legacy_state};
 
 void get_state(Context& ctx, GLenum pname, StateWriter out) {
     Context::Answerer& known = ctx.answerers[(pname ^ pname >> 7) % ctx.answerers.size()];

@@ -101,10 +101,14 @@ void derive_rasterizer(Context& ctx) {
         .cull = culled_faces(ctx),
         .front_is_ccw = (fixed.front_face == GL_CCW) != ctx.target.flipped,
         .discard = ctx.is_enabled(Capability::rasterizer_discard),
-        .depth_bias =
-            ctx.is_enabled(Capability::polygon_offset_fill) && ctx.route.pixels == PixelSource::none,
+        .depth_bias = ctx.is_enabled(ctx.route.pipe_outlines ? Capability::polygon_offset_line
+                                                             : Capability::polygon_offset_fill) &&
+                      ctx.route.pixels == PixelSource::none,
         .depth_clamp = ctx.is_enabled(Capability::depth_clamp),
         .first_vertex_provokes = fixed.provoking_vertex == GL_FIRST_VERTEX_CONVENTION,
+        .outlines = ctx.route.pipe_outlines,
+        .line_pattern = ctx.route.pipe_stipples ? ctx.legacy.line_pattern : uint16_t{0xffff},
+        .line_repeat = ctx.legacy.line_repeat,
         .depth_bias_factor = fixed.polygon_offset_factor,
         .depth_bias_units = fixed.polygon_offset_units,
         .line_width = drawn_line_width(ctx),
@@ -186,7 +190,7 @@ void api::Scissor(Context& ctx, GLint x, GLint y, GLsizei width, GLsizei height)
 void api::CullFace(Context& ctx, GLenum mode) {
     if (mode != GL_FRONT && mode != GL_BACK && mode != GL_FRONT_AND_BACK)
         return ctx.error(GL_INVALID_ENUM, "unknown face");
-    ctx.set(ctx.fixed.cull_face, mode, Dirty::rasterizer);
+    ctx.set_after_batch(ctx.fixed.cull_face, mode, Dirty::rasterizer);
 }
 
 void api::FrontFace(Context& ctx, GLenum mode) {
@@ -199,7 +203,7 @@ void api::LineWidth(Context& ctx, GLfloat width) {
     if (!(width > 0) || (width > 1 && ctx.config.forward_compatible))
         return ctx.error(GL_INVALID_VALUE,
                          "the width must be positive, and at most one if the context is forward-compatible");
-    ctx.set(ctx.fixed.line_width, width, with_smooth_lines(ctx, Dirty::rasterizer));
+    ctx.set_after_batch(ctx.fixed.line_width, width, with_smooth_lines(ctx, Dirty::rasterizer));
 }
 
 void api::PolygonOffset(Context& ctx, GLfloat factor, GLfloat units) {
@@ -271,7 +275,7 @@ void api::PrimitiveRestartIndex(Context& ctx, GLuint index) {
 void api::PointSize(Context& ctx, GLfloat size) {
     if (!(size > 0))
         return ctx.error(GL_INVALID_VALUE, "the size must be positive");
-    ctx.set(ctx.fixed.points.size, size, {Dirty::variant, Dirty::state_uniforms});
+    ctx.set_after_batch(ctx.fixed.points.size, size, {Dirty::variant, Dirty::state_uniforms});
 }
 
 void api::PointParameter(Context& ctx, GLenum pname, Setting value) {

@@ -7,6 +7,15 @@
 namespace tepui::gl {
 namespace {
 
+[[gnu::always_inline]] inline void bind_texture(Context& ctx, Texture& texture) {
+    Ref<Texture>& binding = ctx.texture.binding(texture.target);
+    if (binding == &texture)
+        return;
+    ctx.end_batch();
+    binding = &texture;
+    ctx.dirty |= Dirty::textures;
+}
+
 // A first bind, or one that is in error.
 [[gnu::noinline]] void bind_texture_slowly(Context& ctx, GLenum token, GLuint name) {
     const auto target = find_texture_target(ctx, token);
@@ -18,8 +27,7 @@ namespace {
                                  : ctx.share.textures.find_or_create(name, *target);
     if (texture->target != target)
         return ctx.error(GL_INVALID_OPERATION, "the texture was made for another target");
-    if (rebind(ctx.texture.binding(*target), texture))
-        ctx.dirty |= Dirty::textures;
+    bind_texture(ctx, *texture);
 }
 
 void unbind_texture(Context& ctx, const Texture& texture) {
@@ -72,8 +80,7 @@ void api::BindTexture(Context& ctx, GLenum target, GLuint texture) {
     Texture* object = ctx.share.textures.find(texture);
     if (!object || target_info(object->target).token != target) [[unlikely]]
         return bind_texture_slowly(ctx, target, texture);
-    if (rebind(ctx.texture.binding(object->target), object))
-        ctx.dirty |= Dirty::textures;
+    bind_texture(ctx, *object);
     // Binding is what makes another device's changes to an external texture visible.
     if (target == GL_TEXTURE_EXTERNAL_OES && object->video) [[unlikely]]
         object->video->convert(ctx.pipe);

@@ -26,7 +26,7 @@ void SamplerState::set(Context& ctx, const Values& values) {
     const std::lock_guard lock(ctx.share.mutex);
     assign(values);
     published_.store(nullptr, std::memory_order_relaxed);
-    ctx.share.changed(Shared::textures);
+    ctx.share.changed(Shared::samplers);
 }
 
 uint8_t SamplerState::clamped_axes() const {

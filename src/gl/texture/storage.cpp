@@ -97,6 +97,8 @@ void tex_buffer(Context& ctx, GLenum target, GLenum internal_format, GLuint name
     if (buffer && size &&
         (*size <= 0 || !buffer->contains(offset, *size) || offset % ctx.caps.storage_buffer_alignment != 0))
         return ctx.error(GL_INVALID_VALUE, "the range is empty, misaligned or outside the buffer");
+    if (buffer)
+        buffer->allow_unseen_writes();
     texture->buffer = {
         buffer ? IndexedBuffer{buffer, static_cast<size_t>(offset), static_cast<size_t>(size.value_or(0))}
                : IndexedBuffer(),

@@ -169,8 +169,18 @@ private:
             b.memory(nir::Op::load_uniform, 4,
                      {.base = writer_.variant.reads.offset_of(StateValue::polygon_stipple), .align_log2 = 4},
                      b.ishl(b.ushr(y, b.imm_uint(2)), b.imm_uint(4)));
-        const Value row = b.extract(rows, b.iand(y, b.imm_uint(3)));
-        b.discard(b.ieq(b.iand(b.ushr(row, b.channel(pixel, 0)), b.imm_uint(1)), b.imm_uint(0)));
+        discard_unless_set(b.extract(rows, b.iand(y, b.imm_uint(3))), pixel[0]);
+    }
+
+    void apply_bitmap() {
+        info.inputs[varying_pixel_bits].interpolation = nir::Interpolation::flat;
+        const Value pixel = b.f2u(b.load_input(2, varying_pixel_coord)), y = pixel[1];
+        const Value rows = b.f2u(b.extract(b.load_input(4, varying_pixel_bits), b.iand(y, b.imm_uint(3))));
+        discard_unless_set(rows, b.iadd(pixel[0], b.ishl(b.ushr(y, b.imm_uint(2)), b.imm_uint(3))));
+    }
+
+    void discard_unless_set(Value word, Value bit) {
+        b.discard(b.ieq(b.iand(b.ushr(word, bit), b.imm_uint(1)), b.imm_uint(0)));
     }
 
     void test_alpha(Value alpha) {
@@ -185,6 +195,8 @@ private:
     void leave_outputs() override {
         if (key_.has(Emulate::polygon_stipple))
             apply_stipple();
+        if (key_.has(Emulate::pixel_bits))
+            apply_bitmap();
         if (coverage_)
             b.discard(b.feq(coverage_, real(0)));
         for (unsigned slot = nir::result_color0; slot <= nir::result_dual_source; ++slot) {

@@ -215,6 +215,8 @@ void write_window_vertex(nir::Builder& b, VariantWriter& writer, uint64_t wanted
     pass(attrib::secondary_color, nir::varying_color1);
     pass(attrib::fog, nir::varying_fog);
     pass(pixel_coord_attribute, varying_pixel_coord);
+    pass(pixel_bits_attribute, varying_pixel_bits);
+    b.shader().info.outputs[varying_pixel_bits].interpolation = nir::Interpolation::flat;
     for (unsigned unit = 0; unit < legacy_units; ++unit)
         pass(attrib::tex_coord0 + unit, nir::varying_tex0 + unit);
 }

@@ -106,6 +106,7 @@ private:
         set(Emulate::window_space, draws_pixels);
         set(Emulate::pixel_colors, route_.pixels == PixelSource::colors);
         set(Emulate::pixel_depths, route_.pixels == PixelSource::depths);
+        set(Emulate::pixel_bits, route_.pixels == PixelSource::bitmap);
         if (is_legacy_ && !facts_.has(Stage::fragment))
             describe_fixed_fragment();
         if (is_legacy_ && !facts_.has(Stage::vertex) && !draws_pixels)
@@ -121,7 +122,8 @@ private:
             return choose_route();
         route_.direct_corners = 1 << 3;
         route_.geometry_input = route_.geometry_output = route_.tessellated_corners = 0;
-        route_.is_staged = route_.outlines = false;
+        route_.is_staged = route_.pipe_outlines = route_.pipe_stipples = false;
+        route_.form = {};
     }
 
     bool on(Capability capability) const { return ctx_.is_enabled(capability); }
@@ -332,10 +334,18 @@ private:
                 ctx_.vertex.current[attrib::edge_flag].floats()[0] == 0);
     }
 
-    // Whether lines between the vertices look just like the outlines of their polygons.
-    bool has_plain_outlines() const {
-        return ctx_.fixed.polygon_modes == std::array<GLenum16, 2>{GL_LINE, GL_LINE} && !makes_primitives() &&
-               !on(Capability::cull_face) && !on(Capability::polygon_offset_line) &&
+    // That of the faces which aren't culled; GL_NONE if they differ.
+    GLenum shown_polygon_mode() const {
+        const auto [front, back] = ctx_.fixed.polygon_modes;
+        if (!on(Capability::cull_face))
+            return front == back ? front : GL_NONE;
+        return ctx_.fixed.cull_face == GL_BACK ? front : ctx_.fixed.cull_face == GL_FRONT ? back : GL_FILL;
+    }
+
+    // Whether lines or points made of the vertices look just like the outlines of their polygons.
+    bool has_plain_outlines(GLenum mode) const {
+        return mode != GL_NONE && !makes_primitives() && !on(Capability::cull_face) &&
+               !on(mode == GL_LINE ? Capability::polygon_offset_line : Capability::polygon_offset_point) &&
                !facts_.has_flat_inputs && !reads_primitive_id() && !key_.has(Emulate::flat_colors) &&
                !tells_faces_apart() && !has_edge_flags() && !stipples_lines(ctx_) && !is_capturing(ctx_);
     }
@@ -344,30 +354,46 @@ private:
         const bool has_geometry = facts_.has(Stage::geometry);
         const bool reads_id = reads_primitive_id();
         const bool reports = legacy_.reporting.mode != GL_RENDER;
-        const bool is_unfilled = ctx_.fixed.polygon_modes != FixedState().polygon_modes;
+        const GLenum polygon_mode = shown_polygon_mode();
+        const bool is_unfilled = polygon_mode != GL_FILL;
         const bool always_stages = reports || (is_capturing(ctx_) && ctx_.caps.captures_lists_only) ||
                                    ((has_geometry || reads_id) && !ctx_.caps.geometry) ||
                                    (reads_id && route_.splits_polygons) ||
                                    (makes_primitives() && ctx_.query.primitives_generated);
+        const bool stipples = stipples_lines(ctx_);
+        ctx_.set(route_.pipe_stipples,
+                 stipples && ctx_.caps.line_stipple && !always_stages && !is_unfilled &&
+                     !ctx_.target.multisampled,
+                 Dirty::rasterizer);
+        ctx_.set(route_.pipe_outlines,
+                 polygon_mode == GL_LINE && ctx_.caps.outlines && !always_stages && !route_.splits_polygons &&
+                     !stipples && !has_edge_flags(),
+                 Dirty::rasterizer);
         route_.tessellated_corners = facts_.has(Stage::tess_eval) ? facts_.tessellation.corners() : 0;
         key_.last_patch_vertex = route_.tessellated_corners != 0 ? ctx_.fixed.patch_vertices - 1 : 0;
         const auto rasterized = [&](unsigned corners) {
-            return has_geometry                      ? nir::vertex_count(facts_.geometry.output)
-                   : route_.tessellated_corners != 0 ? route_.tessellated_corners
-                                                     : corners;
+            const unsigned made = has_geometry ? nir::vertex_count(facts_.geometry.output)
+                                  : route_.tessellated_corners != 0 ? route_.tessellated_corners
+                                                                    : corners;
+            return made == 3 && route_.pipe_outlines ? 2 : made;
         };
         const auto is_indirect = [&](unsigned corners) {
             return always_stages || (rasterized(corners) == 3 && is_unfilled) ||
-                   (rasterized(corners) == 2 && stipples_lines(ctx_));
+                   (rasterized(corners) == 2 && stipples && !route_.pipe_stipples);
         };
         route_.geometry_input = has_geometry ? nir::vertex_count(facts_.geometry.input) : 0;
-        route_.geometry_output = has_geometry ? rasterized(0) : 0;
+        route_.geometry_output = has_geometry ? nir::vertex_count(facts_.geometry.output) : 0;
         route_.tells_draws_apart = makes_primitives() || reads_id || facts_.reads_vertex_id ||
                                    is_capturing(ctx_) || (reads_state_ && on(Capability::color_material));
-        route_.outlines = !always_stages && route_.corners == 3 && is_unfilled && has_plain_outlines();
-        route_.is_staged = is_indirect(route_.corners) && !route_.outlines;
-        route_.watches_edge_flag = is_unfilled;
-        route_.numbers_primitives = reads_id;
+        const bool outlines = !always_stages && rasterized(route_.corners) == 3 && is_unfilled &&
+                              has_plain_outlines(polygon_mode);
+        route_.form = route_.pipe_stipples      ? aux::ListForm::strips
+                      : !outlines               ? aux::ListForm::pieces
+                      : polygon_mode == GL_LINE ? aux::ListForm::edges
+                                                : aux::ListForm::corners;
+        route_.is_staged = is_indirect(route_.corners) && !outlines;
+        route_.watches_edge_flag = ctx_.fixed.polygon_modes != FixedState().polygon_modes;
+        route_.watches_splitting = reads_id || (is_unfilled && ctx_.caps.outlines);
         ctx_.set(route_.smooths_lines, wants_smooth_lines(ctx_) && has_spare_varying(), Dirty::rasterizer);
 
         uint8_t plain = 0;
@@ -375,7 +401,7 @@ private:
             plain |= (!is_indirect(corners) && describe_primitive(rasterized(corners)).is_empty()) << corners;
         const PrimitiveKey primitive =
             describe_primitive(route_.replayed_corners != 0 ? route_.replayed_corners
-                               : route_.outlines            ? 2
+                               : outlines                   ? (polygon_mode == GL_LINE ? 2 : 1)
                                                             : rasterized(route_.corners));
         key_.emulated |= primitive.emulated;
         key_.sprite_coords = primitive.sprite_coords;

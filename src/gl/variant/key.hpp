@@ -16,6 +16,7 @@ enum class Emulate : uint8_t {
     window_space, // the vertices are the corners of pixel rectangles
     pixel_colors, // which are textured with these, or with
     pixel_depths,
+    pixel_bits,       // or show a tile of a bitmap
     unclamped_colors, // of vertices
     flat_colors,
     two_sided_colors,
@@ -78,9 +79,14 @@ enum class FogMode : uint8_t { none, linear, exponential, squared };
 
 // The attribute, and the varying, that say which of a rectangle's pixels a fragment has.
 inline constexpr unsigned pixel_coord_attribute = attrib::normal;
+// A tile of a bitmap is four floats, each a whole number. Row y is byte y / 4 of number y % 4.
+inline constexpr unsigned pixel_bits_attribute = attrib::index;
+inline constexpr unsigned bitmap_tile_width = 8, bitmap_tile_height = 12;
 
 inline constexpr unsigned luminance_channels = 0b0111;
 inline constexpr unsigned filtered_by_shader = 0b1000; // since the GPU can't filter the format
+
+static_assert(static_cast<unsigned>(Emulate::clamped_environments) < 32);
 
 struct VariantKey {
     bool has(Emulate what) const { return emulated.has(what); }

@@ -9,6 +9,7 @@ namespace tepui::gl {
 // Varyings that GLSL has no name for.
 inline constexpr unsigned varying_edge_flag = nir::varying_fog + 1;
 inline constexpr unsigned varying_pixel_coord = nir::varying_fog + 2;
+inline constexpr unsigned varying_pixel_bits = nir::varying_fog + 3;
 // The x, y and w of the position, and then 1 for the front or 0 for the back. No rectangle of pixels has it.
 inline constexpr unsigned varying_primitive_data = varying_pixel_coord;
 

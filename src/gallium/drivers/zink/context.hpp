@@ -71,6 +71,7 @@ private:
     void prepare_draw(const pipe::State& state);
     void update_vertex_layout(const pipe::State& state);
     void update_fixed_state(const pipe::State& state);
+    const FixedState* find_fixed_state();
     void bind_pipeline_and_pass(const pipe::State& state, Program& program);
     void bind_vertex_buffers(const pipe::State& state);
     void bind_index_buffer(VkBuffer buffer, VkDeviceSize offset, uint32_t index_size);
@@ -139,6 +140,7 @@ private:
     PipelineKey key_;
     const FixedState* fixed_state_ = nullptr; // null when `key_` has changed
     tsl::robin_map<PipelineKey, const FixedState*, BytewiseHash> known_states_; // saves the factory's lock
+    std::array<const FixedState*, 2> recent_states_ = {};
 
     // Memory that small orphaned buffers share.
     Ref<Storage> orphan_storage_;

@@ -164,6 +164,8 @@ void Context::update_fixed_state(const pipe::State& state) {
     raster.set(Raster::multisampled, state.framebuffer.samples > 1);
     raster.set(Raster::depth_clamp, state.rasterizer.depth_clamp);
     raster.set(Raster::first_vertex_provokes, state.rasterizer.first_vertex_provokes);
+    raster.set(Raster::outlines, state.rasterizer.outlines);
+    raster.set(Raster::stippled, state.rasterizer.line_pattern != 0xffff);
     // Not every device lets the provoking vertex change within a pass.
     if (key_.raster.has(Raster::first_vertex_provokes) != state.rasterizer.first_vertex_provokes &&
         pass_.is_begun())
@@ -178,14 +180,21 @@ void Context::update_fixed_state(const pipe::State& state) {
         fixed_state_ = nullptr;
 }
 
+// Programs often go back and forth between two, and a key is slow to hash.
+const FixedState* Context::find_fixed_state() {
+    std::swap(recent_states_[0], recent_states_[1]);
+    if (recent_states_[0] && recent_states_[0]->key == key_)
+        return recent_states_[0];
+    const FixedState*& known = known_states_[key_];
+    if (!known)
+        known = &pipelines_.intern(key_);
+    return recent_states_[0] = known;
+}
+
 void Context::bind_pipeline_and_pass(const pipe::State& state, Program& program) {
     dirty_ |= Dirty::stream_output; // so that a draw after a failure here comes back
-    if (!fixed_state_) {
-        const FixedState*& known = known_states_[key_];
-        if (!known)
-            known = &pipelines_.intern(key_);
-        fixed_state_ = known;
-    }
+    if (!fixed_state_)
+        fixed_state_ = find_fixed_state();
     VkPipeline pipeline = program.graphics_pipeline(*fixed_state_);
 
     // Transform feedback can neither outlast its pipeline nor be ordered with other draws within a pass.

@@ -56,6 +56,8 @@ void Context::record_dynamic_state(const pipe::State& state) {
         record_viewport(state);
     if (dirty_.has(Dirty::rasterizer))
         record_rasterizer(commands, state.rasterizer, max_line_width_);
+    if (dirty_.has(Dirty::rasterizer) && key_.raster.has(Raster::stippled))
+        vk_.CmdSetLineStippleEXT(commands, state.rasterizer.line_repeat, state.rasterizer.line_pattern);
     if (dirty_.has(Dirty::depth_stencil))
         record_depth_stencil(commands, state.depth_stencil);
     if (dirty_.has(Dirty::blend) && has_.dynamic_blend)

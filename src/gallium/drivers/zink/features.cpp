@@ -12,6 +12,8 @@ const DebugSwitch no_libraries("zink-no-libraries", "Zink: build whole pipelines
 const DebugSwitch no_dynamic_state("zink-no-dynamic-state",
                                    "Zink: put blending and vertex input in pipelines");
 const DebugSwitch no_push("zink-no-push-descriptors", "Zink: allocate descriptor sets");
+const DebugSwitch no_line_modes("zink-no-line-modes",
+                                "Zink: do without Vulkan's line stipple and polygon mode");
 const DebugSwitch no_index_features("zink-no-index-features",
                                     "Zink: rewrite 8-bit indices and restarted lists");
 const DebugSwitch no_geometry("zink-no-geometry", "Zink: run geometry shaders as compute work");
@@ -137,8 +139,11 @@ void Features::choose_required_extensions() {
             "VK_EXT_depth_clip_control");
     require(EXT(provoking_vertex, ProvokingVertex, PROVOKING_VERTEX).provokingVertexLast,
             "VK_EXT_provoking_vertex");
-    require(EXT(line_rasterization, LineRasterization, LINE_RASTERIZATION).bresenhamLines,
-            "VK_EXT_line_rasterization");
+    const auto& lines = EXT(line_rasterization, LineRasterization, LINE_RASTERIZATION);
+    require(lines.bresenhamLines, "VK_EXT_line_rasterization");
+    // lavapipe loses pixels of short dashes, and waiting for it costs little.
+    has.line_stipple = allows(no_line_modes) && lines.stippledBresenhamLines &&
+                       (properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE || !allows(as_discrete));
     require(EXT(transform_feedback, TransformFeedback, TRANSFORM_FEEDBACK).transformFeedback,
             "VK_EXT_transform_feedback");
     require(EXT(vertex_attribute_divisor, VertexAttributeDivisor, VERTEX_ATTRIBUTE_DIVISOR)
@@ -178,6 +183,7 @@ void Features::choose_optional_extensions() {
                                PRIMITIVE_TOPOLOGY_LIST_RESTART)
                                .primitiveTopologyListRestart;
     }
+    has.outlines = allows(no_line_modes) && enabled.features.fillModeNonSolid;
     has.geometry = allows(no_geometry) && enabled.features.geometryShader &&
                    enabled.features.shaderTessellationAndGeometryPointSize;
     has.border_color =

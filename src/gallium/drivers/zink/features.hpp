@@ -15,6 +15,8 @@ struct OptionalFeatures {
     bool byte_indices = false;
     bool list_restart = false;
     bool multi_draw = false;
+    bool outlines = false;
+    bool line_stipple = false;
     bool geometry = false;
     bool border_color = false;
     bool non_seamless_cube = false;

@@ -40,7 +40,7 @@ struct StageInfos {
 };
 
 std::vector<VkDynamicState> dynamic_states(const OptionalFeatures& has,
-                                           VkGraphicsPipelineLibraryFlagsEXT parts) {
+                                           VkGraphicsPipelineLibraryFlagsEXT parts, RasterFlags raster) {
     std::vector<VkDynamicState> states;
     if (parts & shader_parts) {
         states = {VK_DYNAMIC_STATE_VIEWPORT,           VK_DYNAMIC_STATE_SCISSOR,
@@ -51,6 +51,8 @@ std::vector<VkDynamicState> dynamic_states(const OptionalFeatures& has,
                   VK_DYNAMIC_STATE_DEPTH_COMPARE_OP,   VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE,
                   VK_DYNAMIC_STATE_STENCIL_OP,         VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK,
                   VK_DYNAMIC_STATE_STENCIL_WRITE_MASK, VK_DYNAMIC_STATE_STENCIL_REFERENCE};
+        if (raster.has(Raster::stippled))
+            states.push_back(VK_DYNAMIC_STATE_LINE_STIPPLE_EXT);
     }
     if (!(parts & interface_parts))
         return states;
@@ -75,6 +77,9 @@ struct ShaderStateInfos {
             provoking.provokingVertexMode = VK_PROVOKING_VERTEX_MODE_FIRST_VERTEX_EXT;
         if (!raster.has(Raster::multisampled))
             lines.lineRasterizationMode = VK_LINE_RASTERIZATION_MODE_BRESENHAM_EXT;
+        if (raster.has(Raster::outlines))
+            rasterization.polygonMode = VK_POLYGON_MODE_LINE;
+        lines.stippledLineEnable = raster.has(Raster::stippled);
         info.pViewportState = &viewport;
         info.pRasterizationState = &rasterization;
         info.pDepthStencilState = &depth_stencil;
@@ -181,7 +186,7 @@ OwnedPipeline PipelineFactory::build_library(const Layout& layout, std::span<con
 OwnedPipeline PipelineFactory::build(VkGraphicsPipelineLibraryFlagsEXT parts, const Layout* layout,
                                      std::span<const StageCode> code, const PipelineKey& key) const {
     const StageInfos stages(gpu->device, code);
-    const std::vector<VkDynamicState> states = dynamic_states(gpu->features.has, parts);
+    const std::vector<VkDynamicState> states = dynamic_states(gpu->features.has, parts, key.raster);
     const VkPipelineDynamicStateCreateInfo dynamic{VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
                                                    nullptr, 0, static_cast<uint32_t>(states.size()),
                                                    states.data()};

@@ -5,6 +5,7 @@
 #include "gallium/drivers/zink/vertex_input.hpp"
 #include "util/hash.hpp"
 
+#include <cstring>
 #include <tsl/robin_map.h>
 
 namespace tepui::zink {
@@ -12,7 +13,7 @@ namespace tepui::zink {
 using OwnedPipeline = Owned<VkPipeline, vkDestroyPipeline>;
 
 // What goes with the shaders, when they are built into a library of their own.
-enum class Raster : uint8_t { multisampled, depth_clamp, first_vertex_provokes };
+enum class Raster : uint8_t { multisampled, depth_clamp, first_vertex_provokes, outlines, stippled, count };
 using RasterFlags = Flags<Raster, uint8_t>;
 
 // Parts that the device sets dynamically keep their defaults.
@@ -29,8 +30,9 @@ struct PipelineKey {
     RasterFlags raster;
     pipe::LogicOp logic_op = pipe::LogicOp::copy;
     std::array<uint8_t, 7> padding = {};
-    bool operator==(const PipelineKey&) const = default;
+    bool operator==(const PipelineKey& other) const { return std::memcmp(this, &other, sizeof other) == 0; }
 };
+static_assert(std::has_unique_object_representations_v<PipelineKey>);
 
 // One for each distinct key, so that its address or number stands for the key.
 struct FixedState {

@@ -79,7 +79,7 @@ private:
     std::array<std::atomic<Variant*>, 4> recent_ = {};
 
     std::mutex mutex_; // guards the rest
-    std::array<OwnedPipeline, 7> other_libraries_;
+    std::array<OwnedPipeline, (1 << static_cast<int>(Raster::count)) - 1> other_libraries_;
     tsl::robin_map<const FixedState*, std::unique_ptr<Variant>> variants_;
     uint32_t batches_ = 0;
 };

@@ -79,6 +79,8 @@ pipe::Caps caps_of(const Features& features) {
     set_raster_caps(caps, features.limits(), core);
     set_resource_caps(caps, features);
     caps.geometry = features.has.geometry;
+    caps.outlines = features.has.outlines;
+    caps.line_stipple = features.has.line_stipple;
     caps.max_program_textures = pipe::max_texture_slots;
     caps.tessellation = caps.geometry && can_tessellate(features.limits(), core);
     caps.byte_indices = features.has.byte_indices;
