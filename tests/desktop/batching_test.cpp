@@ -346,6 +346,127 @@ TEST_F(Batching, TrianglesOutlinesKeepTheirOwnOffsetAndColour) {
     EXPECT_EQ(pixel(4, 4), white);
 }
 
+// A stipple that is all but solid has outlines drawn by the CPU.
+TEST_F(Batching, OutlinesLookTheSameOnEveryRoute) {
+    const std::array blue_glow = {0.0F, 0.0F, 1.0F, 1.0F};
+    glMaterialfv(GL_BACK, GL_EMISSION, blue_glow.data());
+    glLightModeli(GL_LIGHT_MODEL_TWO_SIDE, GL_TRUE);
+    glEnable(GL_COLOR_MATERIAL);
+    glLineStipple(256, 0x7fff);
+    glClipPlane(GL_CLIP_PLANE2, std::array<GLdouble, 4>{0, -1, 0, 10}.data());
+    for (unsigned state = 0; state < 128; ++state) {
+        const auto has = [state](unsigned bit) { return (state >> bit & 1) != 0; };
+        glPolygonMode(GL_FRONT_AND_BACK, has(0) ? GL_POINT : GL_LINE);
+        switch_on(GL_CULL_FACE, has(1));
+        glFrontFace(has(2) ? GL_CW : GL_CCW);
+        glShadeModel(has(3) ? GL_FLAT : GL_SMOOTH);
+        switch_on(GL_LIGHTING, has(4));
+        glProvokingVertex(has(5) ? GL_FIRST_VERTEX_CONVENTION : GL_LAST_VERTEX_CONVENTION);
+        switch_on(GL_CLIP_PLANE2, has(6));
+        std::array<std::array<uint32_t, 5>, 2> seen = {};
+        for (const bool stipples : {false, true}) {
+            switch_on(GL_LINE_STIPPLE, stipples);
+            glClear(GL_COLOR_BUFFER_BIT);
+            glBegin(GL_QUADS);
+            for (const float side : {1.5F, 13.5F}) {
+                const float middle = side < 8 ? 6.5F : 8.5F, shade = has(3) ? 0 : 1;
+                glColor3f(1, shade, shade), glVertex2f(side, 1.5F), glVertex2f(middle, 1.5F);
+                glColor3f(shade, 1, shade), glVertex2f(middle, 12.5F), glVertex2f(side, 12.5F);
+            }
+            glEnd();
+            const int inward = has(0) ? 0 : 2;
+            seen[stipples] = {pixel(1 + inward, 1), pixel(13 - inward, 1), pixel(1 + inward, 12), pixel(4, 6),
+                              pixel(11, 6)};
+        }
+        EXPECT_NE(seen[0][0] | seen[0][1], black) << state;
+        EXPECT_EQ(seen[0], seen[1]) << state;
+    }
+}
+
+// Generated coordinates send the same work to the GPU.
+TEST_F(Batching, TheRasterPositionIsLitAsAVertexIs) {
+    std::mt19937 random(2);
+    const auto fraction = [&] { return static_cast<float>(random() % 100) / 99; };
+    const auto vector = [&] { return std::array{fraction(), fraction(), fraction(), fraction()}; };
+    glEnable(GL_LIGHTING);
+    glScalef(2, 3, 0.5F);
+    for (unsigned round = 0; round < 24; ++round) {
+        for (const GLenum capability : {GL_NORMALIZE, GL_RESCALE_NORMAL, GL_COLOR_MATERIAL, GL_LIGHT0})
+            switch_on(capability, random() % 2 == 0);
+        glEnable(GL_LIGHT3);
+        glLightModeli(GL_LIGHT_MODEL_LOCAL_VIEWER, static_cast<GLint>(round % 2));
+        glLightModeli(GL_LIGHT_MODEL_COLOR_CONTROL,
+                      round % 3 == 0 ? GL_SEPARATE_SPECULAR_COLOR : GL_SINGLE_COLOR);
+        for (const GLenum color : {GL_AMBIENT, GL_DIFFUSE, GL_SPECULAR}) {
+            glLightfv(GL_LIGHT3, color, vector().data());
+            glMaterialfv(GL_FRONT, color, vector().data());
+        }
+        glLightfv(GL_LIGHT3, GL_POSITION,
+                  std::array{fraction(), fraction(), 9.0F, round % 4 < 2 ? 0.0F : 2}.data());
+        glLightf(GL_LIGHT3, GL_SPOT_CUTOFF, round % 8 < 4 ? 180 : 90 * fraction());
+        glLightf(GL_LIGHT3, GL_SPOT_EXPONENT, 2 * fraction());
+        glLightf(GL_LIGHT3, GL_LINEAR_ATTENUATION, fraction());
+        glMaterialf(GL_FRONT, GL_SHININESS, 4 * fraction());
+        glColor4fv(vector().data());
+        glNormal3f(fraction() - 0.5F, fraction() - 0.5F, fraction() / 2);
+        const std::array place = vector();
+        std::array<std::array<float, 8>, 2> colors = {};
+        for (const bool generates : {false, true}) {
+            switch_on(GL_TEXTURE_GEN_S, generates);
+            glRasterPos3fv(place.data());
+            glGetFloatv(GL_CURRENT_RASTER_COLOR, colors[generates].data());
+            glGetFloatv(GL_CURRENT_RASTER_SECONDARY_COLOR, &colors[generates][4]);
+        }
+        for (size_t i = 0; i < colors[0].size(); ++i)
+            EXPECT_NEAR(colors[0][i], colors[1][i], 0.002) << round << ", channel " << i;
+    }
+}
+
+// A vertex shader sends the same work to the GPU.
+TEST_F(Batching, SelectionFindsTheSameWithoutTheGpu) {
+    const GLuint program = assemble_program(
+        {{GL_VERTEX_SHADER,
+          "void main() { gl_Position = ftransform(); gl_ClipVertex = gl_ModelViewMatrix * gl_Vertex; }"}});
+    link_and_use(program);
+    glClipPlane(GL_CLIP_PLANE5, std::array<GLdouble, 4>{1, 0, 0, -5}.data());
+    glEnable(GL_CLIP_PLANE5);
+    glEnable(GL_CULL_FACE);
+    glTranslatef(-2, 0, 0.125F);
+    std::array<std::array<GLuint, 128>, 2> hits = {};
+    std::array<GLint, 2> counts = {};
+    for (const bool is_shaded : {false, true}) {
+        std::mt19937 random(3);
+        glUseProgram(is_shaded ? program : 0);
+        glSelectBuffer(static_cast<GLsizei>(hits[0].size()), hits[is_shaded].data());
+        glRenderMode(GL_SELECT);
+        glPushName(0);
+        glEnableClientState(GL_VERTEX_ARRAY);
+        for (GLuint name = 0; name < 30; ++name) {
+            std::array<std::array<float, 3>, 5> corners = {};
+            for (auto& corner : corners)
+                corner = {static_cast<float>(random() % 16) - 3.5F, static_cast<float>(random() % 30) - 10.5F,
+                          static_cast<float>(random() % 9) / 4 - 1};
+            glVertexPointer(3, GL_FLOAT, 0, corners.data());
+            glLoadName(name);
+            if (name % 3 == 0) {
+                glDrawArrays(name / 3, 1, 4);
+            } else if (name % 3 == 1) {
+                glDrawElements(name / 3, 4, GL_UNSIGNED_BYTE, std::array<GLubyte, 4>{4, 2, 1, 3}.data());
+            } else {
+                glBegin(name / 3);
+                std::ranges::for_each(std::array{0, 1, 2, 3, 4}, glArrayElement);
+                glEnd();
+            }
+        }
+        counts[is_shaded] = glRenderMode(GL_RENDER);
+    }
+    EXPECT_GT(counts[0], 5);
+    EXPECT_LT(counts[0], 30);
+    ASSERT_EQ(counts[0], counts[1]);
+    for (size_t i = 0; i < hits[0].size(); ++i)
+        EXPECT_NEAR(hits[0][i], hits[1][i], i % 4 == 1 || i % 4 == 2 ? 1 << 16 : 0) << i;
+}
+
 TEST_F(Batching, AStippleRunsOnAlongEachStripOfABatch) {
     const auto draw = [] {
         for (const float y : {1.5F, 3.5F}) {

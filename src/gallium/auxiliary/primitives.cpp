@@ -163,8 +163,8 @@ void PrimitiveList::add(Mode mode, const Indices& indices, Rules rules) {
     });
 }
 
-void PrimitiveList::assign(const PrimitiveList& pieces, ListForm form) {
-    clear(form == ListForm::corners ? 1 : 2);
+void PrimitiveList::assign(const PrimitiveList& pieces, ListForm form, Rules rules) {
+    clear(form == ListForm::corners ? 1 : form == ListForm::faced_edges ? 4 : 2);
     const uint32_t* in = pieces.vertices.data();
     if (form == ListForm::strips) {
         is_strips = true;
@@ -185,8 +185,12 @@ void PrimitiveList::assign(const PrimitiveList& pieces, ListForm form) {
             if ((given >> from & 1) == 0)
                 return;
             *out++ = in[from];
-            if (form == ListForm::edges)
+            if (form != ListForm::corners)
                 *out++ = in[to];
+            if (form == ListForm::faced_edges) {
+                *out++ = in[3 - from - to];
+                *out++ = in[rules.first_vertex_provokes ? 0 : 2];
+            }
         };
         add_edge(0, 1);
         add_edge(1, 2);

@@ -80,8 +80,13 @@ enum class ListForm : uint8_t {
     pieces,
     edges,
     corners,
-    strips, // lines that were joined are so again, with restarts between the others
+    faced_edges, // each is its two ends, the third corner of its triangle, and the provoking vertex
+    strips,      // lines that were joined are so again, with restarts between the others
 };
+
+constexpr bool is_outline(ListForm form) {
+    return form != ListForm::pieces && form != ListForm::strips;
+}
 
 struct PrimitiveList {
     // The provoking vertex of each piece ends up first or last.
@@ -101,7 +106,7 @@ struct PrimitiveList {
     void add(std::span<const Primitive> primitives, Rules rules);
     void add(Mode mode, const Indices& indices, Rules rules);
     // Replaces the list with one that only draws. Edges and corners are those of triangles' outlines.
-    void assign(const PrimitiveList& pieces, ListForm form);
+    void assign(const PrimitiveList& pieces, ListForm form, Rules rules);
     size_t size() const { return marks.size(); }
     pipe::Topology topology() const;
 

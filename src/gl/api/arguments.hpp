@@ -39,7 +39,7 @@ struct Setting {
     explicit Setting(Number value) : values{static_cast<float>(value)}, color(values) {}
 
     template <class Number>
-    Setting(const Number* given, GLenum pname) : is_vector(true) {
+    Setting(const Number* given, GLenum pname) : is_vector(1) {
         const unsigned count = value_count(pname);
         // Each vector is made whole, since it is read so.
         const auto at = [&](unsigned i) { return i < count ? given[i] : Number{}; };
@@ -56,11 +56,11 @@ struct Setting {
         return values[0] >= 0 && values[0] <= UINT16_MAX ? static_cast<GLenum>(values[0]) : ~0U;
     }
     // Whether it has as many values as `pname` needs.
-    bool suits(GLenum pname) const { return is_vector || value_count(pname) == 1; }
+    bool suits(GLenum pname) const { return is_vector != 0 || value_count(pname) == 1; }
 
     Vec4 values = {};
     Vec4 color = {}; // the same, with integers normalised
-    bool is_vector = false;
+    uint32_t is_vector = 0; // a whole word, or the copy that a call makes would wait for it
 };
 
 } // namespace tepui::gl

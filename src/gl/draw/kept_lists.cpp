@@ -11,7 +11,7 @@ constexpr size_t most_lists = 1 << 14, most_list_bytes = 64 << 20;
 
 uint16_t list_shape(const Context& ctx) {
     const aux::PrimitiveList::Rules rules = list_rules(ctx);
-    return ctx.fixed.patch_vertices << 4 | static_cast<int>(ctx.route.form) << 2 |
+    return ctx.fixed.patch_vertices << 5 | static_cast<int>(ctx.route.form) << 2 |
            rules.keeps_adjacency << 1 | static_cast<int>(rules.first_vertex_provokes);
 }
 
@@ -45,7 +45,7 @@ void KeptLists::Kept::submit(Context& ctx, uint32_t indices, pipe::Draw draw) co
 }
 
 bool KeptLists::draw_in_order(Context& ctx, GLenum mode, uint32_t count, const pipe::Draw& draw) {
-    const bool outlines = ctx.route.form == aux::ListForm::edges || ctx.route.form == aux::ListForm::corners;
+    const bool outlines = is_outline(ctx.route.form);
     if (mode < GL_TRIANGLES || mode > (outlines ? GL_QUAD_STRIP : GL_POLYGON) || count > longest_sequence ||
         works_on_pieces(ctx))
         return false;

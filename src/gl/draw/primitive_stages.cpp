@@ -14,13 +14,18 @@ using aux::Corner;
 class PrimitiveStages {
 public:
     PrimitiveStages(Context& ctx, ShadedVertices& vertices, const PrimitiveSink& sink)
-        : ctx_(ctx), vertices_(vertices), sink_(sink), reports_(ctx.legacy.reporting.mode != GL_RENDER) {}
+        : ctx_(ctx), vertices_(vertices), sink_(sink), reports_(ctx.legacy.reporting.mode != GL_RENDER),
+          changes_vertices_(
+              vertices.flat_slots != 0 || ctx.program.variant_key.has(Emulate::polygon_facing) ||
+              ctx.fixed.enabled.any({Capability::polygon_offset_line, Capability::polygon_offset_point})) {}
 
     void add(std::span<const Corner> primitive) {
         origin_ = primitive[0];
         const uint32_t provoking =
             (list_rules(ctx_).first_vertex_provokes ? primitive.front() : primitive.back()).vertex;
-        const auto corner = [&](size_t i) { return vertices_.copy(primitive[i].vertex, provoking); };
+        const auto corner = [&](size_t i) {
+            return changes_vertices_ ? vertices_.copy(primitive[i].vertex, provoking) : primitive[i].vertex;
+        };
         if (primitive.size() == 3)
             add_triangle({corner(0), corner(1), corner(2)});
         else if (primitive.size() == 2)
@@ -37,14 +42,15 @@ public:
 
 private:
     Vec4 position(uint32_t vertex) const { return vertices_.get(vertex, nir::varying_position); }
-    void clip(std::vector<uint32_t>& corners) {
-        vertices_.clip(corners, ctx_.is_enabled(Capability::depth_clamp));
+    void clip(std::initializer_list<uint32_t> corners) {
+        clipped_ = corners;
+        vertices_.clip(clipped_, ctx_.is_enabled(Capability::depth_clamp));
     }
 
-    void emit(std::vector<uint32_t> corners, bool starts_stipple = false) {
+    void emit(std::initializer_list<uint32_t> corners, bool starts_stipple = false) {
         if (reports_) {
             clip(corners);
-            return corners.empty() ? void() : report_primitive(ctx_, vertices_, corners, starts_stipple);
+            return clipped_.empty() ? void() : report_primitive(ctx_, vertices_, clipped_, starts_stipple);
         }
         if (corners.size() != run_corners_)
             finish();
@@ -55,12 +61,11 @@ private:
 
     void add_line(uint32_t from, uint32_t to, bool starts_stipple) {
         stipple_count_ = starts_stipple ? 0 : stipple_count_;
-        std::vector<uint32_t> ends = {from, to};
         if (reports_ || !stipples_lines(ctx_))
-            return emit(ends, starts_stipple);
-        clip(ends);
-        if (!ends.empty())
-            add_dashes(ends[0], ends[1]);
+            return emit({from, to}, starts_stipple);
+        clip({from, to});
+        if (!clipped_.empty())
+            add_dashes(clipped_[0], clipped_[1]);
     }
 
     void add_dashes(uint32_t from, uint32_t to) {
@@ -127,13 +132,13 @@ private:
         const bool front = is_front(corners);
         if (ctx_.is_enabled(Capability::cull_face) && ctx_.fixed.cull_face != (front ? GL_BACK : GL_FRONT))
             return;
-        if (ctx_.program.variant_key.has(Emulate::polygon_facing)) {
+        if (ctx_.program.variant_key.has(Emulate::polygon_facing) && !reports_) {
             for (const uint32_t corner : corners)
                 vertices_.at(corner, varying_primitive_data)[3] = front ? 1 : 0;
         }
         const GLenum mode = ctx_.fixed.polygon_modes[front ? 0 : 1];
         if (mode == GL_FILL)
-            return emit({corners.begin(), corners.end()});
+            return emit({corners[0], corners[1], corners[2]});
         if (ctx_.is_enabled(mode == GL_LINE ? Capability::polygon_offset_line
                                             : Capability::polygon_offset_point))
             offset_depths(corners);
@@ -152,9 +157,10 @@ private:
     Context& ctx_;
     ShadedVertices& vertices_;
     const PrimitiveSink& sink_;
-    const bool reports_;
+    const bool reports_, changes_vertices_;
     Corner origin_; // the first of the primitive at hand
     uint32_t stipple_count_ = 0;
+    std::vector<uint32_t> clipped_;
     std::vector<Corner> run_;
     size_t run_corners_ = 0;
 };

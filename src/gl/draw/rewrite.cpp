@@ -6,6 +6,7 @@
 #include "gallium/auxiliary/index_rewrite.hpp"
 #include "gl/context.hpp"
 #include "gl/draw/kept_lists.hpp"
+#include "gl/legacy/cpu_vertices.hpp"
 #include "gl/vertex/vertex_array.hpp"
 #include "util/bits.hpp"
 
@@ -183,7 +184,47 @@ std::optional<ListSource> source_of(const Context& ctx, const DrawRequest& reque
                       indices.restart};
 }
 
+aux::PrimitiveList& make_list(Context& ctx, const DrawRequest& request) {
+    aux::PrimitiveList& list = ctx.route.list;
+    const aux::PrimitiveList::Rules rules = list_rules(ctx);
+    start_list(ctx, list, request.mode, rules);
+    if (request.index_size)
+        list.add(static_cast<aux::Mode>(request.mode), read_indices(ctx, request), rules);
+    else
+        list.add(std::array{aux::Primitive{static_cast<uint16_t>(request.mode), 0, request.count}}, rules);
+    return list;
+}
+
+aux::Indices indices_of(const aux::PrimitiveList& list) {
+    return {std::as_bytes(std::span(list.vertices)).data(), static_cast<uint32_t>(list.vertices.size()),
+            sizeof(uint32_t)};
+}
+
+// False if it is left to the GPU.
+bool select_on_cpu(Context& ctx, const DrawRequest& request) {
+    const VertexArray& array = *ctx.vertex.array;
+    const VertexAttribute& attribute = array.feeding(0);
+    const VertexBinding& binding = array.bindings[attribute.binding];
+    if (!only_selects(ctx) || (array.slots & 1) == 0 || binding.divisor != 0 || attribute.type.integer)
+        return false;
+    const aux::PrimitiveList& list = make_list(ctx, request);
+    const aux::IndexRange range = aux::index_range(indices_of(list));
+    const int64_t first = int64_t{range.first} + request.first_vertex;
+    if (list.size() == 0 || first < 0)
+        return true;
+    const uint64_t count = uint64_t{range.last} - range.first + 1;
+    const aux::VertexSource positions =
+        attribute_source(ctx, attribute, binding, {static_cast<uint64_t>(first), count});
+    if (positions.count == count)
+        select_primitives(ctx, list, positions, range.first);
+    return positions.count == count;
+}
+
 void draw_as_list(Context& ctx, const DrawRequest& request, bool streams_vertices) {
+    if (aux::piece_count(static_cast<aux::Mode>(request.mode), request.count, ctx.fixed.patch_vertices) ==
+            0 ||
+        select_on_cpu(ctx, request))
+        return;
     pipe::Draw draw = {
         .index_size = sizeof(uint32_t), .instances = request.instances, .base_vertex = request.first_vertex};
     KeptLists& kept = *ctx.route.kept;
@@ -196,18 +237,11 @@ void draw_as_list(Context& ctx, const DrawRequest& request, bool streams_vertice
     const std::optional<ListSource> source = streams_vertices ? std::nullopt : source_of(ctx, request);
     if (source && kept.draw_again(ctx, *source, draw))
         return;
-    aux::PrimitiveList& list = ctx.route.list;
-    const aux::PrimitiveList::Rules rules = list_rules(ctx);
-    start_list(ctx, list, request.mode, rules);
-    if (request.index_size)
-        list.add(static_cast<aux::Mode>(request.mode), read_indices(ctx, request), rules);
-    else
-        list.add(std::array{aux::Primitive{static_cast<uint16_t>(request.mode), 0, request.count}}, rules);
+    aux::PrimitiveList& list = make_list(ctx, request);
     if (source)
         return kept.draw_and_note(ctx, *source, list, draw);
     if (streams_vertices && list.size() != 0) {
-        const aux::Indices indices = {std::as_bytes(std::span(list.vertices)).data(),
-                                      static_cast<uint32_t>(list.vertices.size()), sizeof(uint32_t)};
+        const aux::Indices indices = indices_of(list);
         const ElementRange vertices = indexed_vertices(indices, draw.base_vertex);
         if (vertices.count == 0)
             return;

@@ -111,7 +111,7 @@ const aux::PrimitiveList& in_route_form(Context& ctx, const aux::PrimitiveList& 
     if (route.form == aux::ListForm::pieces ||
         (route.form == aux::ListForm::strips && list.topology() != pipe::Topology::lines))
         return list;
-    route.formed.assign(list, route.form);
+    route.formed.assign(list, route.form, list_rules(ctx));
     return route.formed;
 }
 

@@ -2,6 +2,7 @@
 
 #include "gl/context.hpp"
 #include "gl/draw/kept_lists.hpp"
+#include "gl/legacy/cpu_vertices.hpp"
 
 namespace tepui::gl {
 namespace {
@@ -66,8 +67,24 @@ void split_run(const Context& ctx, aux::PrimitiveList& list, BatchPrimitives run
     return true;
 }
 
+void select_run(Context& ctx, BatchPrimitives run) {
+    split_run(ctx, ctx.route.list, run, list_rules(ctx));
+    const uint32_t first = run[0].first, count = run.back().first + run.back().count - first;
+    const uint32_t stride = ctx.vertex.rewritten.layout.steps[0].stride;
+    const auto [buffer, offset] = ctx.vertex.rewritten.buffers[0];
+    if (count != 0)
+        select_primitives(
+            ctx, ctx.route.list,
+            {aux::VertexFormat(),
+             ctx.pipe.read_buffer(*buffer, offset + size_t{first} * stride, size_t{count} * stride), stride,
+             count},
+            first);
+}
+
 // `stored` is the batch's serial number, if it has one.
 [[gnu::noinline]] void draw_run_as_list(Context& ctx, BatchPrimitives run, uint64_t stored) {
+    if (only_selects(ctx))
+        return select_run(ctx, run);
     const auto [mode, first, count] = run[0];
     KeptLists& kept = *ctx.route.kept;
     if (run.size() == 1 && kept.draw_in_order(ctx, mode, count, {.base_vertex = static_cast<int32_t>(first)}))

@@ -80,12 +80,15 @@ void send_element(Context& ctx, unsigned array, unsigned attribute, uint64_t ver
     const VertexBinding& binding = ctx.vertex.array->bindings[given.binding];
     if (binding.client_memory && binding.divisor == 0 && given.type.type == GL_FLOAT) {
         const std::byte* element = binding.client_memory + given.relative_offset + vertex * binding.stride;
-        const auto at = [&](size_t i, float value) {
+        const auto at = [&](size_t i, float channel) {
             if (i < given.format.channels)
-                std::memcpy(&value, element + i * sizeof value, sizeof value);
-            return value;
+                std::memcpy(&channel, element + i * sizeof channel, sizeof channel);
+            return channel;
         };
-        return call_attribute(ctx, attribute, GL_FLOAT, real_value(at(0, 0), at(1, 0), at(2, 0), at(3, 1)));
+        const AttributeValue value = real_value(at(0, 0), at(1, 0), at(2, 0), at(3, 1));
+        if (array < pipe::max_vertex_attributes || !quick::Attribute(ctx, attribute, value))
+            call_attribute(ctx, attribute, GL_FLOAT, value);
+        return;
     }
     AttributeValue value = given.type.integer ? AttributeValue{{0, 0, 0, 1}} : real_value(0);
     aux::widen_vertices(reinterpret_cast<std::byte*>(&value),

@@ -142,9 +142,6 @@ void call_end(Context& ctx) {
 }
 
 void call_attribute(Context& ctx, unsigned attribute, GLenum type, AttributeValue value) {
-    if ((attribute >= pipe::max_vertex_attributes || ctx.vertex.current_types[attribute] == type) &&
-        quick::Attribute(ctx, attribute, value))
-        return;
     ctx.entry = Entry::ArrayElement;
     if (attribute >= pipe::max_vertex_attributes) {
         if (!ctx.recorder || ctx.recorder->keep(api::Attribute, attribute, value))

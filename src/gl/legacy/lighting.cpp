@@ -163,7 +163,7 @@ void api::LightModel(Context& ctx, GLenum pname, Setting value) {
 
 MaterialChange material_change(GLenum face, GLenum pname, const Setting& value) {
     const bool is_color = pname != GL_SHININESS && pname != GL_COLOR_INDEXES;
-    if (pname == GL_SHININESS ? !is_in_range(pname, value.real()) : !value.is_vector)
+    if (pname == GL_SHININESS ? !is_in_range(pname, value.real()) : value.is_vector == 0)
         return {};
     return {material_mask(face, pname), real_value(is_color ? value.color : value.values)};
 }

@@ -4,6 +4,11 @@
 
 namespace tepui::gl {
 
+float Matrix::normal_scale() const {
+    const Vec4 row = for_normals()[2];
+    return dot(row, row) > 0 ? 1 / std::sqrt(dot(row, row)) : 1;
+}
+
 Matrix Matrix::transposed() const {
     Matrix result;
     for (unsigned i = 0; i < 16; ++i)

@@ -66,6 +66,14 @@ struct Matrix {
     }
 
     Matrix transposed() const;
+    // The inverse transpose of the upper left three by three.
+    std::array<Vec4, 3> for_normals() const {
+        const auto& [x, y, z, place] = columns;
+        const float determinant = dot(cross(x, y), z), scale = determinant != 0 ? 1 / determinant : 1;
+        return {cross(y, z) * scale, cross(z, x) * scale, cross(x, y) * scale};
+    }
+    // For GL_RESCALE_NORMAL.
+    float normal_scale() const;
     // The identity, if there is none.
     Matrix inverse() const;
     // The plane that points lie in after this transformation, if they lay in `plane` before.

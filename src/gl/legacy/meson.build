@@ -3,6 +3,7 @@ gl_sources += files(
   'attribute_stacks.cpp',
   'batch.cpp',
   'client_arrays.cpp',
+  'cpu_vertices.cpp',
   'draw_pixels.cpp',
   'environment.cpp',
   'evaluators.cpp',

@@ -1,5 +1,6 @@
 #include "gl/legacy/reporting.hpp"
 
+#include "gl/legacy/cpu_vertices.hpp"
 #include "gl/legacy/immediate.hpp"
 #include "gl/legacy/legacy.hpp"
 
@@ -55,14 +56,22 @@ std::vector<GLuint>* names_to_change(Context& ctx) {
     return state.mode == GL_SELECT ? &state.names : nullptr;
 }
 
+void set_raster_colors(Context& ctx, const std::array<Vec4, 2>& colors) {
+    const bool is_clamped = clamps(ctx, ctx.legacy.lighting.clamp_vertex_color);
+    for (const unsigned which : {0, 1})
+        ctx.legacy.raster.values[attrib::color + which] =
+            real_value(is_clamped ? clamp_to_unit(colors[which]) : colors[which]);
+}
+
 void place_raster(Context& ctx, const Vec4& window, float distance) {
-    RasterPosition& raster = ctx.legacy.raster = {true, window, ctx.vertex.current};
+    RasterPosition& raster = ctx.legacy.raster;
+    const CurrentValues& current = ctx.vertex.current;
+    raster.is_valid = true;
+    raster.window = window;
+    raster.values = current;
     if (ctx.legacy.fog.source != GL_FOG_COORD)
         raster.values[attrib::fog] = real_value(distance);
-    for (const unsigned color : {attrib::color, attrib::secondary_color}) {
-        if (clamps(ctx, ctx.legacy.lighting.clamp_vertex_color))
-            raster.values[color] = real_value(clamp_to_unit(raster.values[color].floats()));
-    }
+    set_raster_colors(ctx, {current[attrib::color].floats(), current[attrib::secondary_color].floats()});
 }
 
 void take_raster_position(Context& ctx, const ShadedVertices& vertices, uint32_t vertex) {
@@ -79,9 +88,9 @@ void take_raster_position(Context& ctx, const ShadedVertices& vertices, uint32_t
         take(attrib::tex_coord0 + unit, nir::varying_tex0 + unit);
 }
 
-// Most raster positions need only the matrices, and so no trip to the GPU.
+// Most raster positions need only the matrices and the lights, and so no trip to the GPU.
 bool is_only_transformed(const Context& ctx) {
-    return !ctx.program.current && !ctx.program.pipeline && !ctx.is_enabled(Capability::lighting) &&
+    return !ctx.program.current && !ctx.program.pipeline &&
            std::ranges::all_of(ctx.legacy.units,
                                [](const LegacyUnit& unit) { return unit.generated_coords == 0; });
 }
@@ -98,6 +107,8 @@ void transform_raster_position(Context& ctx, const Vec4& position) {
             return;
     }
     place_raster(ctx, window_position(ctx, clip), std::abs(eye[2]));
+    if (ctx.is_enabled(Capability::lighting))
+        set_raster_colors(ctx, lit_colors(ctx, eye));
     for (unsigned unit = 0; unit < legacy_units; ++unit) {
         AttributeValue& coords = state.raster.values[attrib::tex_coord0 + unit];
         coords = real_value(state.texture_matrices[unit].top * coords.floats());

@@ -134,6 +134,10 @@ inline uint8_t enabled_clip_planes(const FixedState& state) {
     return state.enabled.bits() >> static_cast<unsigned>(Capability::clip_distance0);
 }
 
+inline uint8_t enabled_lights(const FixedState& state) {
+    return state.enabled.bits() >> static_cast<unsigned>(Capability::light0);
+}
+
 // Switches blending for one draw buffer, or for all.
 void set_blending(Context& ctx, std::optional<GLuint> buffer, bool enabled);
 

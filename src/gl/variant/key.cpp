@@ -235,7 +235,7 @@ private:
         set(Emulate::separate_specular, lighting.color_control == GL_SEPARATE_SPECULAR_COLOR);
         key_.color_materials = color_materials(ctx_);
         key_.varying_materials = legacy_.varying_attributes >> attrib::material0;
-        key_.lights = ctx_.fixed.enabled.bits() >> static_cast<unsigned>(Capability::light0);
+        key_.lights = enabled_lights(ctx_.fixed);
         for (const unsigned index : SetBits(key_.lights)) {
             const Light& light = lighting.lights[index];
             const bool is_positional = light.position[3] != 0;
@@ -322,11 +322,12 @@ private:
     bool reads_primitive_id() const { return (facts_.builtin_inputs >> nir::varying_primitive_id & 1) != 0; }
     bool tells_faces_apart() const { return facts_.reads_facing || key_.has(Emulate::two_sided_colors); }
 
-    bool has_spare_varying() const {
-        const unsigned builtins = std::popcount(facts_.builtin_inputs >> nir::varying_color0) +
-                                  (key_.has(Emulate::two_sided_colors) ? 2 : 0);
-        return facts_.varying_vectors + builtins < ctx_.limits.varying_vectors;
+    unsigned varyings() const {
+        return facts_.varying_vectors + std::popcount(facts_.builtin_inputs >> nir::varying_color0) +
+               (key_.has(Emulate::two_sided_colors) ? 2 : 0);
     }
+
+    bool has_spare_varying() const { return varyings() < ctx_.limits.varying_vectors; }
 
     bool has_edge_flags() const {
         return is_legacy_ && !makes_primitives() &&
@@ -342,12 +343,29 @@ private:
         return ctx_.fixed.cull_face == GL_BACK ? front : ctx_.fixed.cull_face == GL_FRONT ? back : GL_FILL;
     }
 
-    // Whether lines or points made of the vertices look just like the outlines of their polygons.
-    bool has_plain_outlines(GLenum mode) const {
-        return mode != GL_NONE && !makes_primitives() && !on(Capability::cull_face) &&
-               !on(mode == GL_LINE ? Capability::polygon_offset_line : Capability::polygon_offset_point) &&
-               !facts_.has_flat_inputs && !reads_primitive_id() && !key_.has(Emulate::flat_colors) &&
-               !tells_faces_apart() && !has_edge_flags() && !stipples_lines(ctx_) && !is_capturing(ctx_);
+    // How unfilled polygons can be drawn without staging, if at all.
+    aux::ListForm outline_form(GLenum mode) const {
+        constexpr unsigned most_geometry_varyings =
+            11; // of sixteen, beside built-ins and the primitive's data
+        if (mode == GL_NONE || makes_primitives() || reads_primitive_id() || has_edge_flags() ||
+            stipples_lines(ctx_) || is_capturing(ctx_) ||
+            on(mode == GL_LINE ? Capability::polygon_offset_line : Capability::polygon_offset_point))
+            return aux::ListForm::pieces;
+        if (!on(Capability::cull_face) && !facts_.has_flat_inputs && !key_.has(Emulate::flat_colors) &&
+            !tells_faces_apart())
+            return mode == GL_LINE ? aux::ListForm::edges : aux::ListForm::corners;
+        return ctx_.caps.geometry && varyings() <= most_geometry_varyings ? aux::ListForm::faced_edges
+                                                                          : aux::ListForm::pieces;
+    }
+
+    void describe_faced_edges(GLenum mode) {
+        const GLenum culled = on(Capability::cull_face) ? ctx_.fixed.cull_face : GL_NONE;
+        key_.outline.set(Outline::fronts, culled != GL_FRONT);
+        key_.outline.set(Outline::backs, culled != GL_BACK);
+        key_.outline.set(Outline::front_is_cw, ctx_.fixed.front_face == GL_CW);
+        key_.outline.set(Outline::points, mode == GL_POINT);
+        if (tells_faces_apart())
+            key_.emulated |= {Emulate::polygon_facing, Emulate::primitive_data};
     }
 
     void choose_route() {
@@ -385,12 +403,13 @@ private:
         route_.geometry_output = has_geometry ? nir::vertex_count(facts_.geometry.output) : 0;
         route_.tells_draws_apart = makes_primitives() || reads_id || facts_.reads_vertex_id ||
                                    is_capturing(ctx_) || (reads_state_ && on(Capability::color_material));
-        const bool outlines = !always_stages && rasterized(route_.corners) == 3 && is_unfilled &&
-                              has_plain_outlines(polygon_mode);
-        route_.form = route_.pipe_stipples      ? aux::ListForm::strips
-                      : !outlines               ? aux::ListForm::pieces
-                      : polygon_mode == GL_LINE ? aux::ListForm::edges
-                                                : aux::ListForm::corners;
+        route_.form = route_.pipe_stipples ? aux::ListForm::strips
+                      : !always_stages && rasterized(route_.corners) == 3 && is_unfilled
+                          ? outline_form(polygon_mode)
+                          : aux::ListForm::pieces;
+        const bool outlines = is_outline(route_.form);
+        if (route_.form == aux::ListForm::faced_edges)
+            describe_faced_edges(polygon_mode);
         route_.is_staged = is_indirect(route_.corners) && !outlines;
         route_.watches_edge_flag = ctx_.fixed.polygon_modes != FixedState().polygon_modes;
         route_.watches_splitting = reads_id || (is_unfilled && ctx_.caps.outlines);

@@ -74,6 +74,9 @@ struct UnitKey {
     std::array<CombinerKey, 2> combiners;
 };
 
+// A geometry shader draws the edges of the faces that are named.
+enum class Outline : uint8_t { fronts, backs, front_is_cw, points };
+
 enum class Generator : uint8_t { none, object, eye, sphere, normal, reflection };
 enum class FogMode : uint8_t { none, linear, exponential, squared };
 
@@ -108,7 +111,7 @@ struct VariantKey {
     FogMode fog;
     uint8_t last_patch_vertex; // one less than their number
     uint8_t signed_results;    // a mask of the colours to clamp to [-1, 1]
-    uint8_t padding;
+    Flags<Outline, uint8_t> outline;
     // By sampler slot: the axes that have GL_CLAMP, filtered_by_shader, and in the upper half the channels in
     // which the depth mode differs from luminance. For a buffer texture: its format's place in
     // internal_formats(), plus one.

@@ -4,6 +4,7 @@ gl_sources += files(
   'fixed_fragment.cpp',
   'fixed_vertex.cpp',
   'key.cpp',
+  'outlines.cpp',
   'state_values.cpp',
   'texture_shapes.cpp',
   'variant.cpp',

@@ -69,13 +69,6 @@ constexpr std::pair<std::string_view, uint8_t> uniform_suffixes[] = {
     return form == 1 ? matrix.inverse() : form == 2 ? matrix.transposed() : matrix.inverse().transposed();
 }
 
-// The inverse transpose of the upper left three by three.
-std::array<Vec4, 3> normal_matrix_of(const Matrix& matrix) {
-    const auto& [x, y, z, place] = matrix.columns;
-    const float determinant = dot(cross(x, y), z), scale = determinant != 0 ? 1 / determinant : 1;
-    return {cross(y, z) * scale, cross(z, x) * scale, cross(x, y) * scale};
-}
-
 Vec4 material_of(const Context& ctx, unsigned face, MaterialPart part) {
     return ctx.vertex.current[material_attribute(face, part)].floats();
 }
@@ -140,11 +133,8 @@ void write_state(Context& ctx, const StateRead& read, uint32_t* constants) {
     case modelview: return put(in_form(state.modelview.top, face));
     case projection: return put(in_form(state.projection.top, face));
     case texture_matrix: return put(in_form(state.texture_matrices[index].top, face));
-    case normal_matrix: return put(normal_matrix_of(state.modelview.top));
-    case normal_scale: {
-        const Vec4 row = normal_matrix_of(state.modelview.top)[2];
-        return put(dot(row, row) > 0 ? 1 / std::sqrt(dot(row, row)) : 1.0F);
-    }
+    case normal_matrix: return put(state.modelview.top.for_normals());
+    case normal_scale: return put(state.modelview.top.normal_scale());
     case clip_plane: return put(state.transform.clip_planes[index]);
 
     case point: return put(ctx.fixed.points);

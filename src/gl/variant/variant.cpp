@@ -113,6 +113,9 @@ void supply_stages(StageSet& stages, VariantWriter& writer) {
     const nir::Shader* last = stages[stages.last_vertex_stage()];
     if (last && (is_changed || (last->info.outputs_written & legacy_outputs) != 0))
         emulate_for_vertices(stages.edit(last->stage()), writer, wanted);
+    if (key.outline)
+        stages.generate(Stage::geometry,
+                        [&](nir::Builder& b) { write_outline(b, key, stages[Stage::vertex]->info); });
 }
 
 void stage_variant(pipe::Screen& screen, StageSet& stages, VariantWriter& writer, aux::StagedSlots slots) {
@@ -127,9 +130,7 @@ void stage_variant(pipe::Screen& screen, StageSet& stages, VariantWriter& writer
                                                        .replayed = aux::record_of(last)});
     for (const unsigned slot : SetBits(last.outputs_written)) {
         const nir::IoSlot& output = last.outputs[slot];
-        const bool is_flat =
-            output.interpolation == nir::Interpolation::flat || output.type != nir::BaseType::float32;
-        staging.flat_slots |= uint64_t{is_flat} << slot;
+        staging.flat_slots |= uint64_t{is_flat(output)} << slot;
         staging.linear_slots |= uint64_t{output.interpolation == nir::Interpolation::noperspective} << slot;
     }
     aux::capture_outputs(stages.edit(captured));

@@ -13,6 +13,10 @@ inline constexpr unsigned varying_pixel_bits = nir::varying_fog + 3;
 // The x, y and w of the position, and then 1 for the front or 0 for the back. No rectangle of pixels has it.
 inline constexpr unsigned varying_primitive_data = varying_pixel_coord;
 
+inline bool is_flat(const nir::IoSlot& slot) {
+    return slot.interpolation == nir::Interpolation::flat || slot.type != nir::BaseType::float32;
+}
+
 // Gives out the variant's constants, attributes and slots.
 struct VariantWriter {
     // `part` counts floats from the start of the value.
@@ -32,6 +36,7 @@ void write_fixed_vertex(nir::Builder& b, VariantWriter& writer, uint64_t wanted)
 void write_window_vertex(nir::Builder& b, VariantWriter& writer, uint64_t wanted);
 // What GL does for a program that has an evaluation shader alone.
 void write_default_control(nir::Builder& b, VariantWriter& writer, const nir::ShaderInfo& vertex);
+void write_outline(nir::Builder& b, const VariantKey& key, const nir::ShaderInfo& vertex);
 void write_fixed_fragment(nir::Builder& b, VariantWriter& writer);
 
 // Leaves only the textures that drivers have: none that is 1D, a rectangle or a buffer, and none with
