@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <functional>
 #include <numeric>
@@ -324,26 +325,100 @@ TEST_F(Batching, OutlinesHaveNoDiagonalsAndFollowCulling) {
     }
 }
 
-TEST_F(Batching, TrianglesOutlinesKeepTheirOwnOffsetAndColour) {
-    const auto draw = [] {
-        glBegin(GL_TRIANGLES);
-        glColor3f(1, 0, 0), glVertex2f(1.5F, 1.5F), glVertex2f(14.5F, 1.5F);
-        glColor3f(0, 1, 0), glVertex2f(1.5F, 14.5F);
+TEST_F(Batching, OutlinesKeepTheirOwnOffsetAndColour) {
+    const auto draw = [](GLenum mode) {
+        glBegin(mode);
+        glColor3f(0, 1, 0), glVertex3f(1.5F, 1.5F, -0.5F);
+        glColor3f(mode == GL_POLYGON ? 1 : 0, 1, 0), glVertex3f(14.5F, 1.5F, -0.5F),
+            glVertex3f(1.5F, 14.5F, 0.15F);
         glEnd();
     };
     glEnable(GL_DEPTH_TEST);
     glEnable(GL_CULL_FACE);
     glShadeModel(GL_FLAT);
-    glPolygonOffset(0, -1000);
-    glRecti(0, 0, size, size);
     glPolygonMode(GL_FRONT, GL_LINE);
     glEnable(GL_POLYGON_OFFSET_FILL);
-    draw();
-    EXPECT_EQ(pixel(8, 1), white);
-    glEnable(GL_POLYGON_OFFSET_LINE);
-    draw();
-    EXPECT_EQ(pixel(8, 1), green);
-    EXPECT_EQ(pixel(4, 4), white);
+    glLineStipple(256, 0x7fff);
+    for (unsigned route = 0; route < 3; ++route) {
+        switch_on(GL_LINE_STIPPLE, route == 2);
+        for (const float factor : {0.0F, -2.0F, 4.0F}) {
+            glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+            glPolygonOffset(factor == 0 ? 7 : factor, 0);
+            switch_on(GL_POLYGON_OFFSET_LINE, factor != 0);
+            draw(route == 0 ? GL_TRIANGLES : GL_POLYGON);
+            float depth = 0;
+            glReadPixels(8, 1, 1, 1, GL_DEPTH_COMPONENT, GL_FLOAT, &depth);
+            EXPECT_NEAR(depth, 0.75F + factor * 0.025F, 0.001) << route;
+            EXPECT_EQ(pixel(8, 1), green) << route;
+            EXPECT_EQ(pixel(4, 4), black) << route;
+        }
+    }
+}
+
+TEST_F(Batching, EdgeFlagsHideOnlyEdgesOfSeparatePolygons) {
+    glPolygonMode(GL_FRONT_AND_BACK, GL_LINE);
+    const auto draw = [](GLenum mode, float left) {
+        glBegin(mode);
+        glEdgeFlag(GL_FALSE), glVertex2f(left, 1.5F);
+        glEdgeFlag(GL_TRUE), glVertex2f(left + 5, 1.5F), glVertex2f(left, 9.5F);
+        glEnd();
+    };
+    for (const bool together : {false, true}) {
+        glClear(GL_COLOR_BUFFER_BIT);
+        draw(GL_TRIANGLE_STRIP, 1.5F);
+        if (!together)
+            glFlush();
+        draw(GL_TRIANGLES, 8.5F);
+        EXPECT_EQ(pixel(3, 1) & pixel(8, 5), white);
+        EXPECT_EQ(pixel(10, 1), black);
+    }
+}
+
+TEST_F(Batching, AMultiDrawHasEachOfItsParts) {
+    constexpr GLsizei parts = 2100;
+    use_squares(size);
+    const std::array<GLushort, 7> corners = {9, 0, 1, 2, 3, 0, 0};
+    bind_filled_buffer(GL_ELEMENT_ARRAY_BUFFER, std::as_bytes(std::span(corners)));
+    std::vector<GLint> firsts(parts), counts(parts, 4);
+    std::vector<const void*> offsets(parts, std::bit_cast<const void*>(sizeof corners[0]));
+    for (GLint square = 0; const int part : {1, 2, 1023, 1024, 1025, 2050, 2099})
+        firsts[part] = 4 * ++square;
+    counts[2] = 0;
+    const Picture expected = picture_of([&] {
+        for (GLsizei part = 0; part < parts; ++part)
+            glDrawArrays(GL_TRIANGLE_FAN, firsts[part], counts[part]);
+    });
+    EXPECT_EQ(count_pixels(white), 7);
+    EXPECT_EQ(picture_of([&] { glMultiDrawArrays(GL_TRIANGLE_FAN, firsts.data(), counts.data(), parts); }),
+              expected);
+    for (const GLsizei count : {4, 100}) { // which passes the end of the buffer
+        counts[1030] = count;
+        EXPECT_EQ(picture_of([&] {
+                      glMultiDrawElementsBaseVertex(GL_TRIANGLE_FAN, counts.data(), GL_UNSIGNED_SHORT,
+                                                    offsets.data(), parts, firsts.data());
+                  }),
+                  expected);
+    }
+}
+
+TEST_F(Batching, DepthsAreCopiedToATextureOfAnyFormat) {
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(0, 1, 1, 1);
+    glClearDepth(0.25);
+    glClearStencil(0x5a);
+    glClear(GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    for (const GLenum format :
+         {GL_DEPTH_COMPONENT16, GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT32F, GL_DEPTH32F_STENCIL8}) {
+        std::array<float, 2> depths = {};
+        glCopyTexImage2D(GL_TEXTURE_2D, 0, format, 0, 0, 1, 2, 0);
+        glGetTexImage(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT, GL_FLOAT, depths.data());
+        EXPECT_EQ(depths[0], 1);
+        EXPECT_NEAR(depths[1], 0.25, format == GL_DEPTH_COMPONENT16 ? 1e-5 : 2e-7);
+    }
+    std::array<GLuint, 2> both = {};
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, both.data());
+    EXPECT_EQ(both[0] & 0xff, 0U);
+    EXPECT_EQ(both[1] & 0xff, 0x5aU);
 }
 
 // A stipple that is all but solid has outlines drawn by the CPU.

@@ -41,6 +41,13 @@ struct Draw {
     size_t indirect_offset = 0;
 };
 
+// A part of a multi-draw.
+struct Run {
+    uint32_t first, count;
+    int32_t base_vertex;
+};
+inline constexpr size_t max_runs = 1024;
+
 struct Dispatch {
     std::array<uint32_t, 3> groups = {};
     Buffer* indirect = nullptr;
@@ -126,6 +133,9 @@ enum class Map : uint8_t {
 };
 using MapFlags = Flags<Map, uint8_t>;
 
+// How far to go for a query's result. Each includes those before.
+enum class Effort : uint8_t { look, flush, wait };
+
 struct StreamSlice {
     Buffer* buffer;
     size_t offset;
@@ -141,14 +151,15 @@ public:
 
     // The driver remembers dirty groups until it needs them, and takes a different block as all dirty.
     virtual void draw(const State& state, DirtyMask dirty, const Draw& draw) = 0;
-    // A draw without indices for each of `firsts`, of which there is at least one.
-    virtual void draw_runs(const State& state, DirtyMask dirty, Topology topology,
-                           std::span<const int32_t> firsts, const int32_t* counts) {
-        for (const int32_t first : firsts)
-            draw(state, std::exchange(dirty, {}),
-                 {.topology = topology,
-                  .first = static_cast<uint32_t>(first),
-                  .count = static_cast<uint32_t>(*counts++)});
+    // Like `each`, for each of the runs. There are from one to max_runs, and none is empty. It may change
+    // them.
+    virtual void draw_runs(const State& state, DirtyMask dirty, Draw each, std::span<Run> runs) {
+        for (const Run& run : runs) {
+            each.first = run.first;
+            each.count = run.count;
+            each.base_vertex = run.base_vertex;
+            draw(state, std::exchange(dirty, {}), each);
+        }
     }
     virtual void dispatch(const State& state, DirtyMask dirty, const Dispatch& dispatch) = 0;
     // Makes what shaders have stored visible to all later work.
@@ -192,8 +203,8 @@ public:
     virtual Ref<Query> create_query(QueryKind kind) = 0;
     virtual void begin_query(Query& query) = 0;
     virtual void end_query(Query& query) = 0;
-    // Flushes if the result depends on it. Empty if it isn't ready and `wait` is false.
-    virtual std::optional<uint64_t> query_result(Query& query, bool wait) = 0;
+    // Empty if it isn't ready.
+    virtual std::optional<uint64_t> query_result(Query& query, Effort effort) = 0;
     // The GPU's clock now, in nanoseconds.
     virtual uint64_t timestamp() = 0;
 

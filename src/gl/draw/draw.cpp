@@ -58,8 +58,9 @@ bool check_unmapped(Context& ctx, const Buffer* buffer) {
 
 void restore_vertex_input(Context& ctx) {
     ctx.set(ctx.legacy.varying_attributes, 0, Dirty::variant);
-    if (ctx.vertex.is_borrowed && (ctx.vertex.batch.has_input || ctx.dirty.any({Dirty::program, Dirty::variant}) ||
-                                   (ctx.vertex.array->unfetchable & ctx.shaders.attributes) == 0))
+    if (ctx.vertex.is_borrowed &&
+        (ctx.vertex.batch.has_input || ctx.dirty.any({Dirty::program, Dirty::variant}) ||
+         (ctx.vertex.array->unfetchable & ctx.shaders.attributes) == 0))
         ctx.dirty |= Dirty::vertex_array;
 }
 
@@ -90,6 +91,16 @@ void restore_vertex_input(Context& ctx) {
                       .instances = instance_count});
 }
 
+// Rotated, a misaligned offset is as far out of range as a large one.
+uint64_t first_index(const void* offset, unsigned size_shift) {
+    return std::rotr(uint64_t{reinterpret_cast<uintptr_t>(offset)}, static_cast<int>(size_shift));
+}
+
+// False for none at all.
+bool holds_indices(uint64_t available, uint64_t first, uint32_t count) {
+    return first < available && count - 1U < available - first;
+}
+
 [[gnu::always_inline]] inline void draw_elements(Context& ctx, GLenum mode, GLsizei count, GLenum type,
                                                  const void* indices, GLsizei instances, GLint base_vertex) {
     if (!check_draw(ctx, mode, count, instances) || !check_index_type(ctx, type) || !ready_to_draw(ctx, mode))
@@ -97,14 +108,11 @@ void restore_vertex_input(Context& ctx) {
     const FastDraw& fast = ctx.fast;
     const unsigned shift = index_size_shift(type);
     const auto size = static_cast<uint8_t>(1U << shift);
-    const auto offset = reinterpret_cast<uintptr_t>(indices);
     const auto index_count = static_cast<uint32_t>(count);
     const auto instance_count = static_cast<uint32_t>(instances);
-    // Rotated, a misaligned offset is as far out of range as a large one.
-    const uint64_t first = std::rotr(uint64_t{offset}, static_cast<int>(shift));
-    const uint64_t available = fast.index_bytes >> shift;
-    if (!is_fast(fast.element_modes[shift], mode) || first >= available ||
-        index_count - 1U >= available - first || instances == 0) [[unlikely]]
+    const uint64_t first = first_index(indices, shift);
+    if (!is_fast(fast.element_modes[shift], mode) ||
+        !holds_indices(fast.index_bytes >> shift, first, index_count) || instances == 0) [[unlikely]]
         return draw_slowly(ctx, {mode, index_count, instance_count, base_vertex, size, indices});
     submit_fast(ctx, {.topology = topology_of(mode),
                       .index_size = size,
@@ -119,6 +127,29 @@ void restore_vertex_input(Context& ctx) {
 bool check_multi_draw(Context& ctx, GLenum mode, const GLsizei* counts, GLsizei draws) {
     return check_draw(ctx, mode, draws, 1) &&
            check_draw(ctx, mode, std::reduce(counts, counts + draws, 0, std::bit_or()), 1);
+}
+
+// Draws the parts of a multi-draw up to the first that the pipe can't take, for which `run_at` gives an empty
+// run. Returns its number.
+template <class RunAt>
+GLsizei draw_plain_runs(Context& ctx, const pipe::Draw& each, const GLsizei* counts, GLsizei parts,
+                        RunAt run_at) {
+    std::array<pipe::Run, pipe::max_runs> runs;
+    for (GLsizei part = 0;;) {
+        size_t gathered = 0;
+        for (; part < parts && gathered < runs.size(); ++part) {
+            runs[gathered] = run_at(part);
+            if (runs[gathered].count != 0)
+                ++gathered;
+            else if (counts[part] != 0)
+                break;
+        }
+        if (gathered != 0)
+            ctx.pipe.draw_runs(ctx.pipe_state, std::exchange(ctx.pipe_dirty, {}), each,
+                               std::span(runs).first(gathered));
+        if (gathered < runs.size())
+            return part;
+    }
 }
 
 // `index_size` is zero for a draw without indices.
@@ -234,26 +265,40 @@ void api::DrawRangeElements(Context& ctx, GLenum mode, GLuint start, GLuint end,
 
 void api::MultiDrawArrays(Context& ctx, GLenum mode, const GLint* first, const GLsizei* count,
                           GLsizei primcount) {
-    GLint signs = 0; // of a negative first, or of a count below one
-    for (GLsizei i = 0; i < primcount; ++i)
-        signs |= first[i] | count[i] | static_cast<GLint>(static_cast<GLuint>(count[i]) - 1);
-    const bool is_plain = primcount > 0 && signs >= 0;
-    if (is_plain ? !check_draw(ctx, mode, 1, 1) || !ready_to_draw(ctx, mode)
-                 : !check_multi_draw(ctx, mode, count, primcount))
+    if (!check_multi_draw(ctx, mode, count, primcount) || primcount == 0 || !ready_to_draw(ctx, mode))
         return;
-    if (is_plain && is_fast(ctx.fast.array_modes, mode))
-        return ctx.pipe.draw_runs(ctx.pipe_state, std::exchange(ctx.pipe_dirty, {}), topology_of(mode),
-                                  {first, static_cast<size_t>(primcount)}, count);
-    for (GLsizei i = 0; i < primcount; ++i)
+    const bool is_plain = is_fast(ctx.fast.array_modes, mode);
+    const auto run = [&](GLsizei i) {
+        return pipe::Run{static_cast<uint32_t>(first[i]),
+                         is_plain && first[i] >= 0 ? static_cast<uint32_t>(count[i]) : 0};
+    };
+    const GLsizei drawn = draw_plain_runs(ctx, {.topology = topology_of(mode)}, count, primcount, run);
+    for (GLsizei i = drawn; i < primcount; ++i)
         DrawArrays(ctx, mode, first[i], count[i]);
 }
 
 void api::MultiDrawElementsBaseVertex(Context& ctx, GLenum mode, const GLsizei* count, GLenum type,
                                       const void* const* indices, GLsizei drawcount,
                                       const GLint* basevertex) {
-    if (!check_multi_draw(ctx, mode, count, drawcount) || !check_index_type(ctx, type))
+    if (!check_multi_draw(ctx, mode, count, drawcount) || !check_index_type(ctx, type) || drawcount == 0 ||
+        !ready_to_draw(ctx, mode))
         return;
-    for (GLsizei i = 0; i < drawcount; ++i)
+    const FastDraw& fast = ctx.fast;
+    const unsigned shift = index_size_shift(type);
+    const uint64_t available = is_fast(fast.element_modes[shift], mode) ? fast.index_bytes >> shift : 0;
+    const auto run = [&](GLsizei i) {
+        const uint64_t first = first_index(indices[i], shift);
+        const auto wanted = static_cast<uint32_t>(count[i]);
+        return pipe::Run{static_cast<uint32_t>(first), holds_indices(available, first, wanted) ? wanted : 0,
+                         basevertex ? basevertex[i] : 0};
+    };
+    const GLsizei drawn = draw_plain_runs(ctx,
+                                          {.topology = topology_of(mode),
+                                           .index_size = static_cast<uint8_t>(1U << shift),
+                                           .primitive_restart = fast.restart,
+                                           .indices = fast.indices},
+                                          count, drawcount, run);
+    for (GLsizei i = drawn; i < drawcount; ++i)
         DrawElementsBaseVertex(ctx, mode, count[i], type, indices[i], basevertex ? basevertex[i] : 0);
 }
 

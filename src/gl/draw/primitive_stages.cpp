@@ -1,7 +1,7 @@
 // What GL does to whole primitives, and GPUs don't.
 #include "gl/context.hpp"
-#include "gl/framebuffer/framebuffer.hpp"
 #include "gl/legacy/reporting.hpp"
+#include "gl/state/raster.hpp"
 #include "gl/variant/writer.hpp"
 
 #include <cmath>
@@ -113,18 +113,14 @@ private:
     }
 
     void offset_depths(const std::array<uint32_t, 3>& corners) {
-        const auto window = [&](size_t i) { return window_position(ctx_, position(corners[i])); };
-        const Vec4 normal = cross(window(1) + window(0) * -1, window(2) + window(0) * -1);
+        const auto projected = [&](size_t i) { return position(corners[i]) * (1 / position(corners[i])[3]); };
+        const Vec4 normal = cross(projected(1) + projected(0) * -1, projected(2) + projected(0) * -1);
+        const Vec4 terms = outline_offset_terms(ctx_), tilt = normal * terms;
         const float slope =
-            normal[2] != 0 ? std::max(std::abs(normal[0]), std::abs(normal[1])) / std::abs(normal[2]) : 0;
-        const int bits =
-            std::min<int>(ctx_.framebuffer.draw->describe(ctx_).images[depth_point].channel_bits()[4], 23);
-        const float offset =
-            slope * ctx_.fixed.polygon_offset_factor + std::ldexp(ctx_.fixed.polygon_offset_units, -bits);
-        const auto [near, far] = ctx_.fixed.depth_range;
+            normal[2] != 0 ? std::max(std::abs(tilt[0]), std::abs(tilt[1])) / std::abs(normal[2]) : 0;
         for (const uint32_t corner : corners) {
             Vec4& clip = vertices_.at(corner, nir::varying_position);
-            clip[2] += near != far ? 2 * offset / (far - near) * clip[3] : 0;
+            clip[2] += (slope * terms[2] + terms[3]) * clip[3];
         }
     }
 

@@ -21,6 +21,10 @@ constexpr uint16_t pipe_modes[] = {
     1 << GL_TRIANGLES_ADJACENCY, // GPUs differ from GL in where a strip's odd triangles start
 };
 
+bool is_quad_or_polygon(GLenum mode) {
+    return (split_modes >> mode & 1) != 0;
+}
+
 unsigned list_corners(GLenum mode, bool keeps_adjacency) {
     return corners_of(mode) * (keeps_adjacency && mode >= GL_LINES_ADJACENCY ? 2 : 1);
 }
@@ -64,10 +68,14 @@ bool check_mode(Context& ctx, GLenum mode) {
 }
 
 bool prepare_primitives(Context& ctx, GLenum mode) {
+    return prepare_mixed_primitives(ctx, 1U << mode);
+}
+
+bool prepare_mixed_primitives(Context& ctx, uint16_t modes) {
+    const GLenum mode = std::countr_zero<uint16_t>((modes & split_modes) != 0 ? modes & split_modes : modes);
     if (ctx.is_desktop() && !(ctx.is_clean() && ctx.route.direct_corners >> corners_of(mode) & 1))
         ctx.set(ctx.route.corners, corners_of(mode), Dirty::variant);
-    ctx.set(ctx.route.splits_polygons, is_quad_or_polygon(mode),
-            ctx.route.watches_splitting ? Dirty::variant : DirtyMask());
+    ctx.set(ctx.route.modes, modes, ctx.route.watches_modes ? Dirty::variant : DirtyMask());
     return (ctx.is_clean() || derive_dirty_state(ctx, Work::draw)) && check_stages_take(ctx, mode) &&
            !ctx.query.skips_drawing;
 }

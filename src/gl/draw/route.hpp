@@ -14,7 +14,7 @@ enum class PixelSource : uint8_t { none, colors, depths, bitmap };
 struct Route {
     // What is being drawn.
     uint8_t corners = 3;
-    bool splits_polygons = false; // into more triangles than there are primitives
+    uint16_t modes = 0;           // a mask
     uint8_t replayed_corners = 0; // if staging has made primitives of another kind
     PixelSource pixels = PixelSource::none;
 
@@ -27,7 +27,7 @@ struct Route {
     bool pipe_outlines = false, pipe_stipples = false;
     bool tells_draws_apart = false; // so glBegin and glEnd can't be batched
     bool watches_edge_flag = false;
-    bool watches_splitting = false;
+    bool watches_modes = false;
     bool smooths_lines = false;
 
     aux::PrimitiveList list, formed; // kept for their memory
@@ -42,9 +42,9 @@ constexpr GLenum list_mode(GLenum mode) {
     return corners_of(mode) == 1 ? GL_POINTS : corners_of(mode) == 2 ? GL_LINES : GL_TRIANGLES;
 }
 
-constexpr bool is_quad_or_polygon(GLenum mode) {
-    return mode >= GL_QUADS && mode <= GL_POLYGON;
-}
+// Masks of modes: those with more triangles than primitives, and those that obey edge flags.
+inline constexpr uint16_t split_modes = 1 << GL_QUADS | 1 << GL_QUAD_STRIP | 1 << GL_POLYGON;
+inline constexpr uint16_t flagged_modes = 1 << GL_TRIANGLES | 1 << GL_QUADS | 1 << GL_POLYGON;
 
 // A line loop becomes a strip. Quads and polygons have none.
 constexpr pipe::Topology topology_of(GLenum mode) {
@@ -59,6 +59,8 @@ static_assert(topology_of(GL_LINE_LOOP) == pipe::Topology::line_strip &&
 bool check_mode(Context& ctx, GLenum mode);
 // Derives the state for primitives of this mode. False if they aren't to be drawn.
 bool prepare_primitives(Context& ctx, GLenum mode);
+// For a mask of modes that all have the same corners.
+bool prepare_mixed_primitives(Context& ctx, uint16_t modes);
 // A mask of the modes that the pipe can take under the derived state.
 uint16_t direct_modes(const Context& ctx);
 aux::PrimitiveList::Rules list_rules(const Context& ctx);

@@ -101,8 +101,8 @@ DirtyMask copy_groups(FixedState& to, const FixedState& from, GLbitfield groups)
     group(GL_LINE_BIT, {Dirty::rasterizer, Dirty::state_uniforms}, &F::line_width);
     group(GL_MULTISAMPLE_BIT, Dirty::multisample, &F::sample_coverage, &F::sample_coverage_inverted);
     group(GL_POINT_BIT, shaders, &F::points);
-    group(GL_POLYGON_BIT, {Dirty::rasterizer, Dirty::variant}, &F::cull_face, &F::front_face,
-          &F::polygon_modes, &F::polygon_offset_factor, &F::polygon_offset_units);
+    group(GL_POLYGON_BIT, shaders | Dirty::rasterizer, &F::cull_face, &F::front_face, &F::polygon_modes,
+          &F::polygon_offset_factor, &F::polygon_offset_units);
     group(GL_SCISSOR_BIT, Dirty::scissor, &F::scissor);
     group(GL_STENCIL_BUFFER_BIT, Dirty::depth_stencil, &F::stencil_front, &F::stencil_back,
           &F::clear_stencil);

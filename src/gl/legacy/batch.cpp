@@ -19,10 +19,11 @@ BatchPrimitives take_run(BatchPrimitives& rest) {
     return run;
 }
 
-// One that stands for all in choosing a route.
-GLenum mode_of(BatchPrimitives run) {
-    const auto split = std::ranges::find_if(run, is_quad_or_polygon, &VertexBatch::Primitive::mode);
-    return (split != run.end() ? *split : run[0]).mode;
+uint16_t modes_of(BatchPrimitives run) {
+    uint16_t modes = 0;
+    for (const VertexBatch::Primitive& primitive : run)
+        modes |= 1U << primitive.mode;
+    return modes;
 }
 
 void split_run(const Context& ctx, aux::PrimitiveList& list, BatchPrimitives run,
@@ -52,11 +53,11 @@ void split_run(const Context& ctx, aux::PrimitiveList& list, BatchPrimitives run
 }
 
 // `stored` is the batch's serial number, if it has one.
-[[gnu::always_inline]] inline bool prepare_batch(Context& ctx, const VertexBatch& batch, GLenum mode,
+[[gnu::always_inline]] inline bool prepare_batch(Context& ctx, const VertexBatch& batch, uint16_t modes,
                                                  const pipe::VertexBuffer& place, uint64_t stored) {
     ctx.set(ctx.legacy.varying_attributes, batch.attributes & attributes_that_choose_variants,
             Dirty::variant);
-    if (!prepare_primitives(ctx, mode))
+    if (!prepare_mixed_primitives(ctx, modes))
         return false;
     if (ctx.vertex.batch.attributes != batch.attributes)
         lay_out_batch(ctx, batch);
@@ -138,7 +139,7 @@ StoredBatch::StoredBatch(Context& ctx, GatheredBatch given)
         const BatchPrimitives run = take_run(rest);
         split_run(ctx, list, run, {});
         runs.push_back({run,
-                        mode_of(run),
+                        modes_of(run),
                         {.topology = aux::list_of(list.corners),
                          .index_size = sizeof(uint32_t),
                          .first = static_cast<uint32_t>(vertex_bytes / sizeof(uint32_t) + indices.size()),
@@ -158,18 +159,18 @@ StoredBatch::StoredBatch(Context& ctx, GatheredBatch given)
 void draw_batch(Context& ctx, const VertexBatch& batch, const pipe::VertexBuffer& vertices) {
     for (BatchPrimitives rest = batch.primitives; !rest.empty();) {
         const BatchPrimitives run = take_run(rest);
-        if (prepare_batch(ctx, batch, mode_of(run), vertices, 0) && !draw_run_as_it_is(ctx, run))
+        if (prepare_batch(ctx, batch, modes_of(run), vertices, 0) && !draw_run_as_it_is(ctx, run))
             draw_run_as_list(ctx, run, 0);
     }
 }
 
 void draw_stored(Context& ctx, const StoredBatch* batch) {
-    for (const auto& [primitives, mode, indexed] : batch->runs) {
-        if (!prepare_batch(ctx, *batch, mode, {batch->buffer.get()}, batch->serial) ||
+    for (const auto& [primitives, modes, indexed] : batch->runs) {
+        if (!prepare_batch(ctx, *batch, modes, {batch->buffer.get()}, batch->serial) ||
             draw_run_as_it_is(ctx, primitives))
             continue;
-        if ((ctx.fast.direct_modes >> list_mode(mode) & 1) == 0 || ctx.route.form != aux::ListForm::pieces ||
-            ctx.pipe_state.rasterizer.first_vertex_provokes)
+        if ((ctx.fast.direct_modes >> list_mode(primitives[0].mode) & 1) == 0 ||
+            ctx.route.form != aux::ListForm::pieces || ctx.pipe_state.rasterizer.first_vertex_provokes)
             draw_run_as_list(ctx, primitives, batch->serial);
         else if (indexed.count != 0)
             submit_draw(ctx, indexed);

@@ -51,7 +51,7 @@ struct StoredBatch : VertexBatch {
     // All points, all lines or all polygons.
     struct Run {
         std::span<const Primitive> primitives;
-        GLenum mode;
+        uint16_t modes; // a mask
         pipe::Draw indexed;
     };
 

@@ -75,19 +75,36 @@ void set_client_state(Context& ctx, GLenum token, bool on) {
         ctx.error(GL_INVALID_ENUM, "unknown array");
 }
 
+// The usual kinds of element, without the general conversion.
+[[gnu::always_inline]] inline std::optional<AttributeValue>
+plain_element(const VertexAttribute& given, const VertexBinding& binding, uint64_t vertex) {
+    if (!binding.client_memory || binding.divisor != 0)
+        return std::nullopt;
+    const std::byte* element = binding.client_memory + given.relative_offset + vertex * binding.stride;
+    const auto read = [&]<class Channel>(Channel one) {
+        const auto at = [&](size_t i, Channel channel) {
+            if (i < given.format.channels)
+                std::memcpy(&channel, element + i * sizeof channel, sizeof channel);
+            return normalized(channel);
+        };
+        return std::bit_cast<AttributeValue>(Lanes<float, 4>{at(0, 0), at(1, 0), at(2, 0), at(3, one)});
+    };
+    if (given.type.type == GL_FLOAT)
+        return read(1.0F);
+    if (given.type.type == GL_UNSIGNED_BYTE && given.format.numeric == format::Numeric::unorm &&
+        !given.format.bgra)
+        return read(GLubyte{UINT8_MAX});
+    return std::nullopt;
+}
+
 void send_element(Context& ctx, unsigned array, unsigned attribute, uint64_t vertex) {
     const VertexAttribute& given = ctx.vertex.array->attributes[array];
     const VertexBinding& binding = ctx.vertex.array->bindings[given.binding];
-    if (binding.client_memory && binding.divisor == 0 && given.type.type == GL_FLOAT) {
-        const std::byte* element = binding.client_memory + given.relative_offset + vertex * binding.stride;
-        const auto at = [&](size_t i, float channel) {
-            if (i < given.format.channels)
-                std::memcpy(&channel, element + i * sizeof channel, sizeof channel);
-            return channel;
-        };
-        const AttributeValue value = real_value(at(0, 0), at(1, 0), at(2, 0), at(3, 1));
-        if (array < pipe::max_vertex_attributes || !quick::Attribute(ctx, attribute, value))
-            call_attribute(ctx, attribute, GL_FLOAT, value);
+    if (const std::optional<AttributeValue> value = plain_element(given, binding, vertex)) {
+        if (ctx.recorder && !ctx.recorder->executes)
+            return ctx.recorder->builder.add_attribute(attribute, *value);
+        if (array < pipe::max_vertex_attributes || !quick::Attribute(ctx, attribute, *value))
+            call_attribute(ctx, attribute, GL_FLOAT, *value);
         return;
     }
     AttributeValue value = given.type.integer ? AttributeValue{{0, 0, 0, 1}} : real_value(0);

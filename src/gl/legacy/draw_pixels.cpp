@@ -115,13 +115,30 @@ void draw_as_fragments(Context& ctx, const pipe::Rect& area, const ClientPixels&
     }
 }
 
+// Those that a rectangle in the window touches, in memory coordinates.
+pipe::Rect pixels_around(const Framebuffer::Resolved& target, std::array<float, 2> from,
+                         std::array<float, 2> to) {
+    const auto within = [](float edge, uint32_t size) {
+        return static_cast<int32_t>(std::fmin(std::fmax(edge, 0.0F), static_cast<float>(size)));
+    };
+    const uint32_t width = target.pipe.width, height = target.pipe.height;
+    const int32_t left = within(std::min(from[0], to[0]), width),
+                  right = within(std::max(from[0], to[0]) + 1, width);
+    const int32_t bottom = within(std::min(from[1], to[1]), height),
+                  top = within(std::max(from[1], to[1]) + 1, height);
+    return {left, target.flipped ? static_cast<int32_t>(height) - top : bottom, right - left, top - bottom};
+}
+
 void write_depth_stencil(Context& ctx, const pipe::Rect& area, const ClientPixels& pixels) {
     const ImageSize size = {area.width, area.height};
     std::vector<DepthAndStencil> given(static_cast<size_t>(size.width) * size.height);
     convert_pixels(ctx, tight_pixels(depth_and_stencil_type, size, given.data()), pixels, size);
 
     const Framebuffer::Resolved& target = *ctx.framebuffer.draw->prepare(ctx);
-    const pipe::Rect clip = scissor_area(ctx.fixed, target.pipe, target.flipped);
+    const auto [left, bottom] = zoomed(ctx, area.x, area.y);
+    const pipe::Rect clip = pipe::intersection(
+        scissor_area(ctx.fixed, target.pipe, target.flipped),
+        pixels_around(target, {left, bottom}, zoomed(ctx, area.x + area.width, area.y + area.height)));
     if (clip.width == 0 || clip.height == 0)
         return;
     Image image = single_sampled(ctx, target.images[stencil_point]);
@@ -130,7 +147,6 @@ void write_depth_stencil(Context& ctx, const pipe::Rect& area, const ClientPixel
     const ClientPixels all = tight_pixels(depth_and_stencil_type, size_of(box), stored.data());
     read_image(ctx, image, box, false, all);
 
-    const auto [left, bottom] = zoomed(ctx, area.x, area.y);
     const auto [across, up] = ctx.pixel.transfer.zoom;
     const bool writes_depth = pixels.type.format == GL_DEPTH_STENCIL && ctx.fixed.depth_write;
     for (GLint row = 0; row < clip.height; ++row) {

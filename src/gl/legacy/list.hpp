@@ -51,6 +51,8 @@ public:
     ListBuilder(Context& ctx, DisplayList& list) : ctx_(ctx), list_(list) {}
 
     void add(const ListCommand& command);
+    // As a call that gives floats would.
+    void add_attribute(unsigned attribute, AttributeValue value);
     // Around the vertices of an array draw, which leaves the current values as they were.
     void begin_arrays() { before_arrays_ = current_; }
     void end_arrays() { current_ = before_arrays_; }
@@ -62,7 +64,6 @@ private:
     template <class... Arguments>
     void put(Entry entry, void (*function)(Context&, Arguments...), Arguments... arguments);
     void put_attribute(unsigned attribute, AttributeValue value);
-    void add_attribute(unsigned attribute, AttributeValue value);
     void add_vertex();
     bool add_to_primitive(const ListCommand& command);
     bool repeats_setting(const ListCommand& command);

@@ -83,7 +83,8 @@ void get_query_object(Context& ctx, GLuint name, GLenum pname, T* params) {
     if (!query || query->active)
         return ctx.error(GL_INVALID_OPERATION, "the query is active or has never been used");
     if (!query->result)
-        query->result = ctx.pipe.query_result(*query->counter, pname == GL_QUERY_RESULT);
+        query->result = ctx.pipe.query_result(
+            *query->counter, pname == GL_QUERY_RESULT ? pipe::Effort::wait : pipe::Effort::flush);
     if (pname == GL_QUERY_RESULT_AVAILABLE)
         *params = query->result.has_value();
     else
@@ -195,8 +196,9 @@ void api::BeginConditionalRender(Context& ctx, GLuint id, GLenum mode) {
         return ctx.error(GL_INVALID_OPERATION,
                          "there is a condition already, or the query is active or doesn't count samples");
     if (!query->result)
-        query->result =
-            ctx.pipe.query_result(*query->counter, mode == GL_QUERY_WAIT || mode == GL_QUERY_BY_REGION_WAIT);
+        query->result = ctx.pipe.query_result(
+            *query->counter, mode == GL_QUERY_WAIT || mode == GL_QUERY_BY_REGION_WAIT ? pipe::Effort::wait
+                                                                                      : pipe::Effort::look);
     ctx.query.is_conditional = true;
     ctx.set(ctx.query.skips_drawing, query->result == 0U, Dirty::fast_draw);
 }

@@ -9,6 +9,7 @@
 #include "gl/api/arguments.hpp"
 #include "gl/context.hpp"
 #include "gl/draw/derive.hpp"
+#include "gl/framebuffer/framebuffer.hpp"
 #include "gl/hooks.hpp"
 #include "util/bits.hpp"
 
@@ -33,9 +34,11 @@ float drawn_line_width(const Context& ctx) {
     return std::clamp(width, 1.0F, ctx.caps.max_line_width);
 }
 
-// Smooth lines have this state in their shaders too.
-DirtyMask with_smooth_lines(const Context& ctx, DirtyMask groups) {
-    groups.set(Dirty::state_uniforms, ctx.is_enabled(Capability::line_smooth));
+// Smooth lines and offset outlines have this state in their shaders too.
+DirtyMask with_shader_copies(const Context& ctx, DirtyMask groups) {
+    groups.set(Dirty::state_uniforms,
+               ctx.fixed.enabled.any({Capability::line_smooth, Capability::polygon_offset_line,
+                                      Capability::polygon_offset_point}));
     return groups;
 }
 
@@ -85,6 +88,18 @@ float widest_smooth_line(const pipe::Caps& caps) {
 
 float smooth_line_width(const Context& ctx) {
     return std::clamp(ctx.fixed.line_width, thinnest_smooth_line, widest_smooth_line(ctx.caps));
+}
+
+Vec4 outline_offset_terms(Context& ctx) {
+    const FixedState& fixed = ctx.fixed;
+    const float depth = fixed.depth_range[1] - fixed.depth_range[0];
+    if (depth == 0 || fixed.viewport.width == 0 || fixed.viewport.height == 0)
+        return {};
+    const int bits =
+        std::min<int>(ctx.framebuffer.draw->describe(ctx).images[depth_point].channel_bits()[4], 23);
+    return {2 / static_cast<float>(fixed.viewport.width), 2 / static_cast<float>(fixed.viewport.height),
+            depth > 0 ? fixed.polygon_offset_factor : -fixed.polygon_offset_factor,
+            2 * std::ldexp(fixed.polygon_offset_units, -bits) / depth};
 }
 
 bool multisamples(const Context& ctx) {
@@ -173,7 +188,7 @@ void api::Viewport(Context& ctx, GLint x, GLint y, GLsizei width, GLsizei height
         return ctx.error(GL_INVALID_VALUE, "the size is negative");
     const auto limit = static_cast<GLsizei>(ctx.caps.max_framebuffer_size);
     ctx.set(ctx.fixed.viewport, {x, y, std::min(width, limit), std::min(height, limit)},
-            with_smooth_lines(ctx, Dirty::viewport));
+            with_shader_copies(ctx, Dirty::viewport));
 }
 
 void api::DepthRangef(Context& ctx, GLfloat n, GLfloat f) {
@@ -203,12 +218,12 @@ void api::LineWidth(Context& ctx, GLfloat width) {
     if (!(width > 0) || (width > 1 && ctx.config.forward_compatible))
         return ctx.error(GL_INVALID_VALUE,
                          "the width must be positive, and at most one if the context is forward-compatible");
-    ctx.set_after_batch(ctx.fixed.line_width, width, with_smooth_lines(ctx, Dirty::rasterizer));
+    ctx.set_after_batch(ctx.fixed.line_width, width, with_shader_copies(ctx, Dirty::rasterizer));
 }
 
 void api::PolygonOffset(Context& ctx, GLfloat factor, GLfloat units) {
-    ctx.set(ctx.fixed.polygon_offset_factor, factor, Dirty::rasterizer);
-    ctx.set(ctx.fixed.polygon_offset_units, units, Dirty::rasterizer);
+    ctx.set(ctx.fixed.polygon_offset_factor, factor, with_shader_copies(ctx, Dirty::rasterizer));
+    ctx.set(ctx.fixed.polygon_offset_units, units, with_shader_copies(ctx, Dirty::rasterizer));
 }
 
 void api::SampleCoverage(Context& ctx, GLfloat value, GLboolean invert) {

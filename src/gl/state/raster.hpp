@@ -16,4 +16,7 @@ float smooth_line_width(const Context& ctx);
 float widest_smooth_line(const pipe::Caps& caps);
 inline constexpr float thinnest_smooth_line = 0.125F;
 
+// The polygon offset, in normalised device coordinates, is z * max(x |dz/dx|, y |dz/dy|) + w.
+Vec4 outline_offset_terms(Context& ctx);
+
 } // namespace tepui::gl

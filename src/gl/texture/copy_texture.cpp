@@ -130,8 +130,7 @@ void copy_from_read_buffer(Context& ctx, Image& image, const pipe::Box& box, con
     const GLenum kind = pixels_for(format);
     if (format.is_compressed() ||
         !image.format.usages.any({pipe::Usage::color_target, pipe::Usage::depth_stencil_target}) ||
-        (!format.is_integer_color() && changes_pixels(ctx, kind)) ||
-        (kind != GL_RGBA && image.format.stored != source.image.format.stored)) {
+        (!format.is_integer_color() && changes_pixels(ctx, kind))) {
         std::vector<std::byte> memory;
         return write_image(ctx, image, {to.x, to.y, box.z, to.width, to.height},
                            read_for_transfer(ctx, source, lossless_type(format), memory));

@@ -343,16 +343,20 @@ private:
         return ctx_.fixed.cull_face == GL_BACK ? front : ctx_.fixed.cull_face == GL_FRONT ? back : GL_FILL;
     }
 
+    bool obeys_edge_flags() const { return has_edge_flags() && (route_.modes & flagged_modes) != 0; }
+    bool offsets(GLenum mode) const {
+        return on(mode == GL_LINE ? Capability::polygon_offset_line : Capability::polygon_offset_point);
+    }
+
     // How unfilled polygons can be drawn without staging, if at all.
     aux::ListForm outline_form(GLenum mode) const {
-        constexpr unsigned most_geometry_varyings =
-            11; // of sixteen, beside built-ins and the primitive's data
-        if (mode == GL_NONE || makes_primitives() || reads_primitive_id() || has_edge_flags() ||
-            stipples_lines(ctx_) || is_capturing(ctx_) ||
-            on(mode == GL_LINE ? Capability::polygon_offset_line : Capability::polygon_offset_point))
+        // Of the sixteen that any geometry stage takes, beside built-ins and our own.
+        constexpr unsigned most_geometry_varyings = 10;
+        if (mode == GL_NONE || makes_primitives() || reads_primitive_id() || stipples_lines(ctx_) ||
+            is_capturing(ctx_) || (obeys_edge_flags() && (route_.modes & ~flagged_modes) != 0))
             return aux::ListForm::pieces;
         if (!on(Capability::cull_face) && !facts_.has_flat_inputs && !key_.has(Emulate::flat_colors) &&
-            !tells_faces_apart())
+            !tells_faces_apart() && !obeys_edge_flags() && !offsets(mode))
             return mode == GL_LINE ? aux::ListForm::edges : aux::ListForm::corners;
         return ctx_.caps.geometry && varyings() <= most_geometry_varyings ? aux::ListForm::faced_edges
                                                                           : aux::ListForm::pieces;
@@ -364,6 +368,8 @@ private:
         key_.outline.set(Outline::backs, culled != GL_BACK);
         key_.outline.set(Outline::front_is_cw, ctx_.fixed.front_face == GL_CW);
         key_.outline.set(Outline::points, mode == GL_POINT);
+        key_.outline.set(Outline::offset, offsets(mode));
+        set(Emulate::edge_flags, obeys_edge_flags());
         if (tells_faces_apart())
             key_.emulated |= {Emulate::polygon_facing, Emulate::primitive_data};
     }
@@ -374,9 +380,10 @@ private:
         const bool reports = legacy_.reporting.mode != GL_RENDER;
         const GLenum polygon_mode = shown_polygon_mode();
         const bool is_unfilled = polygon_mode != GL_FILL;
+        const bool splits_polygons = (route_.modes & split_modes) != 0;
         const bool always_stages = reports || (is_capturing(ctx_) && ctx_.caps.captures_lists_only) ||
                                    ((has_geometry || reads_id) && !ctx_.caps.geometry) ||
-                                   (reads_id && route_.splits_polygons) ||
+                                   (reads_id && splits_polygons) ||
                                    (makes_primitives() && ctx_.query.primitives_generated);
         const bool stipples = stipples_lines(ctx_);
         ctx_.set(route_.pipe_stipples,
@@ -384,7 +391,7 @@ private:
                      !ctx_.target.multisampled,
                  Dirty::rasterizer);
         ctx_.set(route_.pipe_outlines,
-                 polygon_mode == GL_LINE && ctx_.caps.outlines && !always_stages && !route_.splits_polygons &&
+                 polygon_mode == GL_LINE && ctx_.caps.outlines && !always_stages && !splits_polygons &&
                      !stipples && !has_edge_flags(),
                  Dirty::rasterizer);
         route_.tessellated_corners = facts_.has(Stage::tess_eval) ? facts_.tessellation.corners() : 0;
@@ -412,7 +419,7 @@ private:
             describe_faced_edges(polygon_mode);
         route_.is_staged = is_indirect(route_.corners) && !outlines;
         route_.watches_edge_flag = ctx_.fixed.polygon_modes != FixedState().polygon_modes;
-        route_.watches_splitting = reads_id || (is_unfilled && ctx_.caps.outlines);
+        route_.watches_modes = reads_id || is_unfilled;
         ctx_.set(route_.smooths_lines, wants_smooth_lines(ctx_) && has_spare_varying(), Dirty::rasterizer);
 
         uint8_t plain = 0;

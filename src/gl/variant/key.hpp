@@ -75,7 +75,7 @@ struct UnitKey {
 };
 
 // A geometry shader draws the edges of the faces that are named.
-enum class Outline : uint8_t { fronts, backs, front_is_cw, points };
+enum class Outline : uint8_t { fronts, backs, front_is_cw, points, offset };
 
 enum class Generator : uint8_t { none, object, eye, sphere, normal, reflection };
 enum class FogMode : uint8_t { none, linear, exponential, squared };

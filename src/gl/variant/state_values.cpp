@@ -175,6 +175,7 @@ void write_state(Context& ctx, const StateRead& read, uint32_t* constants) {
     case window_from_top: return put(window_transform_of(ctx, read.value == window_from_top));
     case clip_enables: return put(static_cast<float>(enabled_clip_planes(ctx.fixed)));
     case alpha_reference: return put(shown_color(ctx, {state.alpha_reference}));
+    case outline_offset: return put(outline_offset_terms(ctx));
     case polygon_stipple: return put(state.polygon_stipple);
     case default_levels: return put(ctx.fixed.default_levels);
     case buffer_texels: return put(buffer_in_slot(ctx, index).texels(ctx));

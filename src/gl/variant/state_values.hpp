@@ -42,6 +42,7 @@ enum class StateValue : uint8_t {
     point_size,
     half_line_width,
     viewport, // the scales and offsets from normalised device coordinates to the pipe's
+    outline_offset,
     polygon_stipple,
     default_levels,
     buffer_texels,    // indexed as buffer_in_slot() is

@@ -115,7 +115,7 @@ void supply_stages(StageSet& stages, VariantWriter& writer) {
         emulate_for_vertices(stages.edit(last->stage()), writer, wanted);
     if (key.outline)
         stages.generate(Stage::geometry,
-                        [&](nir::Builder& b) { write_outline(b, key, stages[Stage::vertex]->info); });
+                        [&](nir::Builder& b) { write_outline(b, writer, stages[Stage::vertex]->info); });
 }
 
 void stage_variant(pipe::Screen& screen, StageSet& stages, VariantWriter& writer, aux::StagedSlots slots) {

@@ -36,7 +36,7 @@ void write_fixed_vertex(nir::Builder& b, VariantWriter& writer, uint64_t wanted)
 void write_window_vertex(nir::Builder& b, VariantWriter& writer, uint64_t wanted);
 // What GL does for a program that has an evaluation shader alone.
 void write_default_control(nir::Builder& b, VariantWriter& writer, const nir::ShaderInfo& vertex);
-void write_outline(nir::Builder& b, const VariantKey& key, const nir::ShaderInfo& vertex);
+void write_outline(nir::Builder& b, VariantWriter& writer, const nir::ShaderInfo& vertex);
 void write_fixed_fragment(nir::Builder& b, VariantWriter& writer);
 
 // Leaves only the textures that drivers have: none that is 1D, a rectangle or a buffer, and none with

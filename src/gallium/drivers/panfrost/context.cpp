@@ -127,15 +127,17 @@ void Context::end_query(pipe::Query& query) {
     dirty_ |= pipe::Dirty::depth_stencil;
 }
 
-std::optional<uint64_t> Context::query_result(pipe::Query& asked, bool wait) {
+std::optional<uint64_t> Context::query_result(pipe::Query& asked, pipe::Effort effort) {
     auto& query = static_cast<Query&>(asked);
     if (!query.counters)
         return query.primitives;
     if (!query.fence && !query.counters->is_idle()) {
+        if (effort == pipe::Effort::look)
+            return std::nullopt;
         batches_.submit_users(*query.counters);
         query.fence = batches_.last_fence;
     }
-    if (query.fence && !query.fence->wait(wait ? Fence::forever : 0))
+    if (query.fence && !query.fence->wait(effort == pipe::Effort::wait ? Fence::forever : 0))
         return std::nullopt;
     const unsigned cores = queue_.connection.cores;
     const auto* counts = reinterpret_cast<const uint64_t*>(query.counters->data);

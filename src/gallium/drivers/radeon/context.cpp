@@ -97,13 +97,16 @@ void Context::end_query(pipe::Query& query) {
     queries_.end(static_cast<Query&>(query));
 }
 
-std::optional<uint64_t> Context::query_result(pipe::Query& asked, bool wait) {
+std::optional<uint64_t> Context::query_result(pipe::Query& asked, pipe::Effort effort) {
     const auto& query = static_cast<Query&>(asked);
     if (!query.fence)
         return 0;
-    if (query.fence == recorder_.fence())
+    if (query.fence == recorder_.fence()) {
+        if (effort == pipe::Effort::look)
+            return std::nullopt;
         flush();
-    if (!query.fence->wait(wait ? Fence::forever : 0))
+    }
+    if (!query.fence->wait(effort == pipe::Effort::wait ? Fence::forever : 0))
         return std::nullopt;
     return queries_.result(query);
 }

@@ -39,7 +39,7 @@ public:
     Ref<pipe::Query> create_query(pipe::QueryKind kind) override;
     void begin_query(pipe::Query& query) override;
     void end_query(pipe::Query& query) override;
-    std::optional<uint64_t> query_result(pipe::Query& asked, bool wait) override;
+    std::optional<uint64_t> query_result(pipe::Query& asked, pipe::Effort effort) override;
     uint64_t timestamp() override;
 
     Ref<pipe::StreamOutput> create_stream_output(std::span<const pipe::BufferRange> buffers) override;

@@ -159,16 +159,19 @@ void Context::end_query(pipe::Query& query) {
     queries_.end(static_cast<Query&>(query));
 }
 
-std::optional<uint64_t> Context::query_result(pipe::Query& query, bool wait) {
-    if (queries_.awaits_flush(static_cast<Query&>(query)))
+std::optional<uint64_t> Context::query_result(pipe::Query& query, pipe::Effort effort) {
+    if (queries_.awaits_flush(static_cast<Query&>(query))) {
+        if (effort == pipe::Effort::look)
+            return std::nullopt;
         submit();
-    return queries_.result(static_cast<Query&>(query), wait);
+    }
+    return queries_.result(static_cast<Query&>(query), effort == pipe::Effort::wait);
 }
 
 uint64_t Context::timestamp() {
     const Ref<pipe::Query> query = create_query(pipe::QueryKind::timestamp);
     end_query(*query);
-    return query_result(*query, true).value_or(0);
+    return query_result(*query, pipe::Effort::wait).value_or(0);
 }
 
 Ref<pipe::StreamOutput> Context::create_stream_output(std::span<const pipe::BufferRange> buffers) {

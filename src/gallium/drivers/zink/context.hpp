@@ -16,8 +16,8 @@ public:
     ~Context() override;
 
     void draw(const pipe::State& state, pipe::DirtyMask dirty, const pipe::Draw& draw) override;
-    void draw_runs(const pipe::State& state, pipe::DirtyMask dirty, pipe::Topology topology,
-                   std::span<const int32_t> firsts, const int32_t* counts) override;
+    void draw_runs(const pipe::State& state, pipe::DirtyMask dirty, pipe::Draw each,
+                   std::span<pipe::Run> runs) override;
     void dispatch(const pipe::State& state, pipe::DirtyMask dirty, const pipe::Dispatch& dispatch) override;
     void memory_barrier() override;
 
@@ -44,7 +44,7 @@ public:
     Ref<pipe::Query> create_query(pipe::QueryKind kind) override;
     void begin_query(pipe::Query& query) override;
     void end_query(pipe::Query& query) override;
-    std::optional<uint64_t> query_result(pipe::Query& query, bool wait) override;
+    std::optional<uint64_t> query_result(pipe::Query& query, pipe::Effort effort) override;
     uint64_t timestamp() override;
     Ref<pipe::StreamOutput> create_stream_output(std::span<const pipe::BufferRange> buffers) override;
 

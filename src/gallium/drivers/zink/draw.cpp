@@ -77,18 +77,27 @@ void Context::draw(const pipe::State& state, DirtyMask dirty, const pipe::Draw& 
         streamed_bytes_ > most_bytes_in_batch ? flush() : submit();
 }
 
-void Context::draw_runs(const pipe::State& state, DirtyMask dirty, Topology topology,
-                        std::span<const int32_t> firsts, const int32_t* counts) {
-    std::array<VkMultiDrawInfoEXT, 1024> runs; // every device takes as many
+void Context::draw_runs(const pipe::State& state, DirtyMask dirty, pipe::Draw each,
+                        std::span<pipe::Run> runs) {
+    static_assert(pipe::max_runs <= 1024, "every device takes as many");
+    static_assert(sizeof(pipe::Run) == sizeof(VkMultiDrawIndexedInfoEXT));
     const aux::Serial batch = recorder_.serial();
-    pipe::Context::draw_runs(state, dirty, topology, firsts.first(1), counts);
-    if (!has_.multi_draw || recorder_.serial() != batch ||
-        std::min<size_t>(recorder_.draws_left, runs.size()) <= firsts.size())
-        return pipe::Context::draw_runs(state, {}, topology, firsts.subspan(1), counts + 1);
-    for (size_t i = 1; i < firsts.size(); ++i)
-        runs[i] = {static_cast<uint32_t>(firsts[i]), static_cast<uint32_t>(counts[i])};
-    vk_.CmdDrawMultiEXT(recorder_.commands(), firsts.size() - 1, &runs[1], 1, 0, sizeof runs[0]);
-    recorder_.draws_left -= firsts.size() - 1;
+    pipe::Context::draw_runs(state, dirty, each, runs.first(1));
+    runs = runs.subspan(1);
+    if (!has_.multi_draw || recorder_.serial() != batch || recorder_.draws_left <= runs.size() ||
+        runs.empty())
+        return pipe::Context::draw_runs(state, {}, each, runs);
+    recorder_.draws_left -= runs.size();
+    if (each.index_size == 0)
+        return vk_.CmdDrawMultiEXT(recorder_.commands(), runs.size(),
+                                   reinterpret_cast<VkMultiDrawInfoEXT*>(runs.data()), 1, 0, sizeof runs[0]);
+    each.first = 0;
+    const uint32_t start = bind_indices(each);
+    for (pipe::Run& run : runs)
+        run.first += start;
+    vk_.CmdDrawMultiIndexedEXT(recorder_.commands(), runs.size(),
+                               reinterpret_cast<VkMultiDrawIndexedInfoEXT*>(runs.data()), 1, 0,
+                               sizeof runs[0], nullptr);
 }
 
 void Context::adopt(const pipe::State& state) {

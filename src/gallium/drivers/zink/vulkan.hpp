@@ -16,7 +16,8 @@ namespace tepui::zink {
     X(CmdEndTransformFeedbackEXT) X(CmdPushConstants) X(CmdPushDescriptorSetWithTemplateKHR) \
     X(CmdSetColorBlendEnableEXT) X(CmdSetColorBlendEquationEXT) X(CmdSetColorWriteMaskEXT) \
     X(CmdSetVertexInputEXT) X(GetMemoryFdKHR) X(GetMemoryFdPropertiesKHR) X(GetSemaphoreFdKHR) \
-    X(ImportSemaphoreFdKHR) X(CmdDrawMultiEXT) X(CmdDrawIndirect) X(CmdSetLineStippleEXT)
+    X(ImportSemaphoreFdKHR) X(CmdDrawMultiEXT) X(CmdDrawIndirect) X(CmdSetLineStippleEXT) \
+    X(CmdDrawMultiIndexedEXT)
 // clang-format on
 
 struct Commands {
