@@ -6,6 +6,7 @@
 
 #include "gl/api/dispatch.hpp"
 #include "gl/debug/log.hpp"
+#include "gl/draw/kept_arrays.hpp"
 #include "gl/draw/kept_lists.hpp"
 #include "gl/feedback/feedback.hpp"
 #include "gl/hooks.hpp"
@@ -49,7 +50,8 @@ Context::Context(const Ref<Device>& owner, const ContextConfig& requested)
     vertex.current_types.fill(GL_FLOAT);
     fixed.points.max_size = caps.max_point_size;
     pipe_state.vertex_input = &vertex.rewritten;
-    route.kept = std::make_unique<KeptLists>();
+    route.kept_arrays = std::make_unique<KeptArrays>();
+    route.kept_lists = std::make_unique<KeptLists>();
 
     feedback.default_object = make_ref<TransformFeedback>(0);
     feedback.object = feedback.default_object.get();

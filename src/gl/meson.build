@@ -12,6 +12,7 @@ gl_sources = files(
   'draw/derive.cpp',
   'draw/draw.cpp',
   'draw/float_targets.cpp',
+  'draw/kept_arrays.cpp',
   'draw/kept_lists.cpp',
   'draw/primitive_stages.cpp',
   'draw/rewrite.cpp',

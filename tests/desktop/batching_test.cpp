@@ -303,6 +303,27 @@ TEST_F(Batching, QuadsFollowEachKindOfWriteToTheirIndices) {
     }
 }
 
+// No GPU fetches doubles.
+TEST_F(Batching, ConvertedArraysFollowTheirOffsetAndContents) {
+    constexpr size_t stride = 3 * sizeof(double), phase = sizeof(double);
+    std::array<double, 25> places = {};
+    for (size_t i = 0; i < 8; ++i)
+        places[3 * i + 1] = static_cast<double>(i) + 0.5, places[3 * i + 2] = 0.5;
+    bind_filled_buffer(GL_ARRAY_BUFFER, std::as_bytes(std::span(places)));
+    glEnableClientState(GL_VERTEX_ARRAY);
+    for (int row = 0; row < 2; ++row) {
+        for (int draw = 0; draw < 21; ++draw) {
+            glClear(GL_COLOR_BUFFER_BIT);
+            glVertexPointer(2, GL_DOUBLE, stride, std::bit_cast<const void*>(phase + draw % 7 * stride));
+            glDrawArrays(GL_POINTS, 1, 1);
+            EXPECT_EQ(pixel(draw % 7 + 1, row), white) << draw;
+        }
+        for (size_t i = 0; i < 8; ++i)
+            places[3 * i + 2] = 1.5;
+        glBufferSubData(GL_ARRAY_BUFFER, 0, sizeof places, places.data());
+    }
+}
+
 TEST_F(Batching, OutlinesHaveNoDiagonalsAndFollowCulling) {
     const auto draw = [] {
         glBegin(GL_TRIANGLES);

@@ -1,6 +1,6 @@
 // The contents of buffers: storage, updates, copies and mapping.
 #include "gl/context.hpp"
-#include "gl/draw/kept_lists.hpp"
+#include "gl/draw/kept.hpp"
 #include "gl/hooks.hpp"
 #include <cstring>
 

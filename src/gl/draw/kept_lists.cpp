@@ -6,8 +6,6 @@ namespace tepui::gl {
 namespace {
 
 constexpr uint32_t shortest_sequence = 1 << 8, longest_sequence = 1 << 20;
-// Lists don't know when their sources change or go, so all are forgotten at either limit.
-constexpr size_t most_lists = 1 << 14, most_list_bytes = 64 << 20;
 
 uint16_t list_shape(const Context& ctx) {
     const aux::PrimitiveList::Rules rules = list_rules(ctx);
@@ -17,12 +15,7 @@ uint16_t list_shape(const Context& ctx) {
 
 } // namespace
 
-uint64_t new_contents_serial() {
-    static constinit std::atomic<uint64_t> last = 0;
-    return ++last;
-}
-
-KeptLists::Kept::Kept(Context& ctx, const aux::PrimitiveList& given) {
+KeptList::KeptList(Context& ctx, const aux::PrimitiveList& given) {
     const aux::PrimitiveList& list = in_route_form(ctx, given);
     std::vector<uint16_t> narrow;
     if (std::ranges::max(list.vertices) < UINT16_MAX)
@@ -35,7 +28,7 @@ KeptLists::Kept::Kept(Context& ctx, const aux::PrimitiveList& given) {
                           narrow.empty() ? static_cast<const void*>(list.vertices.data()) : narrow.data());
 }
 
-void KeptLists::Kept::submit(Context& ctx, uint32_t indices, pipe::Draw draw) const {
+void KeptList::submit(Context& ctx, uint32_t indices, pipe::Draw draw) const {
     draw.topology = topology;
     draw.index_size = index_size;
     draw.primitive_restart = topology == pipe::Topology::line_strip;
@@ -55,7 +48,7 @@ bool KeptLists::draw_in_order(Context& ctx, GLenum mode, uint32_t count, const p
         const uint32_t vertices = std::bit_ceil(std::max(count, shortest_sequence));
         aux::PrimitiveList list;
         list.add(std::array{aux::Primitive{static_cast<uint16_t>(mode), 0, vertices}}, list_rules(ctx));
-        const Kept kept(ctx, list);
+        const KeptList kept(ctx, list);
         sequence = {kept, vertices, static_cast<uint32_t>(kept.count / list.size()), list_shape(ctx)};
     }
     if (const uint32_t pieces = aux::piece_count(kind, count); pieces != 0)
@@ -65,28 +58,21 @@ bool KeptLists::draw_in_order(Context& ctx, GLenum mode, uint32_t count, const p
 
 bool KeptLists::draw_again(Context& ctx, ListSource source, const pipe::Draw& draw) {
     source.shape = list_shape(ctx);
-    const auto found = works_on_pieces(ctx) ? lists_.end() : lists_.find(source);
-    if (found == lists_.end() || !found->second.buffer)
-        return false;
-    found->second.submit(ctx, found->second.count, draw);
-    return true;
+    const KeptList* kept = works_on_pieces(ctx) ? nullptr : lists_.find(source);
+    if (kept)
+        kept->submit(ctx, kept->count, draw);
+    return kept != nullptr;
 }
 
 void KeptLists::draw_and_note(Context& ctx, ListSource source, const aux::PrimitiveList& list,
                               const pipe::Draw& draw) {
-    if (works_on_pieces(ctx) || list.size() == 0 ||
-        std::span(list.vertices).size_bytes() > most_list_bytes / 2)
-        return draw_list(ctx, list, draw);
-    if (lists_.size() >= most_lists || bytes_ >= most_list_bytes) {
-        lists_.clear();
-        bytes_ = 0;
-    }
+    constexpr size_t most_growth = 4; // from one form of a list to another
     source.shape = list_shape(ctx);
-    const auto [entry, is_new] = lists_.try_emplace(source);
-    if (is_new)
+    if (works_on_pieces(ctx) || list.size() == 0 ||
+        std::span(list.vertices).size_bytes() > lists_.largest_buffer / most_growth ||
+        lists_.note_work(source, 1) == 1)
         return draw_list(ctx, list, draw);
-    const Kept& kept = entry.value() = Kept(ctx, list);
-    bytes_ += kept.buffer->size;
+    const KeptList& kept = lists_.keep(source, KeptList(ctx, list));
     kept.submit(ctx, kept.count, draw);
 }
 

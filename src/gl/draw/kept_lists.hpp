@@ -2,10 +2,8 @@
 // every draw. Only the plainest route can use them, since the others work on each piece.
 #pragma once
 
+#include "gl/draw/kept.hpp"
 #include "gl/draw/route.hpp"
-#include "util/hash.hpp"
-
-#include <tsl/robin_map.h>
 
 namespace tepui::gl {
 
@@ -22,8 +20,16 @@ struct ListSource {
     bool operator==(const ListSource&) const = default;
 };
 
-// Stands for some data while that doesn't change. Unlike an address, it is never given out again.
-uint64_t new_contents_serial();
+struct KeptList {
+    KeptList() = default;
+    KeptList(Context& ctx, const aux::PrimitiveList& given);
+    void submit(Context& ctx, uint32_t indices, pipe::Draw draw) const;
+
+    Ref<pipe::Buffer> buffer;
+    uint32_t count = 0;
+    pipe::Topology topology = {};
+    uint8_t index_size = 0;
+};
 
 // In each function, `draw` gives the instances and the base vertex.
 class KeptLists {
@@ -36,26 +42,15 @@ public:
                        const pipe::Draw& draw);
 
 private:
-    struct Kept {
-        Kept() = default;
-        Kept(Context& ctx, const aux::PrimitiveList& given);
-        void submit(Context& ctx, uint32_t indices, pipe::Draw draw) const;
-
-        Ref<pipe::Buffer> buffer;
-        uint32_t count = 0;
-        pipe::Topology topology = {};
-        uint8_t index_size = 0;
-    };
     // The list for any shorter run of vertices is the start of this one.
     struct Sequence {
-        Kept kept;
+        KeptList kept;
         uint32_t vertices = 0, indices_per_piece = 0;
         uint16_t shape = 0;
     };
 
     std::array<std::array<Sequence, GL_POLYGON - GL_TRIANGLES + 1>, 2> sequences_; // filled, and outlined
-    tsl::robin_map<ListSource, Kept, BytewiseHash> lists_;
-    size_t bytes_ = 0;
+    KeptMap<ListSource, KeptList> lists_;
 };
 
 } // namespace tepui::gl

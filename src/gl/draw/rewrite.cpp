@@ -5,6 +5,7 @@
 
 #include "gallium/auxiliary/index_rewrite.hpp"
 #include "gl/context.hpp"
+#include "gl/draw/kept_arrays.hpp"
 #include "gl/draw/kept_lists.hpp"
 #include "gl/legacy/cpu_vertices.hpp"
 #include "gl/vertex/vertex_array.hpp"
@@ -19,21 +20,25 @@ namespace {
 // Places within a range of elements, which are to be copied one after another. If none, the whole range is.
 using Picks = std::span<const uint32_t>;
 
+void lay_out_copy(pipe::VertexInput& input, unsigned index, const ConvertedFormat& converted,
+                  const VertexBinding& binding) {
+    input.layout.attributes[index] = {converted.format, static_cast<uint8_t>(index), 0};
+    input.layout.steps[index] = {binding.stride ? converted.bytes : 0, binding.divisor};
+}
+
 // Gives the attribute a copy of its elements, in which element `origin` is number zero.
 void stream_attribute(Context& ctx, unsigned index, ElementRange range, uint64_t origin, Picks picks = {}) {
     const VertexAttribute& attribute = ctx.vertex.array->feeding(index);
     const VertexBinding& binding = ctx.vertex.array->bindings[attribute.binding];
-    const bool widen = attribute.fetched_as == pipe::Format::none ||
-                       attribute.format.bytes() % attribute.format.alignment(ctx.caps.vertex_words) != 0;
-    const uint32_t bytes = widen ? attribute.format.channels * 4 : attribute.format.bytes();
-    const uint32_t stride = binding.stride ? bytes : 0;
-
+    const ConvertedFormat converted(attribute, ctx.caps);
+    const uint32_t bytes = converted.bytes, stride = binding.stride ? bytes : 0;
     pipe::VertexInput& input = ctx.vertex.rewritten;
-    input.layout.attributes[index] = {widen ? attribute.format.widened() : attribute.fetched_as,
-                                      static_cast<uint8_t>(index), 0};
-    input.layout.steps[index] = {stride, binding.divisor};
+    lay_out_copy(input, index, converted, binding);
     input.buffers[index] = {};
 
+    if (binding.buffer)
+        ctx.route.kept_arrays->note_conversion(ctx, attribute, binding,
+                                               picks.empty() ? range.count : picks.size());
     const aux::VertexSource source = attribute_source(ctx, attribute, binding, range);
     if (source.count == 0)
         return;
@@ -42,13 +47,12 @@ void stream_attribute(Context& ctx, unsigned index, ElementRange range, uint64_t
     if (size > ctx.caps.max_buffer_size)
         throw std::bad_alloc();
     const pipe::StreamSlice slice = ctx.pipe.stream(size, 4);
-    const auto copy = widen ? aux::widen_vertices : aux::pack_vertices;
     if (picks.empty())
-        copy(slice.data + gap, source);
+        converted.convert(slice.data + gap, source);
     for (size_t i = 0; i < picks.size(); ++i) {
         const size_t element = std::min<size_t>(picks[i], source.count - 1);
-        copy(slice.data + i * bytes,
-             {source.format, source.data + element * source.stride, source.stride, 1});
+        converted.convert(slice.data + i * bytes,
+                          {source.format, source.data + element * source.stride, source.stride, 1});
     }
     input.buffers[index] = {slice.buffer, slice.offset};
 }
@@ -67,6 +71,30 @@ void keep_attribute(Context& ctx, unsigned index, uint64_t origin) {
     input.buffers[index] = buffer.buffer && offset < buffer.buffer->size
                                ? pipe::VertexBuffer{buffer.buffer, static_cast<size_t>(offset)}
                                : pipe::VertexBuffer{};
+}
+
+// False, with nothing done, unless every array that the screen can't fetch has a copy.
+bool use_kept_arrays(Context& ctx) {
+    const VertexArray& array = *ctx.vertex.array;
+    if (array.lacks_buffer())
+        return false;
+    std::array<pipe::VertexBuffer, pipe::max_vertex_attributes> copies;
+    for (const unsigned i : SetBits(array.unfetchable & ctx.shaders.attributes)) {
+        const VertexBinding& binding = array.bindings[array.feeding(i).binding];
+        const auto copy = ctx.route.kept_arrays->find(ctx, array.feeding(i), binding);
+        if (!copy)
+            return false;
+        copies[i] = *copy;
+    }
+    pipe::VertexInput& input = borrow_vertex_input(ctx);
+    input.layout.enabled = array.slots & ctx.shaders.attributes;
+    for (const unsigned i : SetBits(input.layout.enabled & ~array.unfetchable))
+        keep_attribute(ctx, i, 0);
+    for (const unsigned i : SetBits(input.layout.enabled & array.unfetchable)) {
+        lay_out_copy(input, i, {array.feeding(i), ctx.caps}, array.bindings[array.feeding(i).binding]);
+        input.buffers[i] = copies[i];
+    }
+    return true;
 }
 
 void stream_vertices(Context& ctx, ElementRange vertices, pipe::Draw& draw, Picks picks) {
@@ -227,7 +255,7 @@ void draw_as_list(Context& ctx, const DrawRequest& request, bool streams_vertice
         return;
     pipe::Draw draw = {
         .index_size = sizeof(uint32_t), .instances = request.instances, .base_vertex = request.first_vertex};
-    KeptLists& kept = *ctx.route.kept;
+    KeptLists& kept = *ctx.route.kept_lists;
     if (request.index_size == 0) {
         if (std::exchange(streams_vertices, false))
             stream_vertices(ctx, {static_cast<uint32_t>(request.first_vertex), request.count}, draw, {});
@@ -285,8 +313,10 @@ aux::Indices read_indices(Context& ctx, const DrawRequest& request) {
 }
 
 void rewrite_and_draw(Context& ctx, const DrawRequest& request) {
-    const bool streams_vertices = (ctx.vertex.array->unfetchable & ctx.shaders.attributes) != 0;
-    if (!is_direct(ctx, request))
+    const bool streams_vertices =
+        (ctx.vertex.array->unfetchable & ctx.shaders.attributes) != 0 && !use_kept_arrays(ctx);
+    if (!is_direct(ctx, request) || (request.mode == GL_LINE_LOOP && request.index_size != 0 &&
+                                     !streams_vertices && source_of(ctx, request)))
         return draw_as_list(ctx, request, streams_vertices);
     pipe::Draw draw = {.topology = topology_of(request.mode), .instances = request.instances};
     ElementRange vertices = {static_cast<uint32_t>(request.first_vertex), request.count};

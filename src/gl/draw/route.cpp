@@ -73,8 +73,9 @@ bool prepare_primitives(Context& ctx, GLenum mode) {
 
 bool prepare_mixed_primitives(Context& ctx, uint16_t modes) {
     const GLenum mode = std::countr_zero<uint16_t>((modes & split_modes) != 0 ? modes & split_modes : modes);
-    if (ctx.is_desktop() && !(ctx.is_clean() && ctx.route.direct_corners >> corners_of(mode) & 1))
-        ctx.set(ctx.route.corners, corners_of(mode), Dirty::variant);
+    if (ctx.is_desktop())
+        ctx.set(ctx.route.corners, corners_of(mode),
+                ctx.route.direct_corners >> corners_of(mode) & 1 ? DirtyMask() : Dirty::variant);
     ctx.set(ctx.route.modes, modes, ctx.route.watches_modes ? Dirty::variant : DirtyMask());
     return (ctx.is_clean() || derive_dirty_state(ctx, Work::draw)) && check_stages_take(ctx, mode) &&
            !ctx.query.skips_drawing;

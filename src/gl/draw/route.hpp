@@ -7,6 +7,7 @@
 
 namespace tepui::gl {
 
+class KeptArrays;
 class KeptLists;
 
 enum class PixelSource : uint8_t { none, colors, depths, bitmap };
@@ -31,7 +32,8 @@ struct Route {
     bool smooths_lines = false;
 
     aux::PrimitiveList list, formed; // kept for their memory
-    std::unique_ptr<KeptLists> kept;
+    std::unique_ptr<KeptArrays> kept_arrays;
+    std::unique_ptr<KeptLists> kept_lists;
 };
 
 constexpr unsigned corners_of(GLenum mode) {

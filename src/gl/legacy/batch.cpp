@@ -87,7 +87,7 @@ void select_run(Context& ctx, BatchPrimitives run) {
     if (only_selects(ctx))
         return select_run(ctx, run);
     const auto [mode, first, count] = run[0];
-    KeptLists& kept = *ctx.route.kept;
+    KeptLists& kept = *ctx.route.kept_lists;
     if (run.size() == 1 && kept.draw_in_order(ctx, mode, count, {.base_vertex = static_cast<int32_t>(first)}))
         return;
     const ListSource source = {.contents = stored, .first = first};

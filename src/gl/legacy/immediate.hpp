@@ -29,6 +29,12 @@ namespace quick {
            Attribute(ctx, attrib::tex_coord0 + texture - GL_TEXTURE0, value);
 }
 
+[[gnu::always_inline]] inline bool GenericAttribute(Context& ctx, GLuint index, GLenum type,
+                                                    AttributeValue value) {
+    return index < pipe::max_vertex_attributes && ctx.vertex.current_types[index] == type &&
+           Attribute(ctx, index, value);
+}
+
 [[gnu::always_inline]] inline bool Begin(Context& ctx, GLenum mode) {
     if (ctx.quick_mode != mode) [[unlikely]]
         return false;

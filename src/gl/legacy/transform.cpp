@@ -16,8 +16,12 @@ MatrixStack* current_stack(Context& ctx) {
     ctx.dirty |= Dirty::state_uniforms;
     if (state.transform.matrix_mode == GL_PROJECTION)
         return &state.projection;
-    ctx.dirty |= Dirty::variant; // which leaves out a matrix that does nothing
-    return active_legacy_unit(ctx) ? &state.texture_matrices[ctx.texture.active] : nullptr;
+    if (!active_legacy_unit(ctx))
+        return nullptr;
+    // A variant leaves out a matrix that does nothing.
+    if ((ctx.program.variant_key.texture_matrices >> ctx.texture.active & 1) == 0)
+        ctx.dirty |= Dirty::variant;
+    return &state.texture_matrices[ctx.texture.active];
 }
 
 bool check_clip_plane(Context& ctx, GLenum plane) {
