@@ -1,10 +1,9 @@
-// The CPU cost of changes of state and of draws, in OpenGL ES and in the compatibility profile.
+// The CPU cost of changes of state and of draws.
 #include "scene.hpp"
 
 namespace tepui::bench {
 namespace {
 
-constexpr unsigned many = 2000;
 constexpr GLintptr block_stride = 256;
 
 // `each` is repeated for i from 0 to `count` - 1, with i in the place of each #.
@@ -114,6 +113,20 @@ void run_kinds_of_draw(const Bench& bench) {
         const std::vector<GLint> firsts(16), counts(16, 3);
         s.time_calls(many, [&](unsigned) { multi_draw(GL_TRIANGLES, firsts.data(), counts.data(), 16); });
     }
+    if (Scene s{bench, "multi-draw of 16, indexed", Style::desktop}) {
+        const auto multi_draw =
+            function<GLenum, const GLsizei*, GLenum, const void* const*, GLsizei>("glMultiDrawElements");
+        const std::vector<GLsizei> counts(16, 3);
+        const std::vector<const void*> offsets(16);
+        s.time_calls(many, [&](unsigned) {
+            multi_draw(GL_TRIANGLES, counts.data(), GL_UNSIGNED_SHORT, offsets.data(), 16);
+        });
+    }
+    if (Scene s{bench, "an array of three shorts"}) {
+        bind_new_buffer(GL_ARRAY_BUFFER, size_t{3000} * 6, s.bytes);
+        glVertexAttribPointer(0, 3, GL_SHORT, GL_FALSE, 0, nullptr);
+        s.time_calls(many, [](unsigned) { glDrawArrays(GL_TRIANGLES, 0, 3000); });
+    }
     for (const GLsizei count : {3, 30000}) {
         if (Scene s{bench, "client arrays, " + std::to_string(count) + " indices"}) {
             const std::vector<GLushort> indices(count);
@@ -137,113 +150,13 @@ void run_kinds_of_draw(const Bench& bench) {
     }
 }
 
-void run_legacy(const Bench& bench) {
-    constexpr GLenum quads = 0x7, compile = 0x1300, lighting = 0xb50, light0 = 0x4000;
-    const auto begin = function<GLenum>("glBegin"), call_list = function<GLuint>("glCallList");
-    const auto end = function<>("glEnd"), push = function<>("glPushMatrix"), pop = function<>("glPopMatrix");
-    const auto color = function<float, float, float>("glColor3f"),
-               normal = function<float, float, float>("glNormal3f"),
-               translate = function<float, float, float>("glTranslatef");
-    const auto vertex = function<float, float>("glVertex2f");
-    const auto draw_quads = [&](unsigned count) {
-        begin(quads);
-        for (unsigned corner = 0; corner < 4 * count; ++corner) {
-            color(0, 1, static_cast<float>(corner));
-            normal(0, 0, 1);
-            vertex(corner % 4 == 1 || corner % 4 == 2 ? -0.99F : -1, corner % 4 >= 2 ? -0.99F : -1);
-        }
-        end();
-    };
-    for (const unsigned count : {1, 100}) {
-        if (Scene s{bench, "immediate mode, " + std::to_string(4 * count) + " vertices", Style::legacy})
-            s.time_calls(many / count, [&](unsigned) { draw_quads(count); });
-        if (Scene s{bench, "display list, " + std::to_string(4 * count) + " vertices", Style::legacy}) {
-            function<GLuint, GLenum>("glNewList")(1, compile);
-            draw_quads(count);
-            function<>("glEndList")();
-            glEnable(lighting);
-            glEnable(light0);
-            s.time_calls(many, [&](unsigned i) {
-                push();
-                translate(0, 0, static_cast<float>(i) / 1000);
-                call_list(1);
-                pop();
-            });
-        }
-    }
-    if (Scene s{bench, "display list, with materials", Style::legacy}) {
-        constexpr GLenum diffuse = 0x1201;
-        function<GLuint, GLenum>("glNewList")(1, compile);
-        begin(quads);
-        for (unsigned corner = 0; corner < 400; ++corner) {
-            const std::array<float, 4> shade = {0, 1, static_cast<float>(corner), 1};
-            function<GLenum, GLenum, const float*>("glMaterialfv")(GL_FRONT, diffuse, shade.data());
-            vertex(-1, -1);
-        }
-        end();
-        function<>("glEndList")();
-        glEnable(lighting);
-        glEnable(light0);
-        s.time_calls(many, [&](unsigned) { call_list(1); });
-    }
-    if (Scene s{bench, "display list, 1000 strips", Style::legacy}) {
-        function<GLuint, GLenum>("glNewList")(1, compile);
-        for (unsigned strip = 0; strip < 1000; ++strip) {
-            begin(GL_TRIANGLE_STRIP);
-            for (unsigned corner = 0; corner < 4; ++corner)
-                vertex(-1, -1);
-            end();
-        }
-        function<>("glEndList")();
-        s.time_calls(many / 10, [&](unsigned) { call_list(1); });
-    }
-    if (Scene s{bench, "recording a list, 400 vertices", Style::legacy}) {
-        const auto new_list = function<GLuint, GLenum>("glNewList");
-        const auto end_list = function<>("glEndList");
-        s.time_calls(many / 100, [&](unsigned) {
-            new_list(1, compile);
-            draw_quads(100);
-            end_list();
-            call_list(1);
-        });
-    }
-    if (Scene s{bench, "fixed-function state", Style::legacy}) {
-        function<GLuint, GLenum>("glNewList")(1, compile);
-        draw_quads(1);
-        function<>("glEndList")();
-        glEnable(light0);
-        s.time_calls(many, [&](unsigned i) {
-            (i % 2 == 0 ? glEnable : glDisable)(lighting);
-            call_list(1);
-        });
-    }
-    // As two-dimensional games draw: each quad has a texture and a place of its own.
-    if (Scene s{bench, "immediate mode, a sprite", Style::legacy}) {
-        const auto coords = function<float, float>("glTexCoord2f");
-        const std::array textures = {bind_new_texture(GL_RGBA8, 16), bind_new_texture(GL_RGBA8, 16)};
-        glEnable(GL_TEXTURE_2D);
-        s.time_calls(many, [&](unsigned i) {
-            glBindTexture(GL_TEXTURE_2D, textures[i % 2]);
-            push();
-            translate(0, 0, static_cast<float>(i) / 1000);
-            begin(quads);
-            for (const auto& [x, y] : {std::pair(0.0F, 0.0F), {1, 0}, {1, 1}, {0, 1}}) {
-                coords(x, y);
-                vertex(x / 100 - 1, y / 100 - 1);
-            }
-            end();
-            pop();
-        });
-    }
-}
-
 } // namespace
 
 void run_draw_cases(const Bench& bench) {
     run_single_changes(bench);
     run_wide_changes(bench);
     run_kinds_of_draw(bench);
-    run_legacy(bench);
+    run_legacy_cases(bench);
 }
 
 } // namespace tepui::bench

@@ -39,6 +39,7 @@ struct Bench {
 };
 
 void run_draw_cases(const Bench& bench);
+void run_legacy_cases(const Bench& bench);
 void run_transfer_cases(const Bench& bench);
 void run_object_cases(const Bench& bench);
 // Draws one triangle and reads it back.

@@ -1,7 +1,7 @@
 # What bin/bench runs. These link to no part of Tepui, so that any stack can run them.
 executable(
   'gl_bench',
-  files('compiles.cpp', 'draws.cpp', 'harness.cpp', 'objects.cpp', 'scene.cpp', 'transfers.cpp'),
+  files('compiles.cpp', 'draws.cpp', 'harness.cpp', 'legacy.cpp', 'objects.cpp', 'scene.cpp', 'transfers.cpp'),
   dependencies: [dependency('egl'), dependency('glesv2')],
 )
 executable(

@@ -17,6 +17,8 @@ namespace tepui::bench {
 // A few pixels at the origin, so that a software device spends little on them.
 inline constexpr std::array<float, 6> triangle = {-1, -1, -0.97F, -1, -1, -0.97F};
 
+inline constexpr unsigned many = 2000; // small steps in a frame
+
 ProgramText textured_program(const std::string& green);
 GLuint bind_new_buffer(GLenum target, size_t size, const void* data, GLenum usage = GL_STATIC_DRAW);
 GLuint bind_new_texture(GLenum format, int size, int levels = 1);

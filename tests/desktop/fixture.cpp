@@ -41,6 +41,11 @@ void DesktopTest::TearDown() {
     eglDestroySurface(display_, surface_);
 }
 
+void PixelUnitsTest::SetUp() {
+    DesktopTest::SetUp();
+    use_window_coordinates();
+}
+
 uint32_t pixel(int x, int y) {
     uint32_t value = 0;
     glReadPixels(x, y, 1, 1, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, &value);
@@ -57,6 +62,18 @@ void use_window_coordinates() {
     glMatrixMode(GL_PROJECTION);
     glOrtho(0, DesktopTest::size, 0, DesktopTest::size, -1, 1);
     glMatrixMode(GL_MODELVIEW);
+}
+
+Picture picture_of(const Step& draw) {
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    draw();
+    Picture bytes(size_t{4} * DesktopTest::size * DesktopTest::size);
+    glReadPixels(0, 0, DesktopTest::size, DesktopTest::size, GL_RGBA, GL_UNSIGNED_BYTE, bytes.data());
+    return bytes;
+}
+
+void switch_on(GLenum capability, bool on) {
+    (on ? glEnable : glDisable)(capability);
 }
 
 GLuint assemble_program(const std::vector<std::pair<GLenum, std::string>>& shaders) {

@@ -6,6 +6,7 @@
 #include <GL/gl.h>
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,18 @@ private:
     EGLSurface surface_ = EGL_NO_SURFACE;
 };
 
+// Likewise, and one unit is a pixel.
+class PixelUnitsTest : public DesktopTest {
+protected:
+    void SetUp() override;
+};
+
+using Picture = std::vector<uint8_t>;
+using Step = std::function<void()>;
+
+// Clears first.
+Picture picture_of(const Step& draw);
+void switch_on(GLenum capability, bool on);
 uint32_t pixel(int x = 0, int y = 0);
 int count_pixels(uint32_t color);
 // Makes one unit a pixel.

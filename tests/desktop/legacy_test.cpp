@@ -9,12 +9,7 @@
 namespace tepui::test {
 namespace {
 
-class Legacy : public DesktopTest {
-    void SetUp() override {
-        DesktopTest::SetUp();
-        use_window_coordinates();
-    }
-};
+using Legacy = PixelUnitsTest;
 
 TEST_F(Legacy, WaitingVerticesKeepTheStateOfTheirTime) {
     glColor3f(1, 0, 0);

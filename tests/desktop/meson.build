@@ -1,12 +1,15 @@
 desktop_test = executable(
   'desktop_test',
   files(
+    'arrays_test.cpp',
     'batching_test.cpp',
     'core_test.cpp',
     'fixture.cpp',
     'legacy_test.cpp',
+    'outlines_test.cpp',
     'pixels_test.cpp',
     'primitives_test.cpp',
+    'raster_test.cpp',
     'tessellation_test.cpp',
   ),
   include_directories: inc_tests,

@@ -7,12 +7,7 @@
 namespace tepui::test {
 namespace {
 
-class Primitives : public DesktopTest {
-    void SetUp() override {
-        DesktopTest::SetUp();
-        use_window_coordinates();
-    }
-};
+using Primitives = PixelUnitsTest;
 
 struct Point {
     float x, y;

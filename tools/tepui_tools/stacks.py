@@ -34,8 +34,8 @@ class Stack:
 
 
 def arm64_gl_bench() -> Path:
-    sources = [ROOT / "bench" / name for name in
-               ("compiles.cpp", "draws.cpp", "harness.cpp", "objects.cpp", "scene.cpp", "transfers.cpp")]
+    sources = [ROOT / f"bench/{name}.cpp" for name in
+               ("compiles", "draws", "harness", "legacy", "objects", "scene", "transfers")]
     return arm64.gl_program("gl_bench", sources, ARM64_PEER.prefix)
 
 

@@ -129,6 +129,7 @@ struct ProgramFacts {
     bool reads_facing = false;
 
     bool has(nir::Stage stage) const { return stages >> static_cast<unsigned>(stage) & 1; }
+    bool makes_primitives() const { return has(nir::Stage::geometry) || has(nir::Stage::tess_eval); }
     bool makes_vertices() const {
         return has(nir::Stage::vertex) || has(nir::Stage::tess_eval) || has(nir::Stage::geometry);
     }

@@ -9,6 +9,8 @@
 
 namespace tepui::gl {
 
+inline constexpr uint64_t position_bit = 1U << attrib::position;
+
 // How some vertices are laid out and grouped. The vertices themselves are elsewhere.
 struct VertexBatch {
     using Primitive = aux::Primitive;
@@ -32,7 +34,7 @@ struct VertexBatch {
     }
     void end() { primitives.back().count = vertex_count - primitives.back().first; }
 
-    uint64_t attributes = 1U << attrib::position; // that each vertex has a value of, in order
+    uint64_t attributes = position_bit; // that each vertex has a value of, in order
     uint32_t vertex_count = 0;
     std::vector<Primitive> primitives;
 };

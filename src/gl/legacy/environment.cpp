@@ -41,7 +41,7 @@ bool suits_environment(GLenum pname, GLenum token) {
 void set_environment(Context& ctx, LegacyUnit& unit, GLenum pname, const Setting& value) {
     if (GLenum16* token = environment_token(unit, pname); token && suits_environment(pname, value.token())) {
         ctx.set(*token, value.token(), Dirty::variant);
-    } else if (pname == GL_TEXTURE_ENV_COLOR && value.is_vector) {
+    } else if (pname == GL_TEXTURE_ENV_COLOR && value.is_vector != 0) {
         ctx.set(unit.color, value.color, Dirty::state_uniforms);
     } else if (pname != GL_RGB_SCALE && pname != GL_ALPHA_SCALE) {
         ctx.error(GL_INVALID_ENUM, "unknown parameter or value");
@@ -122,9 +122,9 @@ void api::TexGen(Context& ctx, GLenum coord, GLenum pname, Setting value) {
         return;
     if (pname == GL_TEXTURE_GEN_MODE && coord <= last_generated(value.token()))
         ctx.set(generator->mode, value.token(), Dirty::variant);
-    else if (pname == GL_OBJECT_PLANE && value.is_vector)
+    else if (pname == GL_OBJECT_PLANE && value.is_vector != 0)
         ctx.set(generator->object_plane, value.values, Dirty::state_uniforms);
-    else if (pname == GL_EYE_PLANE && value.is_vector)
+    else if (pname == GL_EYE_PLANE && value.is_vector != 0)
         ctx.set(generator->eye_plane, ctx.legacy.modelview.top.move_plane(value.values),
                 Dirty::state_uniforms);
     else

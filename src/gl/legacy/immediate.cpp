@@ -7,8 +7,6 @@
 namespace tepui::gl {
 namespace {
 
-constexpr uint64_t position = 1U << attrib::position;
-
 // Call when the mode or the batch's attributes have changed. A batch has all the attributes that the shaders
 // read, so only those that need other shaders are news to it.
 void note_batch(Context& ctx) {
@@ -16,11 +14,11 @@ void note_batch(Context& ctx) {
     ctx.quick_mode = VertexBatch::no_mode;
     ctx.quick_attributes = ctx.mode == Mode::plain || ctx.legacy.recorder ? 0
                            : ctx.mode == Mode::in_primitive               ? ~news
-                                                                          : ~news & ~position;
+                                                                          : ~news & ~position_bit;
 }
 
 uint64_t attributes_read(const ActiveShaders& shaders) {
-    uint64_t attributes = position;
+    uint64_t attributes = position_bit;
     for (const unsigned slot : SetBits(shaders.attributes))
         attributes |= uint64_t{1} << shaders.sources[slot];
     return attributes;

@@ -40,19 +40,19 @@ namespace quick {
         return false;
     ctx.mode = Mode::in_primitive;
     ctx.quick_mode = VertexBatch::no_mode;
-    ctx.quick_attributes |= 1U << attrib::position;
+    ctx.quick_attributes |= position_bit;
     return true;
 }
 
 [[gnu::always_inline]] inline bool End(Context& ctx) {
     VertexStream& stream = ctx.legacy.stream;
-    if ((ctx.quick_attributes >> attrib::position & 1) == 0 || stream.is_nearly_full() ||
-        ctx.route.tells_draws_apart) [[unlikely]]
+    if ((ctx.quick_attributes & position_bit) == 0 || stream.is_nearly_full() || ctx.route.tells_draws_apart)
+        [[unlikely]]
         return false;
     stream.batch.end();
     ctx.mode = Mode::batching;
     ctx.quick_mode = stream.batch.continued_mode();
-    ctx.quick_attributes &= ~uint64_t{1U << attrib::position};
+    ctx.quick_attributes &= ~position_bit;
     return true;
 }
 

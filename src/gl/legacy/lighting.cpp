@@ -168,7 +168,7 @@ MaterialChange material_change(GLenum face, GLenum pname, const Setting& value) 
     return {material_mask(face, pname), real_value(is_color ? value.color : value.values)};
 }
 
-void set_material(Context& ctx, unsigned attribute, AttributeValue value) {
+[[gnu::noinline]] void set_material(Context& ctx, unsigned attribute, AttributeValue value) {
     AttributeValue& current = ctx.vertex.current[attribute];
     if (is_same(current, value) || (color_materials(ctx) >> (attribute - attrib::material0) & 1) != 0)
         return;
@@ -181,14 +181,16 @@ void set_material(Context& ctx, unsigned attribute, AttributeValue value) {
     ctx.dirty |= Dirty::state_uniforms;
 }
 
-void api::Material(Context& ctx, GLenum face, GLenum pname, Setting value) {
+[[gnu::flatten]] void api::Material(Context& ctx, GLenum face, GLenum pname, Setting value) {
     const MaterialChange change = material_change(face, pname, value);
     if (change.parts == 0)
         return material_mask(face, pname) != 0 && value.suits(pname)
                    ? ctx.error(GL_INVALID_VALUE, "the shininess is out of range")
                    : ctx.error(GL_INVALID_ENUM, "unknown face or material parameter");
-    for (const unsigned part : SetBits(change.parts))
-        set_material(ctx, attrib::material0 + part, change.value);
+    for (const unsigned part : SetBits(change.parts)) {
+        if (ctx.mode != Mode::in_primitive || !quick::Attribute(ctx, attrib::material0 + part, change.value))
+            set_material(ctx, attrib::material0 + part, change.value);
+    }
 }
 
 void api::GetMaterial(Context& ctx, GLenum face, GLenum pname, StateWriter out) {

@@ -7,8 +7,6 @@
 namespace tepui::gl {
 namespace {
 
-constexpr uint64_t position_bit = 1U << attrib::position;
-
 // The call's arguments, if it is to `function`.
 template <class... Arguments>
 const std::tuple<Arguments...>* as_call(const ListCommand& command,

@@ -5,6 +5,7 @@ gl_sources += files(
   'fixed_vertex.cpp',
   'key.cpp',
   'outlines.cpp',
+  'route_choice.cpp',
   'state_values.cpp',
   'texture_shapes.cpp',
   'variant.cpp',

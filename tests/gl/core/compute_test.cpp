@@ -31,6 +31,19 @@ protected:
     GLuint storage = 0;
 };
 
+TEST_F(Compute, ABlockMayBeAsLargeAsTheLimit) {
+    GLint64 limit = 0;
+    glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &limit);
+    const GLuint largest =
+        use_compute_program("#version 310 es\nlayout(local_size_x = 1) in;"
+                            "layout(std430, binding = 2) buffer Words { uint words[" +
+                            std::to_string(limit / 4) + "]; }; void main() { words[1] = 7u; }");
+    GLint size = 0;
+    const GLenum property = GL_BUFFER_DATA_SIZE;
+    glGetProgramResourceiv(largest, GL_SHADER_STORAGE_BLOCK, 0, 1, &property, 1, nullptr, &size);
+    EXPECT_EQ(size, limit);
+}
+
 TEST_F(Compute, DispatchesAndDrawsAlternate) {
     glDispatchCompute(3, 1, 1);
     glMemoryBarrier(GL_ALL_BARRIER_BITS);

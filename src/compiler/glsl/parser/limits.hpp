@@ -13,7 +13,7 @@ inline constexpr uint32_t max_members = 4096;
 inline constexpr uint32_t max_parameters = 255;
 inline constexpr uint32_t max_overloads = 256;
 // Scalars in any type, and in any value or variable but a buffer block.
-inline constexpr uint32_t max_type_scalars = 1 << 26;
+inline constexpr uint32_t max_type_scalars = 1 << 28;
 inline constexpr uint32_t max_variable_scalars = 1 << 16;
 // Scalars that one shader may construct, compare or initialise as parts of arrays and structures.
 inline constexpr uint32_t max_aggregate_scalars = 1 << 20;
