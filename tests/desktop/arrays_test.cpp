@@ -54,7 +54,7 @@ TEST_F(Arrays, QuadsFollowEachKindOfWriteToTheirIndices) {
         return Quad{4 * square, 4 * square + 1, 4 * square + 2, 4 * square + 3};
     };
     const auto expect_square = [](int square, size_t way) {
-        for (int time = 0; time < 3; ++time) {
+        for (int time = 0; time < 6; ++time) {
             glClear(GL_COLOR_BUFFER_BIT);
             glDrawElements(GL_QUADS, 4, GL_UNSIGNED_INT, nullptr);
             EXPECT_EQ(pixel(square, 0), white) << way;
@@ -116,7 +116,7 @@ TEST_F(Arrays, ConvertedArraysFollowTheirOffsetAndContents) {
     bind_filled_buffer(GL_ARRAY_BUFFER, std::as_bytes(std::span(places)));
     glEnableClientState(GL_VERTEX_ARRAY);
     for (int row = 0; row < 2; ++row) {
-        for (int draw = 0; draw < 21; ++draw) {
+        for (int draw = 0; draw < 42; ++draw) {
             glClear(GL_COLOR_BUFFER_BIT);
             glVertexPointer(2, GL_DOUBLE, stride, std::bit_cast<const void*>(phase + draw % 7 * stride));
             glDrawArrays(GL_POINTS, 1, 1);

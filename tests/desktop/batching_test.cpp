@@ -115,7 +115,7 @@ TEST_F(Batching, NeitherBatchesNorListsChangeThePicture) {
         glNewList(1, GL_COMPILE);
         run([] {});
         glEndList();
-        for (unsigned call = 0; call < 3; ++call)
+        for (unsigned call = 0; call < 6; ++call)
             ASSERT_LE(distance(restored([] { glCallList(1); }), apart), 2) << seed << ", call " << call;
     }
 }

@@ -19,7 +19,8 @@ TEST_F(Outlines, OutlinesHaveNoDiagonalsAndFollowCulling) {
     draw();
     glEndList();
     glPolygonMode(GL_FRONT_AND_BACK, GL_LINE);
-    for (const bool culls : {false, true, false, false}) {
+    for (unsigned round = 0; round < 12; ++round) {
+        const bool culls = round % 2 != 0;
         switch_on(GL_CULL_FACE, culls);
         for (const Step& step : std::array<Step, 2>{draw, [] { glCallList(1); }}) {
             picture_of(step);
@@ -128,7 +129,7 @@ TEST_F(Outlines, AStippleRunsOnAlongEachStripOfABatch) {
     draw();
     glEndList();
     glEnable(GL_LINE_STIPPLE);
-    for (const int repeat : {4, 4, 5}) {
+    for (const int repeat : {4, 4, 4, 4, 4, 5}) {
         glLineStipple(repeat, 0x5555);
         for (const Step& step : std::array<Step, 2>{draw, [] { glCallList(1); }}) {
             picture_of(step);

@@ -31,13 +31,14 @@ public:
         return &found->second.value;
     }
 
-    // Adds to the work that has been done for want of a buffer, and returns the sum.
-    uint64_t note_work(const Key& key, uint64_t work) {
+    // Notes work that was done for want of a buffer, and says whether one is now worth its `cost`.
+    bool note_work(const Key& key, uint64_t work, uint64_t cost) {
+        constexpr uint64_t passes = 4; // in which a frame may draw data that the next one replaces
         if (entries_.size() >= most_entries)
             drop_if([&, all = kept_ >= most_entries / 2](const Entry& entry) {
                 return all || !entry.value.buffer;
             });
-        return entries_[key].work += work;
+        return (entries_[key].work += work) > passes * cost;
     }
 
     const Value& keep(const Key& key, Value value) {

@@ -40,8 +40,7 @@ void KeptArrays::note_conversion(Context& ctx, const VertexAttribute& attribute,
     const Buffer& buffer = *binding.buffer;
     const ConvertedFormat converted(attribute, ctx.caps);
     const size_t count = (buffer.size - source->phase - attribute.format.bytes()) / binding.stride + 1;
-    // A draw that converts all of them may be the only one.
-    if (copies_.note_work(*source, elements) <= count || count > copies_.largest_buffer / converted.bytes)
+    if (!copies_.note_work(*source, elements, count) || count > copies_.largest_buffer / converted.bytes)
         return;
     std::vector<std::byte> values(count * converted.bytes);
     converted.convert(values.data(), {attribute.format,

@@ -23,7 +23,7 @@ public:
     // The attribute's first element in a copy; nothing if there is none.
     std::optional<pipe::VertexBuffer> find(Context& ctx, const VertexAttribute& attribute,
                                            const VertexBinding& binding);
-    // Makes the copy once draws have converted as many elements as that takes.
+    // Makes the copy once draws have converted several times the elements that it takes.
     void note_conversion(Context& ctx, const VertexAttribute& attribute, const VertexBinding& binding,
                          uint64_t elements);
 

@@ -70,7 +70,7 @@ void KeptLists::draw_and_note(Context& ctx, ListSource source, const aux::Primit
     source.shape = list_shape(ctx);
     if (works_on_pieces(ctx) || list.size() == 0 ||
         std::span(list.vertices).size_bytes() > lists_.largest_buffer / most_growth ||
-        lists_.note_work(source, 1) == 1)
+        !lists_.note_work(source, 1, 1))
         return draw_list(ctx, list, draw);
     const KeptList& kept = lists_.keep(source, KeptList(ctx, list));
     kept.submit(ctx, kept.count, draw);

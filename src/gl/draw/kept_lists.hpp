@@ -37,7 +37,7 @@ public:
     // These two do nothing, and return false, if the caller has to make the list.
     bool draw_in_order(Context& ctx, GLenum mode, uint32_t count, const pipe::Draw& draw);
     bool draw_again(Context& ctx, ListSource source, const pipe::Draw& draw);
-    // Keeps a list when it comes for the second time.
+    // Keeps a list that has come several times.
     void draw_and_note(Context& ctx, ListSource source, const aux::PrimitiveList& list,
                        const pipe::Draw& draw);
 
