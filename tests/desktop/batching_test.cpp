@@ -120,6 +120,27 @@ TEST_F(Batching, NeitherBatchesNorListsChangeThePicture) {
     }
 }
 
+TEST_F(Batching, EachKindOfTextureGetsItsOwnShaders) {
+    glEnable(GL_TEXTURE_2D);
+    glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_REPLACE);
+    glColor3f(1, 0, 0);
+    bind_plain_texture(1, green);
+    bind_plain_texture(2, blue);
+    glBindTexture(GL_TEXTURE_2D, 3);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_ALPHA, 1, 1, 0, GL_ALPHA, GL_UNSIGNED_BYTE, &white);
+    bind_plain_texture(4, green);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, 1); // which it lacks
+    const std::array colors = {red, green, blue, red, red};
+    const std::array names = {1, 2, 3, 1, 4, 2, 0, 4, 1};
+    for (GLint x = 0; const int name : names) {
+        glBindTexture(GL_TEXTURE_2D, name);
+        glRecti(x, 0, x + 1, 1);
+        ++x;
+    }
+    for (GLint x = 0; const int name : names)
+        EXPECT_EQ(pixel(x++, 0), colors[name]) << name;
+}
+
 TEST_F(Batching, EachPoppedSettingTakesEffect) {
     const std::array tint = {0.1F, 0.9F, 0.3F, 0.5F};
     const std::array<GLdouble, 4> plane = {1, 0, 0, -8};

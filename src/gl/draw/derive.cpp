@@ -75,7 +75,8 @@ bool derive_dirty_state(Context& ctx, Work work) {
     ctx.observe_share_group();
     // A dispatch leaves fast_draw dirty, so the next draw comes here and gets its program back.
     ctx.set(ctx.program_work, work, Dirty::program);
-    if (ctx.dirty & ctx.program.variant_groups)
+    if (const DirtyMask groups = ctx.dirty & ctx.program.variant_groups;
+        groups && may_change_variant(ctx, groups))
         ctx.dirty |= Dirty::variant;
     return derive_groups(ctx, work == Work::draw
                                   ? all_dirty

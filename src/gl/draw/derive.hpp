@@ -8,6 +8,9 @@ namespace tepui::gl {
 // Derives every dirty group that the work needs. False if the work must not happen.
 bool derive_dirty_state(Context& ctx, Work work);
 
+// Whether these groups, on which the key depends, may have changed it.
+bool may_change_variant(Context& ctx, DirtyMask groups);
+
 bool derive_blend(Context& ctx);
 void derive_blend_color(Context& ctx);
 void derive_current_values(Context& ctx);

@@ -180,7 +180,7 @@ void draw_stored(Context& ctx, const StoredBatch* batch) {
 void draw_batch(Context& ctx, const GatheredBatch& batch) {
     VertexStream& stream = ctx.legacy.stream;
     stream.open(ctx.screen, ctx.pipe, batch.attributes, batch.vertex_count);
-    stream.append(batch.values);
+    stream.append(std::as_bytes(std::span(batch.values)), batch.vertex_count);
     draw_batch(ctx, batch, stream.place());
 }
 

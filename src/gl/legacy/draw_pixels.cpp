@@ -32,17 +32,21 @@ public:
     void add(std::array<float, 2> from, std::array<float, 2> to, std::array<float, 2> extent,
              const Vec4& bits) {
         const float depth = clamp_to_unit(ctx_.legacy.raster.window[2]);
-        const auto position = [&](float x, float y) {
-            return real_value(Vec4{x, y, depth, 1} * scale_ + Vec4{-1, -1, -1});
+        const Lanes<float, 4> scale = lanes_of(scale_), shift = {-1, -1, -1, 0}, none = {0, 0, 0, 1};
+        const auto low = Lanes<float, 4>{from[0], from[1], depth, 1} * scale + shift,
+                   high = Lanes<float, 4>{to[0], to[1], depth, 1} * scale + shift;
+        const Lanes<float, 4> whole = {extent[0], extent[1], 0, 1}, tile = lanes_of(bits);
+        // The x of one, and the rest of another.
+        const auto mix = [](Lanes<float, 4> x, Lanes<float, 4> rest) {
+            return __builtin_shufflevector(x, rest, 0, 5, 6, 7);
         };
-        const auto [s, t] = extent;
-        const AttributeValue tile = real_value(bits);
         // clang-format off
-        ctx_.legacy.stream.append(std::array{position(from[0], from[1]), real_value(0, 0), tile,
-                                             position(to[0], from[1]),   real_value(s, 0), tile,
-                                             position(to[0], to[1]),     real_value(s, t), tile,
-                                             position(from[0], to[1]),   real_value(0, t), tile});
+        const Lanes<float, 4> vertices[] = {low,            none,             tile,
+                                            mix(high, low), mix(whole, none), tile,
+                                            high,           whole,            tile,
+                                            mix(low, high), mix(none, whole), tile};
         // clang-format on
+        ctx_.legacy.stream.append(std::as_bytes(std::span(vertices)), 4);
     }
 
     void draw() {

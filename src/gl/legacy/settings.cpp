@@ -97,9 +97,10 @@ std::optional<bool> is_legacy_enabled(Context& ctx, GLenum token) {
 }
 
 bool set_legacy_enabled(Context& ctx, GLenum token, bool on) {
-    return set_client_array_enabled(ctx, token, on) || with_switch(ctx, token, [&](auto& mask, unsigned bit) {
-               ctx.set_after_batch(mask, on ? mask | bit : mask & ~bit, Dirty::variant);
-           });
+    const auto set = [&](auto& mask, unsigned bit) {
+        ctx.set_after_batch(mask, on ? mask | bit : mask & ~bit, Dirty::variant);
+    };
+    return with_switch(ctx, token, set) || set_client_array_enabled(ctx, token, on);
 }
 
 bool get_legacy_state(Context& ctx, GLenum pname, StateWriter& out) {

@@ -66,9 +66,4 @@ void VertexStream::reopen(pipe::Screen& screen, pipe::Context& pipe, uint64_t at
     }
 }
 
-void VertexStream::append(std::span<const AttributeValue> vertices) {
-    next_ = std::copy_n(std::as_bytes(vertices).data(), vertices.size_bytes(), next_);
-    batch.vertex_count += vertices.size_bytes() / stride_;
-}
-
 } // namespace tepui::gl

@@ -44,7 +44,10 @@ public:
         for (size_t i = 4; i * size < stride; ++i)
             put(i, value(i));
     }
-    void append(std::span<const AttributeValue> vertices);
+    void append(std::span<const std::byte> vertices, uint32_t count) {
+        next_ = std::ranges::copy(vertices, next_).out;
+        batch.vertex_count += count;
+    }
 
     VertexBatch batch;
 

@@ -26,6 +26,9 @@ struct ProgramState {
 
     VariantKey variant_key = {};
     DirtyMask variant_groups; // those that the key depends on, besides its own
+    // Without shaders: the units whose textures the key depends on, and what it took from them.
+    uint8_t keyed_units = 0;
+    std::array<uint64_t, legacy_units> texture_summaries = {};
 
     bool assembled = false; // the pipe state points into `assembly`, not into a program
     std::unique_ptr<Assembly> assembly;

@@ -80,9 +80,29 @@ constexpr CapabilityInfo capability_table[] = {
 };
 // clang-format on
 
+// The least number modulo which no two tokens are alike.
+constexpr unsigned capability_slots = [] {
+    const auto has_clash = [](unsigned slots) {
+        return std::ranges::any_of(capability_table, [&](const CapabilityInfo& info) {
+            return std::ranges::count(capability_table, info.token % slots,
+                                      [&](const CapabilityInfo& other) { return other.token % slots; }) > 1;
+        });
+    };
+    unsigned slots = std::size(capability_table);
+    while (has_clash(slots))
+        ++slots;
+    return slots;
+}();
+
 const CapabilityInfo* find_capability(const Context& ctx, GLenum token) {
-    const CapabilityInfo* info = std::ranges::find(capability_table, token, &CapabilityInfo::token);
-    return info != std::end(capability_table) && ctx.knows(token) ? info : nullptr;
+    static constexpr auto slots = [] {
+        std::array<uint8_t, capability_slots> table = {};
+        for (size_t i = 0; i < std::size(capability_table); ++i)
+            table[capability_table[i].token % capability_slots] = i;
+        return table;
+    }();
+    const CapabilityInfo& info = capability_table[slots[token % capability_slots]];
+    return info.token == token && ctx.knows(token) ? &info : nullptr;
 }
 
 void set_capability(Context& ctx, GLenum token, bool on) {

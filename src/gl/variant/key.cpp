@@ -76,6 +76,24 @@ unsigned depth_channels(GLenum mode) {
                                   : luminance_channels;
 }
 
+bool is_usable(const Texture::Sampling& sampling, Demands demands) {
+    return sampling.meets.contains((demands - tailoring_demands - Demand::filtering) | Demand::floats);
+}
+
+// All that the key takes from a fixed-function unit's texture, in the usual cases. Zero in the others.
+uint64_t texture_summary(Context& ctx, unsigned index) {
+    const unsigned targets = ctx.legacy.units[index].enabled_targets;
+    if (!std::has_single_bit(targets) || ctx.texture.has_met_unfilterable)
+        return 0;
+    const TextureUnit& unit = ctx.texture.units[index];
+    Texture& texture = *unit.textures[std::countr_zero(targets)];
+    const SamplerState& state = unit.sampler ? unit.sampler->state : texture.sampler;
+    const Texture::Sampling& sampling = texture.settle(ctx);
+    return is_usable(sampling, state.demands()) && !state.demands().has(Demand::comparison)
+               ? uint64_t{sampling.base_format} << 8 | state.clamped_axes()
+               : 0;
+}
+
 class KeyMaker {
 public:
     explicit KeyMaker(Context& ctx)
@@ -94,6 +112,10 @@ public:
         DirtyMask& groups = ctx_.program.variant_groups = {Dirty::program, Dirty::feedback};
         groups.set(Dirty::blend, ctx_.target.unblendable != 0);
         groups.set({Dirty::textures, Dirty::images}, reads_textures_);
+        const bool has_only_units = key_.has(Emulate::fixed_fragment) && facts_.stages == 0;
+        ctx_.program.keyed_units = has_only_units ? enabled_units_ : 0;
+        for (const unsigned unit : SetBits(ctx_.program.keyed_units))
+            ctx_.program.texture_summaries[unit] = texture_summary(ctx_, unit);
         groups.set({Dirty::vertex_array, Dirty::rasterizer}, route_.watches_edge_flag);
     }
 
@@ -191,7 +213,7 @@ private:
             Texture& texture = *bound.textures[static_cast<size_t>(target)];
             const Texture::Sampling& sampling = texture.settle(ctx_);
             const Demands demands = (bound.sampler ? bound.sampler->state : texture.sampler).demands();
-            if (!sampling.meets.contains((demands - tailoring_demands - Demand::filtering) | Demand::floats))
+            if (!is_usable(sampling, demands))
                 continue;
             UnitKey& key = key_.units[index];
             key.target = static_cast<uint8_t>(target) + 1;
@@ -210,6 +232,7 @@ private:
         for (unsigned index = 0; index < legacy_units; ++index) {
             if (legacy_.units[index].enabled_targets != 0) {
                 reads_textures_ = true;
+                enabled_units_ |= 1U << index;
                 describe_unit(index);
             }
         }
@@ -288,9 +311,21 @@ private:
     unsigned sampler_count_ = 0, image_count_ = 0;
     bool reads_textures_ = false;
     bool reads_state_ = false;
+    uint8_t enabled_units_ = 0;
 };
 
 } // namespace
+
+bool may_change_variant(Context& ctx, DirtyMask groups) {
+    const ProgramState& state = ctx.program;
+    if (state.keyed_units == 0 || groups != Dirty::textures || ctx.dirty.has(Dirty::variant))
+        return true;
+    for (const unsigned unit : SetBits(state.keyed_units)) {
+        if (state.texture_summaries[unit] == 0 || texture_summary(ctx, unit) != state.texture_summaries[unit])
+            return true;
+    }
+    return false;
+}
 
 void derive_variant(Context& ctx) {
     if (ctx.is_desktop())

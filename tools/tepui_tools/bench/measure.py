@@ -119,9 +119,9 @@ def read_figures(stack: Stack, output: str) -> Figures:
 
 def gl_bench(stack: Stack, device: Device, arguments: list[str]) -> tuple[Figures, Usage]:
     program = arm64_gl_bench() if stack.emulator else build_dir() / "bench/gl_bench"
+    is_slow = stack.emulator or arguments[0].endswith("compile") or device.kind != "null"
     usage = run_counted([*stack.wrapper, *device.wrapper],
-                        [*stack.emulator, str(program), stack.api, device.kind, *arguments],
-                        600 if arguments[0].endswith("compile") or device.kind != "null" else 20)
+                        [*stack.emulator, str(program), stack.api, device.kind, *arguments], 600 if is_slow else 20)
     figures = read_figures(stack, usage.output)
     return figures, replace(usage, peak_mib=figures.pop("VmHWM:") / 1024)
 
