@@ -59,7 +59,7 @@ struct Setting {
     bool suits(GLenum pname) const { return is_vector != 0 || value_count(pname) == 1; }
 
     Vec4 values = {};
-    Vec4 color = {}; // the same, with integers normalised
+    Vec4 color = {};        // the same, with integers normalised
     uint32_t is_vector = 0; // a whole word, or the copy that a call makes would wait for it
 };
 
