@@ -16,10 +16,6 @@ struct VertexBatch {
     using Primitive = aux::Primitive;
     static constexpr int64_t no_mode = -1;
 
-    static constexpr bool is_list(GLenum mode) {
-        return mode == GL_POINTS || mode == GL_LINES || mode == GL_TRIANGLES || mode == GL_QUADS;
-    }
-
     bool has(unsigned attribute) const { return (attributes >> attribute & 1) != 0; }
     // The mode of the last primitive, if that is a list which a later one can simply lengthen.
     int64_t continued_mode() const {

@@ -34,9 +34,7 @@ std::array<Vec4, 2> lit_colors(Context& ctx, const Vec4& eye) {
     using enum MaterialPart;
     settle_color_material(ctx);
     const Lighting& lighting = ctx.legacy.lighting;
-    const auto material = [&](MaterialPart part) {
-        return ctx.vertex.current[material_attribute(0, part)].floats();
-    };
+    const auto material = [&](MaterialPart part) { return material_of(ctx, 0, part); };
     const Vec4 normal = eye_normal(ctx),
                to_viewer = lighting.local_viewer ? unit_vector(eye * -1) : Vec4{0, 0, 1};
     Vec4 color = material(emission) + material(ambient) * lighting.ambient, highlight = {};

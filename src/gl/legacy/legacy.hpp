@@ -36,6 +36,10 @@ uint16_t color_materials(const Context& ctx);
 // Copies the current colour to those.
 void settle_color_material(Context& ctx);
 
+inline Vec4 material_of(const Context& ctx, unsigned face, MaterialPart part) {
+    return ctx.vertex.current[material_attribute(face, part)].floats();
+}
+
 struct MaterialChange {
     uint16_t parts = 0; // counted from attrib::material0; none if the call is in error
     AttributeValue value = {};

@@ -7,6 +7,11 @@
 namespace tepui::gl {
 namespace {
 
+bool has_separate_pieces(GLenum mode) {
+    const auto [first, further] = aux::piece_steps(static_cast<aux::Mode>(mode));
+    return first == further;
+}
+
 // The call's arguments, if it is to `function`.
 template <class... Arguments>
 const std::tuple<Arguments...>* as_call(const ListCommand& command,
@@ -98,7 +103,7 @@ void ListBuilder::add_attribute(unsigned attribute, AttributeValue value) {
     const bool is_vertex = attribute == attrib::position;
     if (open_vertices_ != 0 ? !batch_.has(attribute) : is_vertex && !open_mode_) [[unlikely]] {
         const uint64_t known = current_.known;
-        if (open_mode_ && VertexBatch::is_list(*open_mode_))
+        if (open_mode_ && has_separate_pieces(*open_mode_))
             interruption_ = {*open_mode_, open_vertices_};
         flush();
         current_.known = known;

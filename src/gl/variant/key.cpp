@@ -76,6 +76,10 @@ unsigned depth_channels(GLenum mode) {
                                   : luminance_channels;
 }
 
+const SamplerState& sampling_state(const TextureUnit& unit, const Texture& texture) {
+    return unit.sampler ? unit.sampler->state : texture.sampler;
+}
+
 bool is_usable(const Texture::Sampling& sampling, Demands demands) {
     return sampling.meets.contains((demands - tailoring_demands - Demand::filtering) | Demand::floats);
 }
@@ -87,7 +91,7 @@ uint64_t texture_summary(Context& ctx, unsigned index) {
         return 0;
     const TextureUnit& unit = ctx.texture.units[index];
     Texture& texture = *unit.textures[std::countr_zero(targets)];
-    const SamplerState& state = unit.sampler ? unit.sampler->state : texture.sampler;
+    const SamplerState& state = sampling_state(unit, texture);
     const Texture::Sampling& sampling = texture.settle(ctx);
     return is_usable(sampling, state.demands()) && !state.demands().has(Demand::comparison)
                ? uint64_t{sampling.base_format} << 8 | state.clamped_axes()
@@ -181,7 +185,7 @@ private:
     void add_sampler(TextureTarget target, unsigned unit_index, bool compares = false) {
         const TextureUnit& unit = ctx_.texture.units[unit_index];
         Texture& texture = *unit.textures[static_cast<size_t>(target)];
-        const SamplerState& state = unit.sampler ? unit.sampler->state : texture.sampler;
+        const SamplerState& state = sampling_state(unit, texture);
         uint8_t& entry = key_.samplers[sampler_count_++ % key_.samplers.size()];
         if (target == TextureTarget::buffer) {
             entry = note_buffer(texture.buffer);
@@ -212,7 +216,7 @@ private:
                 continue;
             Texture& texture = *bound.textures[static_cast<size_t>(target)];
             const Texture::Sampling& sampling = texture.settle(ctx_);
-            const Demands demands = (bound.sampler ? bound.sampler->state : texture.sampler).demands();
+            const Demands demands = sampling_state(bound, texture).demands();
             if (!is_usable(sampling, demands))
                 continue;
             UnitKey& key = key_.units[index];

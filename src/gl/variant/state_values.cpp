@@ -69,10 +69,6 @@ constexpr std::pair<std::string_view, uint8_t> uniform_suffixes[] = {
     return form == 1 ? matrix.inverse() : form == 2 ? matrix.transposed() : matrix.inverse().transposed();
 }
 
-Vec4 material_of(const Context& ctx, unsigned face, MaterialPart part) {
-    return ctx.vertex.current[material_attribute(face, part)].floats();
-}
-
 Vec4 scene_color_of(const Context& ctx, unsigned face) {
     Vec4 color = material_of(ctx, face, MaterialPart::emission) +
                  material_of(ctx, face, MaterialPart::ambient) * ctx.legacy.lighting.ambient;
